@@ -1,0 +1,1 @@
+"""Fetching, storing and opening log collections."""

@@ -1,0 +1,1 @@
+"""What a seat sees becomes inputs; hidden tiles become labels; the table schemas."""

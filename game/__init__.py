@@ -1,0 +1,1 @@
+"""Tiles, events, hands, seat state and the log formats."""

@@ -1,0 +1,1 @@
+"""Trainers, baselines, metrics and export: the only importer of torch and scikit-learn."""

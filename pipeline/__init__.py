@@ -1,0 +1,1 @@
+"""The command line, settings, stages and the evaluation report."""

@@ -1,0 +1,29 @@
+"""The `machiyomi` command: the list of subcommands, and how their errors are shown."""
+
+import logging
+import sys
+
+import typer
+
+from machiyomi.game.errors import MachiyomiError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def machiyomi() -> None:
+    """Riichi mahjong from Tenhou logs to an opponent model and a bot that plays with it."""
+
+
+for command in (
+):
+    app.command()(command)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("machiyomi").setLevel(logging.INFO)
+    try:
+        app()
+    except (MachiyomiError, OSError) as error:
+        sys.exit(f"machiyomi: {error}")

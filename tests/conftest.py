@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real logs, which may not be redistributed and so is never in the repository."""
+    folder = os.environ.get("MACHIYOMI_TEST_DATA")
+    if not folder:
+        pytest.skip("MACHIYOMI_TEST_DATA is not set")
+    return Path(folder).resolve()
