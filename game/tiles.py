@@ -14,8 +14,8 @@ Kind: TypeAlias = int
 Tile: TypeAlias = int
 TileId: TypeAlias = int
 Mask: TypeAlias = int
-Counts: TypeAlias = list[int]
-"""Copies of each kind; a red five counts as a five."""
+Counts: TypeAlias = bytearray
+"""Copies of each of the 34 kinds; a red five counts as a five."""
 
 KINDS = range(34)
 TILES = range(37)
@@ -66,7 +66,7 @@ def parse_tiles(text: str) -> list[Tile]:
 
 
 def count_kinds(tiles: Iterable[Tile]) -> Counts:
-    counts = [0] * 34
+    counts = bytearray(34)
     for tile in tiles:
         counts[KIND_OF[tile]] += 1
     return counts

@@ -1,0 +1,114 @@
+"""Arithmetic on concealed tiles: distance from a win, the tiles that help, and wait shapes."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import cast
+
+import xiangting
+
+from machiyomi.game.tiles import Counts, Kind, Mask, kinds_in
+
+_FOUR = xiangting.PlayerCount.FOUR
+# xiangting declares lists, but reads a bytearray three times as fast.
+_replacements = cast(Callable[[Counts, object], int], xiangting.calculate_replacement_number)
+_necessary = cast(Callable[[Counts, object], tuple[int, int]], xiangting.calculate_necessary_tiles)
+_spare = cast(Callable[[Counts, object], tuple[int, int]], xiangting.calculate_unnecessary_tiles)
+
+
+class Shape(IntEnum):
+    """The part of a hand that a winning tile completes."""
+
+    RYANMEN = 0
+    KANCHAN = 1
+    PENCHAN = 2
+    SHANPON = 3
+    TANKI = 4
+
+
+def shanten(counts: Counts) -> int:
+    """Exchanges needed to be tenpai: 0 is tenpai, -1 is complete."""
+    return _replacements(counts, _FOUR) - 1
+
+
+def acceptance(counts: Counts) -> tuple[int, Mask]:
+    """For a hand about to draw: its shanten, and the kinds that would lower it.
+
+    As on Tenhou, a hand cannot wait on a kind of which it conceals all four.
+    """
+    replacements, useful = _necessary(counts, _FOUR)
+    return replacements - 1, useful
+
+
+def spare_kinds(counts: Counts) -> tuple[int, Mask]:
+    """For a hand about to discard: its shanten, and the kinds that can go without raising it."""
+    replacements, spare = _spare(counts, _FOUR)
+    return replacements - 1, spare
+
+
+def acceptance_without(counts: Counts, kind: Kind) -> tuple[int, Mask]:
+    """`acceptance` after discarding one `kind`."""
+    counts[kind] -= 1
+    replacements, useful = _necessary(counts, _FOUR)
+    counts[kind] += 1
+    return replacements - 1, useful
+
+
+def _runs_through(kind: Kind) -> tuple[tuple[Kind, Kind], ...]:
+    if kind >= 27:
+        return ()
+    rank = kind % 9
+    pairs = ((-2, -1), (-1, 1), (1, 2))
+    return tuple((kind + a, kind + b) for a, b in pairs if rank + a >= 0 and rank + b <= 8)
+
+
+RUNS_THROUGH = tuple(_runs_through(kind) for kind in range(34))
+"""For each kind, the pairs of kinds that make a run with it."""
+
+
+def far_end(kind: Kind, low: Kind, high: Kind) -> Kind | None:
+    """The other kind that makes a run with `low` and `high`, if they wait on two sides."""
+    if kind < low and high % 9 < 8:
+        return high + 1
+    if kind > high and low % 9 > 0:
+        return low - 1
+    return None
+
+
+def wait_shapes(counts: Counts, waits: Mask) -> tuple[Mask, ...]:
+    """For each `Shape`, the waits that complete one. A wait can have several shapes."""
+    masks = [0] * len(Shape)
+    for kind in kinds_in(waits):
+        shapes = [
+            Shape.KANCHAN
+            if low < kind < high
+            else (Shape.PENCHAN if far_end(kind, low, high) is None else Shape.RYANMEN)
+            for low, high in RUNS_THROUGH[kind]
+            if _complete_without(counts, low, high)
+        ]
+        if _complete_without(counts, kind, kind):
+            shapes.append(Shape.SHANPON)
+        # With no other shape it is a tanki, which takes in seven pairs and thirteen orphans.
+        if not shapes or _only_sets_without(counts, kind):
+            shapes.append(Shape.TANKI)
+        for shape in shapes:
+            masks[shape] |= 1 << kind
+    return tuple(masks)
+
+
+def _complete_without(counts: Counts, first: Kind, second: Kind) -> bool:
+    if not counts[first] or counts[second] <= (first == second):
+        return False
+    rest = counts.copy()
+    rest[first] -= 1
+    rest[second] -= 1
+    return shanten(rest) < 0
+
+
+def _only_sets_without(counts: Counts, kind: Kind) -> bool:
+    spare_honour = counts.find(0, 27)
+    if not counts[kind] or spare_honour < 0:
+        return False
+    rest = counts.copy()
+    rest[kind] -= 1
+    rest[spare_honour] = 2
+    return shanten(rest) < 0

@@ -1,0 +1,221 @@
+"""Reads Tenhou's mjlog XML."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from typing import cast
+from urllib.parse import unquote
+
+from lxml import etree
+
+from machiyomi.game.errors import MalformedLogError, UnsupportedGameError
+from machiyomi.game.events import (
+    SEATS,
+    Call,
+    CallType,
+    Connection,
+    Deal,
+    Discard,
+    Draw,
+    Event,
+    NewDora,
+    NoWin,
+    Reason,
+    Riichi,
+    RiichiAccepted,
+    Rules,
+    Scores,
+    Win,
+)
+from machiyomi.game.record import Game, Hand
+from machiyomi.game.tiles import Tile, TileId, in_order, tile_of_id
+
+DRAW_LETTERS, DISCARD_LETTERS = "TUVW", "DEFG"
+NO_RED_FIVES, NO_OPEN_TANYAO, SOUTH_ROUND, THREE_PLAYERS = 0x02, 0x04, 0x08, 0x10
+REASONS = {
+    None: Reason.EXHAUSTED,
+    "nm": Reason.NAGASHI_MANGAN,
+    "yao9": Reason.NINE_TERMINALS,
+    "kaze4": Reason.FOUR_WINDS,
+    "reach4": Reason.FOUR_RIICHI,
+    "kan4": Reason.FOUR_KANS,
+    "ron3": Reason.TRIPLE_RON,
+}
+Attributes = Mapping[str, str]
+
+
+def read_mjlog(text: str) -> Game:
+    root = _parse_xml(text)
+    rules, names, final = Rules(), ("",) * 4, None
+    hands: list[Hand] = []
+    events: list[Event] = []
+    between_hands: list[Event] = []
+    plays, drawn_id = _plays(rules.red_fives), -1
+    for element in root.iterchildren(etree.Element):
+        tag = element.tag
+        if play := plays.get(tag):
+            tile_id, event, as_tsumogiri = play
+            events.append(as_tsumogiri if as_tsumogiri and tile_id == drawn_id else event)
+            drawn_id = -1 if as_tsumogiri else tile_id
+            continue
+        attributes = cast(Attributes, element.attrib)
+        try:
+            if tag == "GO":
+                rules = rules_of(int(attributes["type"]))
+                plays = _plays(rules.red_fives)
+            elif tag == "UN" and "n0" in attributes and "n1" in attributes and not events:
+                names = tuple(unquote(attributes.get(f"n{seat}", "")) for seat in SEATS)
+            elif tag not in ("SHUFFLE", "TAIKYOKU"):
+                event = read_element(tag, attributes, rules.red_fives)
+                if type(event) is Deal:
+                    if events:
+                        hands.append(_finished(events))
+                    events, between_hands = [event, *between_hands], []
+                elif type(event) is Connection and (not events or _is_result(events[-1])):
+                    between_hands.append(event)
+                else:
+                    events.append(event)
+                if "owari" in attributes:
+                    final = _points(attributes["owari"].split(",")[:8:2])
+        except (UnsupportedGameError, MalformedLogError):
+            raise
+        except KeyError as error:
+            raise MalformedLogError(f"<{tag}> lacks {error}") from error
+        except (ValueError, IndexError) as error:
+            raise MalformedLogError(f"cannot read <{tag}>: {error}") from error
+    if events and _is_result(events[-1]):
+        hands.append(_finished(events))
+    if not hands:
+        raise MalformedLogError("no finished hand")
+    return Game(tuple(hands), final, rules, names)
+
+
+def rules_of(game_type: int) -> Rules:
+    """The rules in a GO tag's `type`."""
+    if game_type & THREE_PLAYERS:
+        raise UnsupportedGameError("three-player game")
+    winds = 2 if game_type & SOUTH_ROUND else 1
+    return Rules(not game_type & NO_RED_FIVES, not game_type & NO_OPEN_TANYAO, winds)
+
+
+def read_element(tag: str, attributes: Attributes, red_fives: bool) -> Event:
+    """Any event but a draw or a discard. Raises KeyError or ValueError for a malformed one."""
+
+    def tiles(ids: str) -> list[Tile]:
+        return [_tiles_by_id(red_fives)[tile_id] for tile_id in ids.split(",") if tile_id]
+
+    def seat(name: str) -> int:
+        return SEATS.index(int(attributes[name]))
+
+    if tag == "N":
+        return decode_call(seat("who"), int(attributes["m"]), red_fives)
+    if tag == "REACH":
+        return (Riichi if attributes["step"] == "1" else RiichiAccepted)(seat("who"))
+    if tag == "INIT":
+        round_, honba, sticks, _, _, indicator = attributes["seed"].split(",")[:6]
+        hands = tuple(in_order(tiles(attributes.get(f"hai{s}", ""))) for s in SEATS)
+        if all(hands[:3]) and not hands[3]:
+            raise UnsupportedGameError("three-player game")
+        counters = range(16).index(int(round_)), range(100).index(int(honba))
+        scores = _points(attributes["ten"].split(","))
+        paid_in = range(100).index(int(sticks))
+        return Deal(*counters, paid_in, seat("oya"), tiles(indicator)[0], scores, hands)
+    if tag == "DORA":
+        return NewDora(tiles(attributes["hai"])[0])
+    if tag == "AGARI":
+        deltas = _points(attributes["sc"].split(",")[1:8:2])
+        points = int(attributes["ten"].split(",")[1])
+        ura = tuple(tiles(attributes.get("doraHaiUra", "")))
+        return Win(seat("who"), seat("fromWho"), tiles(attributes["machi"])[0], deltas, points, ura)
+    if tag == "RYUUKYOKU":
+        reason = REASONS[attributes.get("type")]
+        shown = tuple(f"hai{s}" in attributes for s in SEATS)
+        tenpai = shown if reason in (Reason.EXHAUSTED, Reason.NAGASHI_MANGAN) else None
+        return NoWin(reason, _points(attributes["sc"].split(",")[1:8:2]), tenpai)
+    if tag == "BYE":
+        return Connection(seat("who"), online=False)
+    if tag == "UN":
+        return Connection([f"n{s}" in attributes for s in SEATS].index(True), online=True)
+    raise ValueError("not a tag of the format")
+
+
+def meld_ids(code: int) -> tuple[CallType, TileId, list[TileId]]:
+    """A meld code's type, its claimed or added tile, and its other tiles."""
+    if code & 0x4:
+        run, called = divmod(code >> 10, 3)
+        low = 9 * (run // 7) + run % 7
+        ids = [4 * (low + i) + (code >> 3 + 2 * i & 3) for i in range(3)]
+        return CallType.CHI, ids.pop(called), ids
+    if code & 0x18:
+        kind, called = divmod(code >> 9, 3)
+        ids = [4 * kind + copy for copy in range(4)]
+        left_out = ids.pop(code >> 5 & 3)
+        if code & 0x8:
+            return CallType.PON, ids.pop(called), ids
+        return CallType.KAKAN, left_out, ids
+    if code & 0x20:
+        raise UnsupportedGameError("three-player game")
+    ids = [(code >> 10 << 2) + copy for copy in range(4)]
+    return CallType.DAIMINKAN if code & 3 else CallType.ANKAN, ids.pop(code >> 8 & 3), ids
+
+
+@lru_cache(maxsize=1 << 14)
+def decode_call(seat: int, code: int, red_fives: bool) -> Call:
+    type_, tile_id, other_ids = meld_ids(code)
+    if not all(0 <= each < 136 for each in (tile_id, *other_ids)):
+        raise ValueError(f"{code} is not a meld code")
+    tile, *others = (tile_of_id(each, red_fives) for each in (tile_id, *other_ids))
+    if type_ is CallType.ANKAN:
+        return Call(seat, type_, tile_id // 4, in_order((tile, *others)), seat)
+    source = seat if type_ is CallType.KAKAN else (seat + code) % 4
+    return Call(seat, type_, tile, in_order(others), source)
+
+
+def _parse_xml(text: str) -> etree._Element:
+    # Some real logs repeat an attribute, so the parser recovers; any other fault is still fatal.
+    parser = etree.XMLParser(recover=True, resolve_entities=False, encoding="utf-8")
+    try:
+        root = etree.fromstring(text.lstrip().encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise MalformedLogError(f"not well-formed XML: {error.msg}") from error
+    if root is None or root.tag != "mjloggm":
+        raise MalformedLogError("not an mjlog: the root element is not <mjloggm>")
+    for fault in parser.error_log.filter_from_errors():  # type: ignore[attr-defined]
+        if fault.type_name != "ERR_ATTRIBUTE_REDEFINED":
+            raise MalformedLogError(f"damaged or cut short: {fault.message.strip()}")
+    if root.getroottree().docinfo.internalDTD is not None:
+        raise MalformedLogError("has a DOCTYPE, whose entities are not expanded")
+    return root
+
+
+@cache
+def _tiles_by_id(red_fives: bool) -> dict[str, Tile]:
+    return {str(tile_id): tile_of_id(tile_id, red_fives) for tile_id in range(136)}
+
+
+@cache
+def _plays(red_fives: bool) -> dict[str, tuple[TileId, Event, Discard | None]]:
+    """Each draw and discard tag: its id, its event and, for a discard, the tsumogiri form."""
+    plays: dict[str, tuple[TileId, Event, Discard | None]] = {}
+    for seat in SEATS:
+        for tile_id in range(136):
+            tile = tile_of_id(tile_id, red_fives)
+            plays[f"{DRAW_LETTERS[seat]}{tile_id}"] = tile_id, Draw(seat, tile), None
+            from_hand, tsumogiri = Discard(seat, tile, False), Discard(seat, tile, True)
+            plays[f"{DISCARD_LETTERS[seat]}{tile_id}"] = tile_id, from_hand, tsumogiri
+    return plays
+
+
+def _points(hundreds: list[str]) -> Scores:
+    if len(hundreds) != 4 or any(len(value) > 7 for value in hundreds):
+        raise ValueError("four scores are needed")
+    return tuple(100 * int(value) for value in hundreds)
+
+
+def _is_result(event: Event) -> bool:
+    return isinstance(event, Win | NoWin)
+
+
+def _finished(events: list[Event]) -> Hand:
+    if type(events[0]) is not Deal or not _is_result(events[-1]):
+        raise MalformedLogError("a hand lacks its <INIT> or its result")
+    return tuple(events)

@@ -1,0 +1,252 @@
+"""What one seat knows, and the moves open to it. Replay and play both run on this."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations, product
+
+from machiyomi.game.errors import IllegalEventError
+from machiyomi.game.events import (
+    Call,
+    CallType,
+    Discard,
+    Draw,
+    Event,
+    Move,
+    NoWin,
+    Pass,
+    Reason,
+    Riichi,
+    Win,
+)
+from machiyomi.game.hand import RUNS_THROUGH, acceptance, acceptance_without, far_end
+from machiyomi.game.scoring import Value, hand_value
+from machiyomi.game.table import Phase, Table
+from machiyomi.game.tiles import (
+    HIDDEN,
+    KIND_OF,
+    NAMES,
+    RED_OF,
+    TERMINALS_AND_HONOURS,
+    Counts,
+    Kind,
+    Mask,
+    Tile,
+    count_kinds,
+    in_order,
+    kinds_in,
+)
+
+
+class Seat:
+    """The shared `table` and this seat's concealed tiles.
+
+    Give each event to the table first, then to `apply`.
+    """
+
+    def __init__(self, table: Table, index: int, tiles: Iterable[Tile]) -> None:
+        self.table = table
+        self.index = index
+        self.tiles = bytearray(tiles)
+        """Concealed, with the drawn tile, in no order."""
+        if len(self.tiles) != 13 or HIDDEN in self.tiles:
+            raise IllegalEventError(f"seat {index} is not dealt thirteen known tiles")
+        self.counts: Counts = count_kinds(self.tiles)
+        if max(self.counts) > 4:
+            raise IllegalEventError(f"seat {index} is dealt five of a kind")
+        self.drawn: Tile | None = None
+        self.banned: Mask = 0
+        """Kinds that may not be discarded straight after a call (the swap-call ban)."""
+        self._assess()
+
+    def apply(self, event: Event) -> None:
+        if type(event) is Draw:
+            if event.seat == self.index:
+                self._take(event.tile)
+        elif type(event) is Discard:
+            if event.seat == self.index:
+                self._give_up(event.tile)
+                if event.tile != self.drawn:
+                    self._assess()
+                self.drawn = None
+                self.banned = 0
+        elif type(event) is Call and event.seat == self.index:
+            for tile in (event.tile,) if event.type is CallType.KAKAN else event.consumed:
+                self._give_up(tile)
+            self.drawn = None
+            if event.type <= CallType.PON:
+                self.banned = swap_ban(event)
+            else:
+                self._assess()
+
+    @property
+    def melds(self) -> list[Call]:
+        return self.table.melds[self.index]
+
+    @property
+    def furiten(self) -> bool:
+        """By its own discards, by a tile passed this turn, or by one passed in riichi."""
+        return bool(self.waits & self.table.safe(self.index))
+
+    def unseen(self) -> Counts:
+        """Copies of each kind that this seat cannot account for."""
+        visible = self.table.visible()
+        return bytearray(max(0, 4 - a - b) for a, b in zip(visible, self.counts, strict=True))
+
+    def ron_value(self, tile: Tile) -> Value | None:
+        """What a ron on `tile` would pay now, furiten or not; None without a yaku."""
+        occasion = self.table.occasion(self.index, tsumo=False)
+        return hand_value(self.tiles, self.melds, tile, occasion, self.table.indicators)
+
+    def win_value(self, ura_indicators: Sequence[Tile] = ()) -> Value | None:
+        """The value of the win that is open to the seat now, if there is one."""
+        table = self.table
+        tsumo = table.turn == self.index
+        tile = self.drawn if tsumo else table.offered
+        if tile is None or not self.waits >> KIND_OF[tile] & 1 or (self.furiten and not tsumo):
+            return None
+        concealed = self.tiles[:-1] if tsumo else self.tiles
+        occasion = table.occasion(self.index, tsumo)
+        ura = ura_indicators if occasion.riichi else ()
+        return hand_value(concealed, self.melds, tile, occasion, table.indicators, ura)
+
+    def legal_moves(self) -> list[Move]:
+        """Every move open to the seat now; empty when it has nothing to decide."""
+        table, me = self.table, self.index
+        own_turn = table.turn == me
+        if table.phase is not (Phase.ACT if own_turn else Phase.OFFER):
+            return []
+        if table.declaring == me:
+            return list(self.discards())
+        moves: list[Move] = [Win(me, table.turn)] if self.win_value() else []
+        if not own_turn:
+            moves += self.claims()
+            return [*moves, Pass(me)] if moves else []
+        if self.can_riichi():
+            moves.append(Riichi(me))
+        if self.can_abort():
+            moves.append(NoWin(Reason.NINE_TERMINALS))
+        return [*moves, *self.kans(), *self.discards()]
+
+    def discards(self) -> list[Discard]:
+        """A tile both drawn and already held appears twice: as tsumogiri and from the hand."""
+        held = self.tiles if self.drawn is None else self.tiles[:-1]
+        moves = [Discard(self.index, tile, False) for tile in in_order(set(held))]
+        if self.drawn is not None:
+            moves.append(Discard(self.index, self.drawn, True))
+        return [move for move in moves if self.can_discard(move)]
+
+    def can_discard(self, discard: Discard) -> bool:
+        tile, table = discard.tile, self.table
+        if discard.tsumogiri and tile != self.drawn:
+            return False
+        if table.riichi[self.index]:
+            return discard.tsumogiri
+        if tile not in self.tiles or self.banned >> KIND_OF[tile] & 1:
+            return False
+        return table.declaring is None or acceptance_without(self.counts, KIND_OF[tile])[0] == 0
+
+    def can_riichi(self) -> bool:
+        if self.shanten > 1 or self.drawn is None:
+            return False
+        table, me = self.table, self.index
+        return (
+            (self.shanten == 0 or bool(self.useful >> KIND_OF[self.drawn] & 1))
+            and table.closed[me]
+            and not table.riichi[me]
+            and table.declaring is None
+            and table.scores[me] >= 1000
+            and table.tiles_left >= 4
+        )
+
+    def can_abort(self) -> bool:
+        """Whether it may end the hand for nine different terminals and honours."""
+        if self.drawn is None or not self.table.first_turn(self.index):
+            return False
+        return sum(self.counts[kind] > 0 for kind in TERMINALS_AND_HONOURS) >= 9
+
+    def kans(self) -> list[Call]:
+        """The ankan and kakan that it may make on its own turn."""
+        me, counts, table = self.index, self.counts, self.table
+        if self.drawn is None or (table.closed[me] and 4 not in counts):
+            return []
+        kans = [
+            Call(me, CallType.KAKAN, self._copies(KIND_OF[meld.tile])[0], meld.tiles, me)
+            for meld in self.melds
+            if meld.type is CallType.PON and counts[KIND_OF[meld.tile]]
+        ]
+        if 4 in counts:
+            kans += [
+                Call(me, CallType.ANKAN, kind, self._copies(kind), me)
+                for kind, count in enumerate(counts)
+                if count == 4 and (not table.riichi[me] or self._kan_keeps_waits(kind))
+            ]
+        return kans if kans and table.tiles_left and sum(table.kans) < 4 else []
+
+    def claims(self) -> list[Call]:
+        """The chi, pon and kan that it may make of the tile on offer."""
+        table, me, counts = self.table, self.index, self.counts
+        tile, source = table.offered, table.turn
+        if tile is None:
+            return []
+        kind = KIND_OF[tile]
+        calls = []
+        if counts[kind] >= 2:
+            copies = self._copies(kind)
+            pairs = sorted(set(combinations(copies, 2)))
+            calls = [Call(me, CallType.PON, tile, pair, source) for pair in pairs]
+            if len(copies) == 3 and sum(table.kans) < 4:
+                calls.append(Call(me, CallType.DAIMINKAN, tile, copies, source))
+        if me == (source + 1) % 4:
+            for low, high in RUNS_THROUGH[kind]:
+                if counts[low] and counts[high]:
+                    for pair in product(self._faces(low), self._faces(high)):
+                        chi = Call(me, CallType.CHI, tile, pair, source)
+                        if len(self.tiles) > 7 or self._can_discard_after(chi):
+                            calls.append(chi)
+        if not calls or table.riichi[me] or table.replacement_turn or not table.tiles_left:
+            return []
+        return [] if table.four_kans_abort() else calls
+
+    def _assess(self) -> None:
+        # These three describe the hand at rest: a draw, a chi or a pon leaves them as they were.
+        self.shanten, self.useful = acceptance(self.counts)
+        self.waits: Mask = 0 if self.shanten else self.useful
+
+    def _take(self, tile: Tile) -> None:
+        if tile == HIDDEN or len(self.tiles) % 3 != 1 or self.counts[KIND_OF[tile]] == 4:
+            raise IllegalEventError(f"seat {self.index} cannot draw {NAMES[tile]}")
+        self.tiles.append(tile)
+        self.counts[KIND_OF[tile]] += 1
+        self.drawn = tile
+
+    def _give_up(self, tile: Tile) -> None:
+        if tile not in self.tiles:
+            raise IllegalEventError(f"seat {self.index} does not hold {NAMES[tile]}")
+        self.tiles.remove(tile)
+        self.counts[KIND_OF[tile]] -= 1
+
+    def _copies(self, kind: Kind) -> tuple[Tile, ...]:
+        red = RED_OF.get(kind)
+        if red is None or red not in self.tiles:
+            return (kind,) * self.counts[kind]
+        return (kind,) * (self.counts[kind] - 1) + (red,)
+
+    def _faces(self, kind: Kind) -> Sequence[Tile]:
+        return sorted(set(self._copies(kind))) if kind in RED_OF else (kind,)
+
+    def _can_discard_after(self, chi: Call) -> bool:
+        return sum(self.counts[kind] for kind in kinds_in(swap_ban(chi))) < len(self.tiles) - 2
+
+    def _kan_keeps_waits(self, kind: Kind) -> bool:
+        rest = self.counts.copy()
+        rest[kind] = 0
+        is_drawn = self.drawn is not None and KIND_OF[self.drawn] == kind
+        return is_drawn and acceptance(rest) == (0, self.waits)
+
+
+def swap_ban(call: Call) -> Mask:
+    """The kinds that would have made the same meld, and so may not be discarded after it."""
+    kind = KIND_OF[call.tile]
+    if call.type is not CallType.CHI:
+        return 1 << kind
+    other = far_end(kind, KIND_OF[call.consumed[0]], KIND_OF[call.consumed[1]])
+    return 1 << kind | (0 if other is None else 1 << other)

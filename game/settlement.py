@@ -1,0 +1,77 @@
+"""Who pays what at the end of a hand, and at the end of a game."""
+
+from collections.abc import Sequence
+
+from machiyomi.game.events import SEATS, Call, CallType, Scores
+from machiyomi.game.scoring import Value
+from machiyomi.game.table import OTHERS, Table
+from machiyomi.game.tiles import EAST, TERMINALS_AND_HONOURS, WHITE
+
+
+def win_deltas(table: Table, winner: int, value: Value, first: bool = True) -> Scores:
+    """In a double ron only the `first` winner, nearest the discarder, takes honba and sticks."""
+    honba, sticks = (table.honba, table.sticks) if first else (0, 0)
+    liable, source = liable_seat(table, winner), table.turn
+    pays = [0] * 4
+    if liable is not None:
+        pays[liable] += value.points // 2 + 300 * honba
+        pays[liable if source == winner else source] += value.points // 2
+    elif source != winner:
+        pays[source] = value.points + 300 * honba
+    else:
+        for seat in OTHERS[winner]:
+            share = value.from_dealer if seat == table.dealer else value.from_others
+            pays[seat] = share + 100 * honba
+    pays[winner] = -sum(pays) - 1000 * sticks
+    return tuple(-amount for amount in pays)
+
+
+def liable_seat(table: Table, winner: int) -> int | None:
+    """The seat that fed the last set of big three dragons or big four winds (pao)."""
+    sets = [
+        action
+        for action in table.history
+        if type(action) is Call and action.seat == winner and action.type is not CallType.KAKAN
+    ]
+    for first, size in ((WHITE, 3), (EAST, 4)):
+        honours = [call for call in sets if first <= call.tile < first + size]
+        if len(honours) == size and honours[-1].source != winner:
+            return honours[-1].source
+    return None
+
+
+def noten_deltas(tenpai: Sequence[bool]) -> Scores:
+    ready = sum(tenpai)
+    if ready in (0, 4):
+        return (0, 0, 0, 0)
+    return tuple(3000 // ready if seat else -3000 // (4 - ready) for seat in tenpai)
+
+
+def nagashi_seats(table: Table) -> list[int]:
+    return [
+        seat
+        for seat in SEATS
+        if not table.called_away[seat] and set(table.rivers[seat]) <= set(TERMINALS_AND_HONOURS)
+    ]
+
+
+def nagashi_deltas(table: Table) -> Scores:
+    deltas = [0] * 4
+    for winner in nagashi_seats(table):
+        for seat in OTHERS[winner]:
+            share = 4000 if table.dealer in (winner, seat) else 2000
+            deltas[seat] -= share
+            deltas[winner] += share
+    return tuple(deltas)
+
+
+def ranks(scores: Sequence[int]) -> tuple[int, ...]:
+    """Each seat's place, 0 for first. Ties favour the earlier seat."""
+    order = sorted(SEATS, key=lambda seat: -scores[seat])
+    return tuple(order.index(seat) for seat in SEATS)
+
+
+def final_scores(scores: Sequence[int], sticks: int) -> Scores:
+    """Sticks left on the table go to first place."""
+    places = ranks(scores)
+    return tuple(scores[seat] + (0 if places[seat] else 1000 * sticks) for seat in SEATS)
