@@ -6,6 +6,7 @@ import sys
 import typer
 
 from machiyomi.game.errors import MachiyomiError
+from machiyomi.pipeline.commands.boardgame import boardgame
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -16,6 +17,7 @@ def machiyomi() -> None:
 
 
 for command in (
+    boardgame,
 ):
     app.command()(command)
 

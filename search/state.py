@@ -1,0 +1,27 @@
+"""The interface that a game offers to the searches."""
+
+from collections.abc import Hashable, Sequence
+from typing import Protocol, Self, TypeVar
+
+Move = TypeVar("Move", bound=Hashable)
+
+
+class IllegalMoveError(ValueError):
+    """A move that the rules do not allow. The message is fit to show to a player."""
+
+
+class State(Protocol[Move]):
+    """A position. Only `ismcts` accepts one that is mutable or cannot be hashed."""
+
+    @property
+    def player(self) -> int:
+        """Who is to move, from 0. A player may move several times running."""
+
+    def moves(self) -> Sequence[Move]:
+        """The legal moves, the most promising first. Empty exactly when the game is over."""
+
+    def play(self, move: Move, /) -> Self:
+        """The position after a move."""
+
+    def rewards(self) -> Sequence[float]:
+        """What a finished game is worth to each player. More is better."""
