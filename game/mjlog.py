@@ -45,7 +45,8 @@ Attributes = Mapping[str, str]
 
 def read_mjlog(text: str) -> Game:
     root = _parse_xml(text)
-    rules, names, final = Rules(), ("",) * 4, None
+    rules, final = Rules(), None
+    names: tuple[str, ...] = ("",) * 4
     hands: list[Hand] = []
     events: list[Event] = []
     between_hands: list[Event] = []
@@ -179,7 +180,7 @@ def _parse_xml(text: str) -> etree._Element:
         raise MalformedLogError(f"not well-formed XML: {error.msg}") from error
     if root is None or root.tag != "mjloggm":
         raise MalformedLogError("not an mjlog: the root element is not <mjloggm>")
-    for fault in parser.error_log.filter_from_errors():  # type: ignore[attr-defined]
+    for fault in parser.error_log.filter_from_errors():
         if fault.type_name != "ERR_ATTRIBUTE_REDEFINED":
             raise MalformedLogError(f"damaged or cut short: {fault.message.strip()}")
     if root.getroottree().docinfo.internalDTD is not None:

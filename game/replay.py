@@ -157,7 +157,8 @@ class Replay:
             reason = Reason.NAGASHI_MANGAN
         if reason not in reasons:
             raise self._error(f"the hand stops ({reason or 'no reason given'}) too soon")
-        tenpai, deltas = None, (0,) * 4
+        tenpai = None
+        deltas: Scores = (0, 0, 0, 0)
         if reason in (Reason.EXHAUSTED, Reason.NAGASHI_MANGAN):
             tenpai = tuple(seat.shanten == 0 for seat in self.seats)
             self._agree("tenpai", result.tenpai, tenpai)

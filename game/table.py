@@ -20,7 +20,19 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.scoring import Occasion
-from machiyomi.game.tiles import KIND_OF, NAMES, Counts, Mask, Tile, count_kinds
+from machiyomi.game.tiles import (
+    EAST,
+    GREEN,
+    KIND_OF,
+    NAMES,
+    RED,
+    WHITE,
+    Counts,
+    Kind,
+    Mask,
+    Tile,
+    count_kinds,
+)
 
 OTHERS = tuple(tuple((seat + offset) % 4 for offset in (1, 2, 3)) for seat in SEATS)
 """Each seat's opponents in turn order: right, across, left."""
@@ -121,6 +133,10 @@ class Table:
     def seat_wind(self, seat: int) -> int:
         """0 for the dealer, east, up to 3 for north."""
         return (seat - self.dealer) % 4
+
+    def value_honours(self, seat: int) -> tuple[Kind, ...]:
+        """The kinds of which a set is a yaku for `seat`. A double wind appears twice."""
+        return EAST + self.seat_wind(seat), EAST + self.round // 4, WHITE, GREEN, RED
 
     def first_turn(self, seat: int) -> bool:
         return self.uncalled and not self.rivers[seat]
