@@ -7,6 +7,9 @@ import typer
 
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline.commands.boardgame import boardgame
+from machiyomi.pipeline.commands.check import check
+from machiyomi.pipeline.commands.crawl import crawl
+from machiyomi.pipeline.commands.extract import extract
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -17,6 +20,9 @@ def machiyomi() -> None:
 
 
 for command in (
+    crawl,
+    check,
+    extract,
     boardgame,
 ):
     app.command()(command)

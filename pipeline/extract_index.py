@@ -1,0 +1,73 @@
+"""What an extraction knows of each log and game, kept on disk so that memory stays flat."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+
+
+class Standing(Enum):
+    NEW = auto()
+    DONE = auto()  # An earlier run put its game in the tables.
+    REFUSED = auto()  # An earlier run could not use it.
+    REPEATED = auto()  # This run has met the same bytes already.
+
+
+class Index:
+    """Lasts one run: it is rebuilt from the shards' records, which are the truth."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("", isolation_level=None)  # "" is a scratch file.
+        self._database.executescript(
+            """
+            PRAGMA journal_mode = OFF;
+            CREATE TABLE games (id INTEGER PRIMARY KEY, shard, wanted DEFAULT 0);
+            CREATE TABLE logs (fingerprint INTEGER PRIMARY KEY, game, met DEFAULT 0);
+            CREATE INDEX games_by_shard ON games (shard);
+            BEGIN;
+            """
+        )
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add_games(self, shard: int, games: Iterable[int]) -> None:
+        rows = ((game, shard) for game in games)
+        self._database.executemany("INSERT INTO games (id, shard) VALUES (?, ?)", rows)
+
+    def add_earlier_logs(self, logs: Iterable[tuple[int, int | None]]) -> None:
+        self._database.executemany("REPLACE INTO logs (fingerprint, game) VALUES (?, ?)", logs)
+
+    def forget_lost_games(self) -> None:
+        """Make a log new again if its game is in no shard. Call before meeting any log."""
+        self._database.execute(
+            "DELETE FROM logs WHERE game IS NOT NULL AND game NOT IN (SELECT id FROM games)"
+        )
+
+    def meet(self, fingerprint: int) -> tuple[Standing, int | None]:
+        """Note that this run has a log, and return its standing and, if known, its game."""
+        query = "SELECT game, met FROM logs WHERE fingerprint = ?"
+        row = self._database.execute(query, (fingerprint,)).fetchone()
+        self._database.execute("REPLACE INTO logs VALUES (?, NULL, 1)", (fingerprint,))
+        if row is None:
+            return Standing.NEW, None
+        game, met = row
+        if met:
+            return Standing.REPEATED, None
+        return Standing.REFUSED if game is None else Standing.DONE, game
+
+    def has(self, game: int) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM games WHERE id = ?", (game,)).fetchone())
+
+    def want(self, game: int) -> bool:
+        """Note that this run has a log of a stored game. True the first time only."""
+        update = "UPDATE games SET wanted = 1 WHERE id = ? AND NOT wanted"
+        return self._database.execute(update, (game,)).rowcount == 1
+
+    def game_count(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM games").fetchone()[0])
+
+    def stale_shards(self) -> Iterator[tuple[int, list[int]]]:
+        """Each shard holding a game that this run has no log of, and the games it should keep."""
+        for (shard,) in self._database.execute("SELECT DISTINCT shard FROM games WHERE NOT wanted"):
+            query = "SELECT id FROM games WHERE shard = ? AND wanted"
+            yield shard, [game for (game,) in self._database.execute(query, (shard,))]
