@@ -1,0 +1,86 @@
+"""Simulated games, for trying the pipeline without real logs."""
+
+import multiprocessing
+import random
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.arena.play import play_game
+from machiyomi.game.events import Call, CallType, Discard, Move, Riichi, Win
+from machiyomi.game.files import write_text
+from machiyomi.game.hand import shanten
+from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.progress import progress
+from machiyomi.game.record import Game
+from machiyomi.game.seat import Seat
+from machiyomi.game.table import OTHERS
+from machiyomi.game.tiles import KIND_OF, TERMINALS_AND_HONOURS
+
+
+class VariedAgent:
+    """Greedy, but it goes either way on riichi, calls and kans, and folds a slow hand to a
+    riichi. Its chances depend on the position, so that a model has something to learn."""
+
+    def __init__(self, seed: str) -> None:
+        self._chance = random.Random(seed).random
+        self._greedy = GreedyAgent()
+
+    def choose(self, seat: Seat, moves: Sequence[Move]) -> Move:
+        if len(moves) == 1 or type(moves[0]) is Win:
+            return moves[0]
+        table = seat.table
+        threats = [other for other in OTHERS[seat.index] if table.riichi[other]]
+        folds = bool(threats) and seat.shanten >= 2
+        for move in moves:
+            if type(move) is Riichi and self._chance() < (0.8 if table.tiles_left > 20 else 0.3):
+                return move
+            if type(move) is Call and not folds and self._chance() < _keenness(seat, move):
+                return move
+        moves = [move for move in moves if not isinstance(move, Riichi | Call)]
+        if folds:
+            safe = table.safe(threats[0])
+            moves = [
+                m for m in moves if type(m) is Discard and safe >> KIND_OF[m.tile] & 1
+            ] or moves
+        return self._greedy.choose(seat, moves)
+
+
+def _keenness(seat: Seat, call: Call) -> float:
+    if call.type is CallType.KAKAN:
+        return 0.7
+    rest = seat.counts.copy()
+    for tile in call.consumed:
+        rest[KIND_OF[tile]] -= 1
+    gain = seat.shanten - shanten(rest)
+    if call.type is CallType.ANKAN:
+        return 0.7 if gain >= 0 else 0.1
+    if call.type is CallType.DAIMINKAN:
+        return 0.04 if seat.table.closed[seat.index] or gain < 0 else 0.5
+    if gain <= 0:
+        return 0.005
+    melds = (*seat.melds, call)
+    if any(meld.tile in seat.table.value_honours(seat.index) for meld in melds):
+        return 0.85
+    tiles = (*seat.tiles, *(tile for meld in melds for tile in meld.tiles))
+    return 0.02 if any(tile in TERMINALS_AND_HONOURS for tile in tiles) else 0.6
+
+
+def simulated_game(seed: int, number: int) -> Game:
+    agents = [VariedAgent(f"{seed} {number} {seat}") for seat in range(4)]
+    return play_game(agents, seed << 32 | number, names=[f"simulated {s}" for s in range(4)])
+
+
+def simulate(count: int, folder: Path, seed: int = 0, jobs: int = 1) -> None:
+    """Write `count` South games as mjlog files. They depend on `seed` alone, not on `jobs`."""
+    with multiprocessing.Pool(jobs) if jobs > 1 else nullcontext() as pool:
+        written = (pool.imap if pool else map)(partial(_write, folder, seed), range(count))
+        for _ in progress(written, "simulated games", count):
+            pass
+
+
+def _write(folder: Path, seed: int, number: int) -> None:
+    path = folder / f"simulated-{seed}-{number:06}.xml"
+    write_text(path, write_mjlog(simulated_game(seed, number)))
