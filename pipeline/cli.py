@@ -7,6 +7,7 @@ import typer
 
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline.commands.boardgame import boardgame
+from machiyomi.pipeline.commands.bot import bot
 from machiyomi.pipeline.commands.check import check
 from machiyomi.pipeline.commands.crawl import crawl
 from machiyomi.pipeline.commands.extract import extract
@@ -23,6 +24,7 @@ for command in (
     crawl,
     check,
     extract,
+    bot,
     boardgame,
 ):
     app.command()(command)

@@ -1,0 +1,29 @@
+"""The options that choose an agent, shared by the commands that play."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from machiyomi.agent.levels import Level, make_agent
+
+if TYPE_CHECKING:
+    from machiyomi.agent.interface import Agent
+
+BundleOption = Annotated[
+    Path | None, typer.Option(help="A model bundle.", show_default="the packaged one")
+]
+LevelOption = Annotated[Level, typer.Option(help="Which built-in agent plays.")]
+NoDefenceOption = Annotated[
+    bool, typer.Option("--no-defence", help="Blind the standard agent to threats.")
+]
+AgentOption = Annotated[
+    str | None,
+    typer.Option(metavar="MODULE:CLASS", help="Play your own agent instead of a built-in one."),
+]
+
+
+def chosen_agent(spec: str | None, level: Level, bundle: Path | None, no_defence: bool) -> "Agent":
+    from machiyomi.agent.loading import load_agent
+
+    return load_agent(spec) if spec else make_agent(level, bundle, not no_defence)

@@ -1,0 +1,47 @@
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+
+from machiyomi.agent.levels import Level
+from machiyomi.pipeline.commands.agent_options import (
+    AgentOption,
+    BundleOption,
+    LevelOption,
+    NoDefenceOption,
+    chosen_agent,
+)
+
+
+def bot(
+    seat: Annotated[
+        int | None, typer.Argument(min=0, max=3, help="The seat, until start_game gives an id.")
+    ] = None,
+    bundle: BundleOption = None,
+    level: LevelOption = Level.STANDARD,
+    no_defence: NoDefenceOption = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the models' view to each answer, as meta.")
+    ] = False,
+    agent: AgentOption = None,
+) -> None:
+    """Play mjai on stdin and stdout: an event or an array of events a line, one answer each."""
+    from machiyomi.agent.player import Player
+    from machiyomi.agent.protocols.mjai import MjaiSession
+    from machiyomi.agent.protocols.stdio import answers
+
+    stdout = sys.stdout
+    with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for an answer.
+        player = Player(chosen_agent(agent, level, bundle, no_defence))
+        explainer = None
+        if explain:
+            from machiyomi.agent.bundle import load_bundle
+            from machiyomi.agent.standard import StandardAgent
+
+            explainer = player.agent
+            if not isinstance(explainer, StandardAgent):
+                explainer = StandardAgent(load_bundle(bundle), not no_defence)
+        lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
+        for answer in answers(MjaiSession(player, seat), lines, explainer):
+            print(answer, file=stdout, flush=True)
