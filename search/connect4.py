@@ -97,5 +97,5 @@ LEVELS: dict[str, Callable[[ConnectFour, Random], int]] = {
     "beginner": lambda state, rng: rng.choice(state.moves()),
     "moderate": lambda state, _: alphabeta(state, wins_only, depth=3).move,
     "hard": lambda state, _: alphabeta(state, three_of_four, depth=6).move,
-    "expert": lambda state, _: alphabeta(state, scoreboard, seconds=1.5).move,
+    "expert": lambda state, _: alphabeta(state, scoreboard, seconds=1.2).move,
 }

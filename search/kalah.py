@@ -72,5 +72,5 @@ LEVELS: dict[str, Callable[[Kalah, Random], int]] = {
     "beginner": lambda state, rng: rng.choice(state.moves()),
     "moderate": lambda state, _: greedy(state, store_lead).move,
     "hard": lambda state, _: minimax(state, store_lead, depth=3).move,
-    "expert": lambda state, _: alphabeta(state, store_lead, seconds=1.5).move,
+    "expert": lambda state, _: alphabeta(state, store_lead, seconds=1.2).move,
 }

@@ -51,7 +51,8 @@ def random_rollout(state: State[Any], rng: Random) -> Sequence[float]:
 
 def mcts(state: State[Move], **options: Any) -> Estimate[Move]:
     """Search a game with nothing hidden: `ismcts`, with its options, over a single world."""
-    return ismcts(lambda _: state, view=lambda position: position, **options)
+    options = {"view": lambda position: position, **options}
+    return ismcts(lambda _: state, **options)
 
 
 def ismcts(

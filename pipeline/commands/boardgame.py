@@ -1,9 +1,8 @@
 """`machiyomi boardgame`: the two reference games of the search library."""
 
-from collections.abc import Callable
 from enum import StrEnum
 from random import Random
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -42,13 +41,13 @@ def boardgame(
     from machiyomi.search import connect4, kalah
 
     state: State[int]
-    choose: Callable[[Any, Random], int]
     if game is Game.KALAH:
-        state, choose, noun = kalah.Kalah(capture=capture), kalah.LEVELS[level], "pit"
+        state, noun = kalah.Kalah(capture=capture), "pit"
     elif capture:
-        state, choose, noun = connect4.ConnectFour(), connect4.LEVELS[level], "column"
+        state, noun = connect4.ConnectFour(), "column"
     else:
         raise MachiyomiError("--no-capture is a rule of kalah, not of connect4")
+    choose = (kalah if game is Game.KALAH else connect4).LEVELS[level]
     rng = Random(seed)
     if hint is not None:
         print(choose(_replay(state, hint, noun), rng))
