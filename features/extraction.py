@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from machiyomi.features.arrays import ranges
 from machiyomi.features.facts import ACTION_COLUMNS
 from machiyomi.features.labels import Truth, TruthList
-from machiyomi.features.rows import Row, Rows, rows_of
+from machiyomi.features.rows import DISCARD_RECORD, Row, Rows, rows_of
 from machiyomi.features.schema import OPPONENTS, SCHEMAS, SHAPE_COLUMNS
 from machiyomi.game.record import Game
 
-_GAMES_A_BATCH = 16
+_GAMES_A_BATCH = 25
 """Rows become columns while they are still in the processor's cache."""
 
 
@@ -66,38 +68,65 @@ def _action_columns(actions: list[bytearray], hands: dict[str, Any]) -> dict[str
     lengths = np.array([len(hand) for hand in actions]) // len(ACTION_COLUMNS)
     values = np.frombuffer(b"".join(actions), np.int8).reshape(-1, len(ACTION_COLUMNS))
     columns = {key: np.repeat(hands[key].to_numpy(), lengths) for key in ("game", "hand")}
-    columns["step"] = np.arange(len(values)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    columns["step"] = ranges(np.zeros_like(lengths), lengths)
     for name, column in zip(ACTION_COLUMNS, values.T, strict=True):
         columns[name] = column.astype(SCHEMAS["actions"].field(name).type.to_pandas_dtype())
     return columns
 
 
-def _discard_columns(rows: list[Row], truths: list[Truth]) -> dict[str, Any]:
-    schema = SCHEMAS["discards"]
-    given = list(schema)[: schema.get_field_index("shanten") + 1]
-    values = list(zip(*rows, strict=True)) or [()] * (len(given) + 10)
-    columns = {
-        field.name: _array(each, field.type) for field, each in zip(given, values, strict=False)
+def _discard_columns(rows: list[bytes], truths: list[Truth]) -> dict[str, Any]:
+    records = np.frombuffer(b"".join(rows), DISCARD_RECORD)
+    each_row, seats = np.arange(len(records)), records["seat"]
+    columns: dict[str, Any] = {
+        name: np.ascontiguousarray(records[name])
+        for name in SCHEMAS["discards"].names
+        if name in DISCARD_RECORD.fields
     }
-    flags = np.array([np.frombuffer(bytes(each), bool) for each in values[len(given) : -4]])
-    own, *opponents = (np.array(each, np.int32) for each in values[-4:])
+    sizes, tiles = records["tiles"][:, 0], records["tiles"][:, 1:]
+    columns["tiles"] = _lists(sizes, tiles[np.arange(14) < sizes[:, None]])
+    columns["forced"] = records["was_riichi"][each_row, seats]
+    columns["river"], *rivers = _rivers(records)
 
-    all_waits, all_with_yaku, all_points, all_shapes = zip(*truths, strict=True)
-    waits, with_yaku, shapes = (
-        np.array(x, np.int64) for x in (all_waits, all_with_yaku, all_shapes)
-    )
-    points = pa.array(all_points, pa.list_(pa.int32()))
-    columns |= {"waits": waits[own], "points": points.take(own)}
-    columns |= dict(zip(SHAPE_COLUMNS, shapes.T[:, own], strict=True))
-    for place, (side, truth) in enumerate(zip(OPPONENTS, opponents, strict=True)):
-        furiten = waits[truth] & columns[f"{side}_safe"].to_numpy() != 0
+    waits, with_yaku, points, shapes = zip(*truths, strict=True)
+    masks = np.column_stack([waits, with_yaku, shapes])
+    point_lists = pa.array(points, pa.list_(pa.int32()))
+    own = records["truths"][each_row, seats]
+    columns |= {"waits": masks[own, 0], "points": point_lists.take(own)}
+    columns |= {name: masks[own, 2 + shape] for shape, name in enumerate(SHAPE_COLUMNS)}
+    for offset, side in enumerate(OPPONENTS, 1):
+        opponent = each_row, (seats + offset) % 4
+        truth = records["truths"][opponent]
+        furiten = masks[truth, 0] & columns[f"{side}_safe"] != 0
         columns |= {
-            f"{side}_riichi": flags[place],
-            f"{side}_open": ~flags[3 + place],
+            f"{side}_river": rivers[offset - 1],
+            f"{side}_riichi": records["was_riichi"][opponent],
+            f"{side}_open": ~records["closed"][opponent],
             f"{side}_tenpai": truth != 0,
-            f"{side}_waits": waits[truth],
+            f"{side}_waits": masks[truth, 0],
             f"{side}_furiten": furiten,
-            f"{side}_ron": np.where(furiten, 0, with_yaku[truth]),
-            f"{side}_points": points.take(truth),
+            f"{side}_ron": np.where(furiten, 0, masks[truth, 1]),
+            f"{side}_points": point_lists.take(truth),
         }
     return columns
+
+
+def _rivers(records: NDArray[np.void]) -> list[pa.Array]:
+    """The four rivers before each discard, from the discarder round to its left."""
+    each_row, seats = np.arange(len(records)), records["seat"]
+    starts_hand = (np.diff(records["hand"], prepend=-1) | np.diff(records["game"], prepend=-1)) != 0
+    hand_start = np.maximum.accumulate(np.where(starts_hand, each_row, 0))
+    # With the discards sorted by seat, a river is a slice; `before` counts the way to each row.
+    by_seat = seats[:, None] == np.arange(4)
+    totals = by_seat.sum(0)
+    before = by_seat.cumsum(0) - by_seat + (totals.cumsum() - totals)
+    tiles = records["tile"][np.argsort(seats, kind="stable")]
+    rivers = []
+    for offset in range(4):
+        owner = (seats + offset) % 4
+        first, end = before[hand_start, owner], before[each_row, owner]
+        rivers.append(_lists(end - first, tiles[ranges(first, end - first)]))
+    return rivers
+
+
+def _lists(sizes: NDArray[Any], values: NDArray[np.int8]) -> pa.Array:
+    return pa.ListArray.from_arrays(np.append(0, sizes.cumsum()).astype(np.int32), values)

@@ -42,8 +42,7 @@ class TruthList:
         self._known.clear()
 
     def index_of(self, seat: Seat) -> int:
-        if not seat.waits:
-            return 0
+        """For a tenpai hand. Index 0 stands for all others."""
         table, me = seat.table, seat.index
         key = (
             me,

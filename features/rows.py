@@ -1,7 +1,10 @@
 """Walks a game's replay and notes every decision in it, the declined ones too."""
 
+import struct
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from machiyomi.features.facts import action_bytes, option_of, situation
 from machiyomi.features.labels import TruthList
@@ -22,21 +25,32 @@ from machiyomi.game.record import Game, Hand
 from machiyomi.game.replay import Replay, replays
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS
-from machiyomi.game.tiles import KIND_OF
+from machiyomi.game.tiles import EAST, KIND_OF
 
 Row: TypeAlias = tuple[Any, ...]
 """Values in the order of the table's schema."""
 
+_DISCARD_FIELDS = {
+    **{"game": "q", "hand": "h", "step": "h", "seat": "b", "turn": "b", "tiles_left": "b"},
+    **{"tiles": "15p", "drawn": "b", "banned": "q"},
+    **{"right_safe": "q", "across_safe": "q", "left_safe": "q"},
+    **{"online": "?", "tile": "b", "tsumogiri": "?", "shanten": "b"},
+    **{"was_riichi": "4s", "riichi": "?", "closed": "4s", "truths": "4i"},
+}
+_pack_discard = struct.Struct("<" + "".join(_DISCARD_FIELDS.values())).pack
+_NUMPY_FORMS = {"15p": "15b", "4s": "4?"}
+DISCARD_RECORD = np.dtype([(k, _NUMPY_FORMS.get(v, v)) for k, v in _DISCARD_FIELDS.items()])
+"""`tiles` starts with its length. Fields of four are by absolute seat; `truths` index a TruthList."""
+
 
 @dataclass
 class Rows:
-    """A discard row stops at `shanten`. The flags that follow are its three opponents' riichi and
-    closedness, and then come indices into a `TruthList` for itself and for them."""
+    """Discards are most of the work, so their rows are packed as `DISCARD_RECORD`."""
 
     games: list[Row] = field(default_factory=list)
     hands: list[Row] = field(default_factory=list)
     wins: list[Row] = field(default_factory=list)
-    discards: list[Row] = field(default_factory=list)
+    discards: list[bytes] = field(default_factory=list)
     calls: list[Row] = field(default_factory=list)
     riichi: list[Row] = field(default_factory=list)
     actions: list[bytearray] = field(default_factory=list)
@@ -65,39 +79,25 @@ def _walk(
     replay: Replay, events: Hand, key: Row, online: list[bool], truths: TruthList, rows: Rows
 ) -> None:
     table, seats, truth = replay.table, replay.seats, truths.index_of
-    riichi, closed = table.riichi, table.closed
+    game, hand = key
     for index, event in enumerate(events):
         if type(event) is Discard:
-            me = event.seat
+            me, tile = event.seat, event.tile
             seat = seats[me]
-            right, across, left = others = OTHERS[me]
-            rivers = table.rivers
-            seen = (
-                *key,
-                *situation(seat),
-                online[me],
-                rivers[me],
-                rivers[right],
-                rivers[across],
-                rivers[left],
-                riichi[me],
-                event.tile,
-                event.tsumogiri,
-                table.declaring == me,
-            )
+            seen, was_riichi, declaring = situation(seat), bytes(table.riichi), table.declaring
             # Labels come after the discard, which turns an open kan's indicator that a ron counts.
             replay.apply(event)
             rows.discards.append(
-                (
-                    *seen,
-                    seat.shanten,
-                    *(riichi[right], riichi[across], riichi[left]),
-                    *(closed[right], closed[across], closed[left]),
-                    *(truth(seat), truth(seats[right]), truth(seats[across]), truth(seats[left])),
+                _pack_discard(
+                    game, hand, *seen, online[me], tile, event.tsumogiri, seat.shanten,
+                    was_riichi, declaring == me, bytes(table.closed),
+                    *[truth(each) if each.waits else 0 for each in seats],
                 )
-            )
-            for other in others:
-                if calls := seats[other].claims():
+            )  # fmt: skip
+            kind, right = KIND_OF[tile], OTHERS[me][0]
+            for other in OTHERS[me]:
+                in_reach = seats[other].counts[kind] > 1 or (other == right and kind < EAST)
+                if in_reach and (calls := seats[other].claims()):
                     answer, present = _next_choice(events, index, other, online)
                     rows.calls.append((*key, *_call_row(seats[other], calls, answer, present)))
             continue

@@ -51,14 +51,14 @@ def read_mjlog(text: str) -> Game:
     events: list[Event] = []
     between_hands: list[Event] = []
     plays, drawn_id = _plays(rules.red_fives), -1
-    for element in root.iterchildren(etree.Element):
+    for element in root:
         tag = element.tag
         if play := plays.get(tag):
             tile_id, event, as_tsumogiri = play
             events.append(as_tsumogiri if as_tsumogiri and tile_id == drawn_id else event)
             drawn_id = -1 if as_tsumogiri else tile_id
             continue
-        attributes = cast(Attributes, element.attrib)
+        attributes = cast(Attributes, dict(element.items()))
         try:
             if tag == "GO":
                 rules = rules_of(int(attributes["type"]))
@@ -102,7 +102,8 @@ def read_element(tag: str, attributes: Attributes, red_fives: bool) -> Event:
     """Any event but a draw or a discard. Raises KeyError or ValueError for a malformed one."""
 
     def tiles(ids: str) -> list[Tile]:
-        return [_tiles_by_id(red_fives)[tile_id] for tile_id in ids.split(",") if tile_id]
+        by_id = _tiles_by_id(red_fives)
+        return [by_id[tile_id] for tile_id in ids.split(",") if tile_id]
 
     def seat(name: str) -> int:
         return SEATS.index(int(attributes[name]))
@@ -173,7 +174,13 @@ def decode_call(seat: int, code: int, red_fives: bool) -> Call:
 
 def _parse_xml(text: str) -> etree._Element:
     # Some real logs repeat an attribute, so the parser recovers; any other fault is still fatal.
-    parser = etree.XMLParser(recover=True, resolve_entities=False, encoding="utf-8")
+    parser = etree.XMLParser(
+        recover=True,
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+        encoding="utf-8",
+    )
     try:
         root = etree.fromstring(text.lstrip().encode(), parser)
     except etree.XMLSyntaxError as error:
@@ -207,9 +214,10 @@ def _plays(red_fives: bool) -> dict[str, tuple[TileId, Event, Discard | None]]:
 
 
 def _points(hundreds: list[str]) -> Scores:
-    if len(hundreds) != 4 or any(len(value) > 7 for value in hundreds):
+    scores = tuple([100 * int(value) for value in hundreds])
+    if len(scores) != 4 or max(map(abs, scores)) >= 10**9:
         raise ValueError("four scores are needed")
-    return tuple(100 * int(value) for value in hundreds)
+    return scores
 
 
 def _is_result(event: Event) -> bool:

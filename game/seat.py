@@ -35,6 +35,8 @@ from machiyomi.game.tiles import (
     kinds_in,
 )
 
+_PON = CallType.PON
+
 
 class Seat:
     """The shared `table` and this seat's concealed tiles.
@@ -166,12 +168,12 @@ class Seat:
     def kans(self) -> list[Call]:
         """The ankan and kakan that it may make on its own turn."""
         me, counts, table = self.index, self.counts, self.table
-        if self.drawn is None or (table.closed[me] and 4 not in counts):
+        if self.drawn is None or (4 not in counts and not table.melds[me]):
             return []
         kans = [
             Call(me, CallType.KAKAN, self._copies(KIND_OF[meld.tile])[0], meld.tiles, me)
-            for meld in self.melds
-            if meld.type is CallType.PON and counts[KIND_OF[meld.tile]]
+            for meld in table.melds[me]
+            if meld.type is _PON and counts[KIND_OF[meld.tile]]
         ]
         if 4 in counts:
             kans += [

@@ -1,0 +1,52 @@
+"""Small array tools that the expansions share."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+WIDTH = 36
+"""Arrays by kind are padded from 34, so that they split into four suits of nine."""
+KIND = np.array([*range(34), 4, 13, 22])
+"""The kind of each tile."""
+RANK = np.array([*range(9)] * 3 + [-1] * 9)
+IS_HONOUR = np.array([False] * 27 + [True] * 7 + [False] * 2)
+IS_ORPHAN = IS_HONOUR | (RANK == 0) | (RANK == 8)
+IS_SIMPLE = (RANK > 0) & (RANK < 8)
+IS_KIND = np.arange(WIDTH) < 34
+FIVES = [4, 13, 22]
+EYE = np.eye(WIDTH + 1, WIDTH, dtype=np.float32)
+"""`EYE[kind]` is one-hot, and `EYE[-1]` is all zero."""
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """`range(start, start + size)` for each pair, end to end."""
+    ends = sizes.cumsum()
+    spread: Array = np.repeat(starts - ends + sizes, sizes)
+    return spread + np.arange(len(spread))
+
+
+def mask_bits(masks: Array) -> Array:
+    """Masks as flags along a new last axis of `WIDTH`."""
+    octets = np.ascontiguousarray(masks, "<i8")[..., None].view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=WIDTH, bitorder="little").view(bool)
+
+
+def by_suit(values: Array) -> Array:
+    """(..., 36) as (..., 4, 9). The honours are the fourth suit."""
+    return values.reshape(*values.shape[:-1], 4, 9)
+
+
+def stacked(shape: tuple[int, ...], parts: list[Any], axis: int = -1) -> Array:
+    """Each part, broadcast to `shape`, as one slice of a float32 array along a new `axis`."""
+    stack = np.empty((len(parts), *shape), np.float32)
+    for index, part in enumerate(parts):
+        stack[index] = part
+    return np.ascontiguousarray(np.moveaxis(stack, 0, axis))
+
+
+def sigmoid(logits: Array) -> Array:
+    chances: Array = 1 / (1 + np.exp(-np.maximum(logits, -60)))
+    return chances
