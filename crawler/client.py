@@ -2,12 +2,11 @@
 
 import logging
 import time
-from importlib.metadata import version
 from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
-from urllib3.exceptions import InvalidHeader, ReadTimeoutError
+from urllib3.exceptions import InvalidHeader, ProtocolError, ReadTimeoutError
 from urllib3.response import BaseHTTPResponse
 from urllib3.util.retry import Retry
 
@@ -38,7 +37,7 @@ class _PatientRetry(Retry):
 
 
 class Client:
-    def __init__(self, base_url: str, pause: float, timeout: float) -> None:
+    def __init__(self, base_url: str, pause: float, timeout: float, version: str) -> None:
         address = urlsplit(base_url)
         if address.scheme not in ("http", "https") or not address.hostname:
             raise MachiyomiError(f"{base_url!r} is not an http or https address")
@@ -57,7 +56,7 @@ class Client:
         self._session = requests.Session()
         self._session.mount("http://", adapter := HTTPAdapter(1, 1, self._retry))
         self._session.mount("https://", adapter)
-        self._session.headers["User-Agent"] = f"machiyomi/{version('machiyomi')} (log crawler)"
+        self._session.headers["User-Agent"] = f"machiyomi/{version} (log crawler)"
         self._session.headers["Accept-Encoding"] = "gzip"
 
     def close(self) -> None:
@@ -96,6 +95,6 @@ def _cause(error: Exception) -> str:
         root = inner
     if isinstance(root, TimeoutError | ReadTimeoutError):
         return "timed out"
-    if isinstance(root, ConnectionResetError | BrokenPipeError):
+    if isinstance(root, ConnectionResetError | ProtocolError):
         return "connection dropped"
     return f"request failed: {getattr(root, 'strerror', None) or root}"
