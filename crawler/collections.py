@@ -103,7 +103,7 @@ def unpack(source: str, data: bytes) -> RawLog:
 
 
 def _text(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), "replace")
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").read()
 
 
 def _printable(name: object) -> str:
