@@ -163,7 +163,7 @@ class _Run:
         log.warning("%s: %s: %s", verdict.source, verdict.status, verdict.reason)
 
 
-def _build(batch: _Batch) -> _Shard:
+def _build(batch: _Batch, wary: bool = False) -> _Shard:
     """The work of one worker: replay a batch of logs into Parquet files."""
     builder = TableBuilder()
     outcomes: dict[int, int | Verdict] = {}
@@ -171,11 +171,21 @@ def _build(batch: _Batch) -> _Shard:
     for fingerprint, raw in batch.logs.items():
         try:
             game = raw.game()
+            if wary:
+                alone = TableBuilder()
+                alone.add(game, raw.source)
+                alone.tables()
             if game.id not in added:
                 builder.add(game, raw.source)
                 added.add(game.id)
             outcomes[fingerprint] = game.id
         except Exception as error:
             outcomes[fingerprint] = refusal(raw.source, error)
-    files = {name: encode(table) for name, table in builder.tables().items()}
-    return _Shard(batch.retry, outcomes, files)
+    try:
+        tables = builder.tables()
+    except (ValueError, TypeError, OverflowError):
+        if wary:
+            raise
+        # Some game has a value that its column cannot hold. Try each alone to find which.
+        return _build(batch, wary=True)
+    return _Shard(batch.retry, outcomes, {name: encode(table) for name, table in tables.items()})
