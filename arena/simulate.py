@@ -9,15 +9,19 @@ from pathlib import Path
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import play_game
-from machiyomi.game.events import Call, CallType, Discard, Move, Riichi, Win
+from machiyomi.game.events import Call, CallType, Discard, Move, Pass, Riichi, Win
 from machiyomi.game.files import write_text
-from machiyomi.game.hand import shanten
+from machiyomi.game.hand import RUNS_THROUGH, shanten, spare_kinds
 from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.progress import progress
 from machiyomi.game.record import Game
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS
-from machiyomi.game.tiles import KIND_OF, TERMINALS_AND_HONOURS
+from machiyomi.game.tiles import EAST, KIND_OF, KINDS, TERMINALS_AND_HONOURS, Mask, Tile
+
+_NEAR = [
+    slice(k, k + 1) if k >= EAST else slice(k - min(k % 9, 2), k + min(9 - k % 9, 3)) for k in KINDS
+]
 
 
 class VariedAgent:
@@ -39,13 +43,25 @@ class VariedAgent:
                 return move
             if type(move) is Call and not folds and self._chance() < _keenness(seat, move):
                 return move
-        moves = [move for move in moves if not isinstance(move, Riichi | Call)]
+        discards = [move for move in moves if type(move) is Discard]
+        if not discards:
+            return Pass(seat.index)
         if folds:
-            safe = table.safe(threats[0])
-            moves = [
-                m for m in moves if type(m) is Discard and safe >> KIND_OF[m.tile] & 1
-            ] or moves
-        return self._greedy.choose(seat, moves)
+            discards = _among(discards, table.safe(threats[0]))
+        discards = _among(discards, spare_kinds(seat.counts)[1])
+        if seat.shanten >= 2:  # Weighing every tile of a slow hand would be most of the cost.
+            discards = sorted(discards, key=lambda move: _neighbours(seat, move.tile))[:2]
+        return self._greedy.choose(seat, discards) if len(discards) > 1 else discards[0]
+
+
+def _among(discards: list[Discard], kinds: Mask) -> list[Discard]:
+    """All of them, if none is of those kinds."""
+    return [move for move in discards if kinds >> KIND_OF[move.tile] & 1] or discards
+
+
+def _neighbours(seat: Seat, tile: Tile) -> int:
+    kind = KIND_OF[tile]
+    return sum(seat.counts[_NEAR[kind]]) + 2 * seat.counts[kind] + len(RUNS_THROUGH[kind])
 
 
 def _keenness(seat: Seat, call: Call) -> float:

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from machiyomi.game.errors import MachiyomiError
+from machiyomi.pipeline.commands.arena import arena
 from machiyomi.pipeline.commands.boardgame import boardgame
 from machiyomi.pipeline.commands.bot import bot
 from machiyomi.pipeline.commands.check import check
@@ -25,6 +26,7 @@ for command in (
     check,
     extract,
     bot,
+    arena,
     boardgame,
 ):
     app.command()(command)

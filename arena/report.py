@@ -1,0 +1,104 @@
+"""A match's summary, as data and as text."""
+
+import math
+from dataclasses import asdict
+from typing import Any, TypeAlias
+
+from machiyomi.arena import stats
+from machiyomi.arena.results import VERSION, Results
+from machiyomi.arena.rooms import Room
+from machiyomi.arena.stats import Figures
+
+Summary: TypeAlias = dict[str, Any]
+_FEW_DEALS = 30
+LABELS = {
+    "first": ("1st", ".2%"),
+    "second": ("2nd", ".2%"),
+    "third": ("3rd", ".2%"),
+    "fourth": ("4th", ".2%"),
+    "mean_rank": ("Mean rank", ".3f"),
+    "mean_score": ("Mean score", ",.0f"),
+    "win_rate": ("Win rate", ".2%"),
+    "deal_in_rate": ("Deal-in rate", ".2%"),
+    "riichi_rate": ("Riichi rate", ".2%"),
+    "call_rate": ("Call rate", ".2%"),
+    "stable_dan": ("Stable dan", ".2f"),
+    "deal_in_cut": ("Deal-ins cut by", ".1%"),
+}
+"""Each figure's name for a reader, and its format."""
+
+
+def summary(results: Results, room: Room, baseline: Results | None = None) -> Summary:
+    """Ready for JSON: a number that is infinite or undefined is None."""
+    content = {
+        "version": VERSION,
+        "settings": asdict(results.settings),
+        "deals": len(results.deals),
+        "games": 4 * len(results.deals),
+        "distinct_games": sum(map(len, results.deals.values())),
+        "room": str(room),
+        "challenger": _plain(stats.summarise(stats.tallies(results), room)),
+        "field": _plain(stats.summarise(stats.tallies(results, field=True), room)),
+        "faults": results.faults,
+    }
+    if baseline:
+        deals, differences = stats.compare(results, baseline)
+        content["against"] = {
+            "settings": asdict(baseline.settings),
+            "deals": deals,
+            "differences": _plain(differences),
+        }
+    return content
+
+
+def as_text(content: Summary) -> str:
+    settings = content["settings"]
+    lines = [
+        f"{_pairing(settings)}: {content['games']:,} {('East', 'South')[settings['winds'] - 1]} "
+        f"games ({content['deals']:,} deals from all four seats, seed {settings['seed']})",
+        "",
+        f"{'':16}{'Challenger':>10}  {'95% interval':22}{'Field':>10}  95% interval",
+        *(_row(name, content["challenger"], content["field"]) for name in content["challenger"]),
+        "",
+        f"Rates are per hand. Stable dan is on the scale of Tenhou's {content['room']} room.",
+    ]
+    if content["distinct_games"] < content["games"]:
+        lines.append(
+            f"All four agents play alike, so these are {content['distinct_games']:,} distinct "
+            "games, each counted from four seats."
+        )
+    if content["deals"] < _FEW_DEALS:
+        lines.append(f"With fewer than {_FEW_DEALS} deals, the intervals are too narrow.")
+    if against := content.get("against"):
+        other = _pairing(against["settings"])
+        lines += [
+            "",
+            f"Difference from {other}, on {against['deals']:,} shared deals",
+            *(_row(name, against["differences"], sign="+") for name in against["differences"]),
+        ]
+    faults = content["faults"]
+    lines += ["", f"Faults (crashes, stalls and illegal moves): {len(faults) or 'none'}", *faults]
+    return "\n".join(lines)
+
+
+def _pairing(settings: Summary) -> str:
+    return f"{settings['challenger']} against three of {settings['field']}"
+
+
+def _row(name: str, *columns: Summary, sign: str = "") -> str:
+    label, style = LABELS[name]
+    row = f"{label:16}"
+    for column in columns:
+        value, low, high = (
+            "-" if x is None else f"{x:{sign}{style}}" for x in column[name].values()
+        )
+        interval = "" if low == high == "-" else f"{low} to {high}"
+        row += f"{value:>10}  {interval:22}"
+    return row.rstrip()
+
+
+def _plain(figures: Figures) -> Summary:
+    return {
+        name: {key: x if math.isfinite(x) else None for key, x in estimate._asdict().items()}
+        for name, estimate in figures.items()
+    }
