@@ -45,7 +45,8 @@ class Record:
 def encode(table: pa.Table) -> bytes:
     """One table of a shard as a Parquet file."""
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd")
+    # Dictionaries and full statistics would double the time, and the file is no larger without.
+    pq.write_table(table, sink, compression="zstd", use_dictionary=False, write_statistics=["game"])
     return bytes(sink.getvalue())
 
 
