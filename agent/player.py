@@ -1,8 +1,10 @@
 """An agent at a table. Every protocol plays through this, and nothing here can stop a game."""
 
 import logging
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeAlias
 
 from machiyomi.agent.interface import Agent
@@ -96,4 +98,5 @@ def _stand_in(seat: Seat, moves: Sequence[Move]) -> Move:
 
 
 def _describe(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error}, at {Path(frame.filename).name}:{frame.lineno}"

@@ -10,8 +10,10 @@ from machiyomi.pipeline.commands.arena import arena
 from machiyomi.pipeline.commands.boardgame import boardgame
 from machiyomi.pipeline.commands.bot import bot
 from machiyomi.pipeline.commands.check import check
+from machiyomi.pipeline.commands.connect import connect
 from machiyomi.pipeline.commands.crawl import crawl
 from machiyomi.pipeline.commands.extract import extract
+from machiyomi.pipeline.commands.serve import serve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -26,6 +28,8 @@ for command in (
     check,
     extract,
     bot,
+    connect,
+    serve,
     arena,
     boardgame,
 ):

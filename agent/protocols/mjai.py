@@ -17,11 +17,13 @@ from machiyomi.game.events import (
     Pass,
     Riichi,
     RiichiAccepted,
+    Rules,
     Scores,
     Win,
 )
 from machiyomi.game.mjai import Message, read_event, read_rules, write_event
 from machiyomi.game.seat import Seat
+from machiyomi.game.settlement import final_scores
 from machiyomi.game.tiles import HIDDEN, NAMES
 
 _START_SCORES = (25000,) * 4
@@ -39,7 +41,7 @@ class MjaiSession:
         self._prompt: Event | None = None
         self._hints: Message = {}
         self._draws_are_hidden = False
-        self._sit(index or 0)
+        player.start_game(index or 0, Rules())
 
     def receive(self, message: Message) -> Event | None:
         """Raises MalformedLogError, having changed nothing, if the message cannot be read."""
@@ -71,9 +73,13 @@ class MjaiSession:
         if not moves:
             return _without_thought(actions or [])
         answer = write_move(self.player.decide(moves), self.player.view.index, self.player.seat)
-        same = [action for action in actions or () if _key(action) == _key(answer)]
+        same = [action for action in actions or () if action_key(action) == action_key(answer)]
         exact = (action for action in same if action.get("tsumogiri") == answer.get("tsumogiri"))
         return answer | next(exact, same[0] if same else {})
+
+    def final_scores(self) -> Scores:
+        """Points missing from the total are sticks left on the table."""
+        return final_scores(self.scores, max(0, sum(_START_SCORES) - sum(self.scores)) // 1000)
 
     def _open_moves(self, requested: bool) -> list[Move]:
         prompt = self._prompt
@@ -87,10 +93,10 @@ class MjaiSession:
 
     def _listed(self, moves: list[Move], actions: Sequence[Message]) -> list[Move]:
         """mjsonp lists only what is on offer besides a discard or a pass; RiichiLab lists all."""
-        keys = {_key(action) for action in actions}
+        keys = {action_key(action) for action in actions}
         types = {key[0] for key in keys}
         always = (Pass,) if "dahai" in types else (Pass, Discard)
-        kept = [m for m in moves if type(m) in always or _key(write_event(m)) in keys]
+        kept = [m for m in moves if type(m) in always or action_key(write_event(m)) in keys]
         if "hora" in types and not any(type(move) is Win for move in kept):
             return []  # The server knows of a win that our rules do not: take it unasked.
         return kept
@@ -107,17 +113,15 @@ class MjaiSession:
     def _find_seat(self, event: Event) -> None:
         if type(event) is Deal:
             visible = [seat for seat in SEATS if event.hands[seat]]
-            self.index = visible[0] if len(visible) == 1 else self.player.view.index
-            self._sit(self.index)
+            self._sit(visible[0] if len(visible) == 1 else self.player.view.index)
         elif type(event) is Draw and self.index is None:
             if event.tile == HIDDEN:
                 self._draws_are_hidden = True
             elif self._draws_are_hidden:
-                self.index = event.seat
                 self._sit(event.seat)
 
     def _sit(self, index: int) -> None:
-        self.player.view.index = index
+        self.index = self.player.view.index = index
 
     def _count_scores(self, event: Event | None, stated: object) -> None:
         if isinstance(stated, list) and [type(score) for score in stated] == [int] * 4:
@@ -140,7 +144,7 @@ def write_move(move: Move, index: int, seat: Seat | None) -> Message:
     return message
 
 
-def _key(action: Message) -> tuple[str, ...]:
+def action_key(action: Message) -> tuple[str, ...]:
     """What tells one action from another. Servers differ in which other fields they give."""
     type_, consumed = str(action.get("type")), action.get("consumed")
     if type_ in ("dahai", "kakan"):

@@ -1,0 +1,85 @@
+"""Listens on a port, and gives each connection a thread."""
+
+import logging
+import socket
+import socketserver
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+
+from websockets.sync.server import serve
+
+from machiyomi.agent.protocols.links import Link, LinkError, TcpLink, WebSocketLink
+from machiyomi.agent.protocols.tenhou_wire import JsonCodec, XmlCodec
+from machiyomi.arena.servers import Dialect
+from machiyomi.arena.servers.mjai import host_mjsonp, host_riichilab
+from machiyomi.arena.servers.practice import Club
+from machiyomi.arena.servers.tenhou import TenhouHost
+from machiyomi.game.errors import MachiyomiError
+
+log = logging.getLogger(__name__)
+Handler = Callable[[Link], None]
+
+
+@contextmanager
+def serving(club: Club, dialect: Dialect, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]:
+    """Serve in the background, and yield the address to give to `connect`."""
+    handlers: dict[Dialect, tuple[str, Handler, bytes | None]] = {
+        Dialect.TENHOU: ("tenhou", TenhouHost(club, XmlCodec()), b"\0"),
+        Dialect.TENHOU_WS: ("tenhou+ws", TenhouHost(club, JsonCodec()), None),
+        Dialect.MJSONP: ("mjsonp", partial(host_mjsonp, club), b"\n"),
+        Dialect.RIICHILAB: ("ws", partial(host_riichilab, club), None),
+    }
+    scheme, handler, terminator = handlers[dialect]
+    with listening(handler, terminator, host, port) as bound:
+        yield f"{scheme}://{host}:{bound}"
+
+
+@contextmanager
+def listening(handler: Handler, terminator: bytes | None, host: str, port: int) -> Iterator[int]:
+    """On TCP with a frame `terminator`, or on a WebSocket without. Yields the port."""
+    links: set[Link] = set()
+
+    def attend(link: Link) -> None:
+        links.add(link)
+        try:
+            with closing(link):
+                handler(link)
+        except LinkError as error:
+            log.info("a visitor left: %s", error)
+        finally:
+            links.discard(link)
+
+    try:
+        if terminator is None:
+            web = serve(lambda connection: attend(WebSocketLink(connection)), host, port)
+        else:
+            tcp = _TcpServer(
+                (host, port), lambda connection: attend(TcpLink(connection, terminator))
+            )
+    except OSError as error:
+        raise MachiyomiError(f"cannot listen on {host}:{port}: {error}") from error
+    with web if terminator is None else tcp as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield server.socket.getsockname()[1]
+        finally:
+            for link in list(links):
+                link.close()
+            server.shutdown()
+
+
+class _TcpServer(socketserver.ThreadingTCPServer):
+    allow_reuse_address = daemon_threads = True
+
+    def __init__(self, address: tuple[str, int], attend: Callable[[socket.socket], None]) -> None:
+        super().__init__(address, socketserver.BaseRequestHandler)
+        self._attend = attend
+
+    def finish_request(self, request: object, client_address: object) -> None:
+        assert isinstance(request, socket.socket)
+        self._attend(request)
+
+    def serve_forever(self, poll_interval: float = 0.05) -> None:
+        super().serve_forever(poll_interval)

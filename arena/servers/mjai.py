@@ -1,0 +1,142 @@
+"""The server's side of mjsonp, and of RiichiLab's framing."""
+
+import json
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from machiyomi.agent.protocols.links import Link, LinkError
+from machiyomi.agent.protocols.mjai import action_key
+from machiyomi.arena.servers.practice import Club, Practice
+from machiyomi.game.errors import MalformedLogError
+from machiyomi.game.events import Discard, Draw, Event, Move, NewDora, NoWin, Pass, Win
+from machiyomi.game.mjai import Message, read_line, write_event, write_rules
+from machiyomi.game.tiles import NAMES
+from machiyomi.game.view import View, masked
+
+log = logging.getLogger(__name__)
+
+
+def host_mjsonp(club: Club, link: Link) -> None:
+    link.send(json.dumps({"type": "hello", "protocol": "mjsonp", "protocol_version": 3}))
+    join = _answer(link, club.patience)
+    if not join or join.get("type") != "join":
+        link.send(json.dumps({"type": "error", "message": "expected a join"}))
+        return
+    _Mjsonp(club.open_game(str(join.get("name", "visitor")), club.rules), link).run()
+
+
+def host_riichilab(club: Club, link: Link) -> None:
+    _RiichiLab(club.open_game("visitor", club.rules), link).run()
+
+
+class _MjaiVisitor(ABC):
+    def __init__(self, game: Practice, link: Link) -> None:
+        self.game, self.link = game, link
+
+    def run(self) -> None:
+        game = self.game
+        start = {"type": "start_game", "id": game.seat, "names": game.names}
+        self.tell(start | write_rules(game.engine.rules))
+        while game.scores is None:
+            game.advance(self)
+        with suppress(LinkError):  # Many clients hang up without an answer.
+            self.tell({"type": "end_game", "scores": game.scores})
+
+    @abstractmethod
+    def tell(self, message: Message) -> Message | None: ...
+
+    @abstractmethod
+    def play(self, events: Sequence[Event], moves: Sequence[Move]) -> Move | None: ...
+
+    def messages(self, events: Sequence[Event]) -> Iterator[Message]:
+        for event, following in zip(events, [*events[1:], None], strict=False):
+            yield write_event(masked(event, self.game.seat))
+            if isinstance(event, Win | NoWin) and type(following) is not Win:
+                yield {"type": "end_kyoku"}
+
+    def action(self, move: Move) -> Message:
+        return write_event(move) | {"actor": self.game.seat}
+
+    def match(self, answer: Message, moves: Sequence[Move]) -> Move | None:
+        same = [move for move in moves if action_key(write_event(move)) == action_key(answer)]
+        if not same:
+            log.warning("seat %d may not play %.200s", self.game.seat, json.dumps(answer))
+        tsumogiri = bool(answer.get("tsumogiri"))
+        return min(same, key=lambda m: getattr(m, "tsumogiri", False) != tsumogiri, default=None)
+
+
+class _Mjsonp(_MjaiVisitor):
+    def __init__(self, game: Practice, link: Link) -> None:
+        super().__init__(game, link)
+        self._view = View(game.seat, game.engine.rules)
+
+    def tell(self, message: Message) -> Message:
+        self.link.send(json.dumps(message))
+        answer = _answer(self.link, self.game.club.patience)
+        if answer is None:  # A late answer would be taken for the next line's.
+            self.link.send(json.dumps({"type": "error", "message": "no answer in time"}))
+            raise LinkError("no answer in time")
+        return answer
+
+    def play(self, events: Sequence[Event], moves: Sequence[Move]) -> Move | None:
+        for event in events:
+            self._view.apply(masked(event, self.game.seat))
+        messages, choice = list(self.messages(events)), None
+        prompt = next((event for event in reversed(events) if type(event) is not NewDora), None)
+        asking = next((each for each in reversed(messages) if each["type"] != "dora"), None)
+        for message in messages:
+            if moves and message is asking:
+                choice = self.match(self.tell(message | self._hints(prompt, moves)), moves)
+            else:
+                self.tell(message)
+        return choice
+
+    def _hints(self, prompt: Event | None, moves: Sequence[Move]) -> Message:
+        seat = self._view.seat
+        assert seat
+        if type(prompt) is Draw or seat.table.turn != seat.index:
+            offers = [move for move in moves if not isinstance(move, Discard | Pass)]
+            return {"possible_actions": [self.action(move) for move in offers]}
+        allowed = {move.tile for move in moves if type(move) is Discard}
+        return {"cannot_dahai": [NAMES[tile] for tile in sorted(set(seat.tiles) - allowed)]}
+
+
+class _RiichiLab(_MjaiVisitor):
+    _requests = 0
+
+    def tell(self, message: Message) -> None:
+        self.link.send(json.dumps(message))
+
+    def play(self, events: Sequence[Event], moves: Sequence[Move]) -> Move | None:
+        for message in self.messages(events):
+            self.tell(message)
+        if not moves:
+            return None
+        self._requests += 1
+        request = {"request_id": self._requests}
+        actions = [self.action(move) for move in moves]
+        self.tell({"type": "request_action", **request, "possible_actions": actions})
+        deadline = time.monotonic() + self.game.club.patience
+        choice, status = None, "defaulted"
+        while (answer := _answer(self.link, deadline - time.monotonic())) is not None:
+            if answer.get("request_id", self._requests) == self._requests:
+                choice = self.match(answer, moves)
+                status = "accepted" if choice else "rejected" if answer else "unparseable"
+                break
+            self.tell({"type": "action_ack", "request_id": answer["request_id"], "status": "stale"})
+        self.tell({"type": "action_ack", **request, "status": status})
+        return choice
+
+
+def _answer(link: Link, seconds: float) -> Message | None:
+    """None if it is late; empty if it is not an object."""
+    frame = link.receive(max(0, seconds))
+    if frame is None:
+        return None
+    try:
+        return next((each for each in read_line(frame) if isinstance(each, dict)), {})
+    except MalformedLogError:
+        return {}

@@ -1,0 +1,96 @@
+"""The games that the server hosts, whatever the visitor speaks."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from machiyomi.agent.interface import Agent
+from machiyomi.agent.protocols.records import timestamp
+from machiyomi.arena.engine import Engine
+from machiyomi.arena.play import AgentPlayer
+from machiyomi.game.events import SEATS, Discard, Event, Move, Pass, Rules, Scores
+from machiyomi.game.files import write_text
+from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.view import masked
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Club:
+    """What all of a server's games share."""
+
+    opponent: Callable[[int], Agent]
+    """Makes an agent for one seat, from a seed."""
+    seed: int = 0
+    rules: Rules = Rules()  # noqa: RUF009 (immutable)
+    """For protocols in which the visitor has no say."""
+    patience: float = 30
+    """Seconds that a visitor has for a move."""
+    records: Path | None = None
+    report: Callable[[str], object] = log.info
+    _games: int = 0
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def open_game(self, name: str, rules: Rules) -> "Practice":
+        """Each game has the next seed, and the visitor moves one seat on."""
+        with self._lock:
+            game = Practice(self, Engine(self.seed + self._games, rules), self._games % 4, name)
+            self._games += 1
+        return game
+
+
+class Visitor(Protocol):
+    def play(self, events: Sequence[Event], moves: Sequence[Move]) -> Move | None:
+        """Pass on these unmasked events, and if there are `moves`, get the one chosen.
+
+        None stands for an answer that was illegal, late or lost.
+        """
+
+
+class Practice:
+    def __init__(self, club: Club, engine: Engine, seat: int, name: str) -> None:
+        self.club, self.engine, self.seat = club, engine, seat
+        self.names = [name if each == seat else f"bot {each}" for each in SEATS]
+        self.scores: Scores | None = None
+        """The final scores, from the last step on."""
+        self._defaulted = 0
+        self._bots = {
+            each: AgentPlayer(club.opponent(4 * engine.seed + each))
+            for each in SEATS
+            if each != seat
+        }
+        for each, bot in self._bots.items():
+            bot.start(each, engine.rules)
+
+    def advance(self, visitor: Visitor) -> None:
+        """One step of the game. For a visitor who makes no move, it discards or passes."""
+        engine = self.engine
+        events, moves = engine.new_events(), engine.legal_moves(self.seat)
+        for seat, bot in self._bots.items():
+            for event in events:
+                bot.see(masked(event, seat))
+        if engine.final_scores is not None:
+            self._finish(engine.final_scores)
+        choice = visitor.play(events, moves)
+        chosen = {seat: bot.move() for seat, bot in self._bots.items() if seat in engine.waiting}
+        if moves:
+            self._defaulted += choice is None
+            chosen[self.seat] = choice or max(moves, key=_passivity)
+        engine.step(chosen)
+
+    def _finish(self, scores: Scores) -> None:
+        self.scores, path = scores, None
+        if self.club.records:
+            path = str(self.club.records / f"{timestamp()}-seed{self.engine.seed}.xml")
+            write_text(Path(path), write_mjlog(self.engine.game(self.names)))
+        result = {"seed": self.engine.seed, "seat": self.seat, "scores": scores}
+        self.club.report(json.dumps(result | {"defaulted": self._defaulted, "record": path}))
+
+
+def _passivity(move: Move) -> tuple[bool, bool]:
+    return isinstance(move, Pass | Discard), type(move) is Discard and move.tsumogiri

@@ -1,0 +1,62 @@
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from machiyomi.agent.levels import Level
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.pipeline.commands.agent_options import (
+    AgentOption,
+    BundleOption,
+    LevelOption,
+    NoDefenceOption,
+    chosen_agent,
+)
+
+
+def connect(
+    url: Annotated[
+        str,
+        typer.Argument(
+            help="mjsonp://HOST:PORT/ROOM; ws:// or wss:// for RiichiLab; "
+            "tenhou://HOST:PORT, tenhou+ws:// or tenhou+wss:// for Tenhou's protocol."
+        ),
+    ],
+    bundle: BundleOption = None,
+    level: LevelOption = Level.STANDARD,
+    no_defence: NoDefenceOption = False,
+    agent: AgentOption = None,
+    games: Annotated[int, typer.Option(min=1, help="Games to play, one after another.")] = 1,
+    records: Annotated[Path, typer.Option(help="The folder to save games in.")] = Path("records"),
+    name: Annotated[str, typer.Option(help="mjsonp: the name to join under.")] = "machiyomi",
+    lobby: Annotated[int, typer.Option(min=0, help="Tenhou: the lobby's number.")] = 0,
+    game_type: Annotated[
+        str, typer.Option(help="Tenhou: words such as ippan-south-fast, or a bit mask.")
+    ] = "test-east",
+    header: Annotated[
+        list[str] | None, typer.Option(help="WebSocket: a request header, as 'Name: value'.")
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(min=0.1, max=86400, help="Seconds of silence that end a connection.")
+    ] = 300,
+) -> None:
+    """Play on a server, and print each game's result as a line of JSON.
+
+    Credentials come from MACHIYOMI_RIICHILAB_TOKEN and MACHIYOMI_TENHOU_ID.
+    Tenhou admits bots only by its operator's permission.
+    """
+    from machiyomi.agent.player import Player
+    from machiyomi.agent.protocols.connect import Server, play_games
+    from machiyomi.agent.protocols.tenhou_wire import parse_game_type
+
+    pairs = [each.partition(":") for each in header or ()]
+    if not all(key.strip() and colon for key, colon, _ in pairs):
+        raise MachiyomiError("write each --header as 'Name: value'")
+    headers = {key.strip(): value.strip() for key, _, value in pairs}
+    server = Server(url, name, lobby, parse_game_type(game_type), headers, timeout)
+    stdout = sys.stdout
+    with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for a result.
+        player = Player(chosen_agent(agent, level, bundle, no_defence))
+        play_games(player, server, games, records, lambda it: print(it, file=stdout, flush=True))

@@ -1,0 +1,31 @@
+"""A practice server on loopback, and a client's games on it."""
+
+import json
+from contextlib import contextmanager
+
+from machiyomi.agent.player import Player
+from machiyomi.agent.protocols.connect import Server, play_games
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.arena.servers.listen import serving
+from machiyomi.arena.servers.practice import Club
+from machiyomi.game.events import Rules
+
+
+@contextmanager
+def practice_server(dialect, folder, seed=0, patience=20):
+    """Yields its address, and the list to which it adds each result. East games, greedy bots."""
+    results = []
+
+    def report(line):
+        results.append(json.loads(line))
+
+    club = Club(lambda _: GreedyAgent(), seed, Rules(winds=1), patience, folder, report)
+    with serving(club, dialect) as url:
+        yield url, results
+
+
+def play_on(url, agent, folder, games=1, observer=None, patience=20, **settings):
+    results = []
+    server = Server(url, patience=patience, **settings)
+    play_games(Player(agent, observer), server, games, folder, results.append)
+    return results
