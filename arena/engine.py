@@ -85,6 +85,7 @@ class Engine:
         self._env: Any = riichienv.RiichiEnv(
             _MODES[rules.winds], seed=0, rule=riichienv.GameRule.default_tenhou()
         )
+        self._actions: dict[int, list[Any]] = {}
         self._hands: list[Hand] = []
         self._hand: list[Event] = []
         self._unread: list[Event] = []

@@ -114,6 +114,7 @@ class _Process:
             self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
         except OSError as error:
             raise BotError(f"cannot be started: {error}") from error
+        self.pid = self._child.pid
         self._requests: queue.SimpleQueue[tuple[str, bool] | None] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._grace = START_SECONDS
@@ -138,7 +139,7 @@ class _Process:
             self._child.wait(1)  # Its input is closing, so a sound bot leaves by itself.
         if hasattr(os, "killpg"):
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._child.pid, signal.SIGKILL)
+                os.killpg(self.pid, signal.SIGKILL)
         self._child.kill()
         self._child.wait()
 

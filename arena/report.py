@@ -55,7 +55,7 @@ def as_text(content: Summary) -> str:
     settings = content["settings"]
     lines = [
         f"{_pairing(settings)}: {content['games']:,} {('East', 'South')[settings['winds'] - 1]} "
-        f"games ({content['deals']:,} deals from all four seats, seed {settings['seed']})",
+        f"games ({_deals(content['deals'])} from all four seats, seed {settings['seed']})",
         "",
         f"{'':16}{'Challenger':>10}  {'95% interval':22}{'Field':>10}  95% interval",
         *(_row(name, content["challenger"], content["field"]) for name in content["challenger"]),
@@ -73,12 +73,16 @@ def as_text(content: Summary) -> str:
         other = _pairing(against["settings"])
         lines += [
             "",
-            f"Difference from {other}, on {against['deals']:,} shared deals",
+            f"Difference from {other}, on the {_deals(against['deals'])} in both",
             *(_row(name, against["differences"], sign="+") for name in against["differences"]),
         ]
     faults = content["faults"]
     lines += ["", f"Faults (crashes, stalls and illegal moves): {len(faults) or 'none'}", *faults]
     return "\n".join(lines)
+
+
+def _deals(count: int) -> str:
+    return f"{count:,} deal{'s' * (count != 1)}"
 
 
 def _pairing(settings: Summary) -> str:

@@ -97,6 +97,8 @@ def read_results(folder: Path) -> Results:
     for deal, path in _deal_files(folder).items():
         with _reading(path) as content:
             deals[deal] = [Outcome(**game) for game in content["games"]]
+            if len(deals[deal]) not in (1, 4):
+                raise ValueError("a deal has one game or four")
     faults = folder / "faults.txt"
     lines = faults.read_text("utf-8", "replace").splitlines() if faults.exists() else []
     return Results(settings, deals, lines)

@@ -1,0 +1,232 @@
+import os
+import shlex
+import sys
+
+import pytest
+
+from machiyomi.agent.levels import Level
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.arena import entrants, match, process
+from machiyomi.arena.entrants import BuiltIn, parse_entrant, play_alike
+from machiyomi.arena.match import FaultError, Match
+from machiyomi.arena.results import read_results
+from machiyomi.arena.stats import tallies
+from machiyomi.game.errors import MachiyomiError
+
+# Discards every draw, without saying that it is tsumogiri.
+BOT = """
+import json, sys
+for line in sys.stdin:
+    last = json.loads(line)[-1]
+    if last["type"] == "start_game":
+        me = last["id"]
+    answer = {"type": "none"}
+    if last["type"] == "tsumo":
+        answer = {"type": "dahai", "actor": me, "pai": last["pai"]}
+        FAULT
+    print(json.dumps(answer), flush=True)
+"""
+# Like Mortal: an event a line, the seat as an argument, and an answer only to a decision.
+QUIET_BOT = """
+import json, sys
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.game import events, mjai, view
+mine = view.View(int(sys.argv[1]))
+for line in sys.stdin:
+    if event := mjai.read_event(json.loads(line)):
+        mine.apply(event)
+        if isinstance(event, events.Draw | events.Move) and (moves := mine.legal_moves()):
+            print(json.dumps(mjai.write_event(GreedyAgent().choose(mine.seat, moves))), flush=True)
+"""
+AGENT = """
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.game.events import *
+class Mine(GreedyAgent):
+    def choose(self, seat, moves):
+        print("thinking")
+        FAULT
+        return super().choose(seat, moves)
+"""
+
+
+def east_match(folder, challenger, field="greedy", **options):
+    return Match(parse_entrant(challenger), parse_entrant(field), folder, winds=1, **options)
+
+
+def command(folder, source, fault="pass", prefix="mjai"):
+    (script := folder / "my bot.py").write_text(source.replace("FAULT", fault))
+    return f"{prefix}:{shlex.join([sys.executable, str(script)])}"
+
+
+def python_class(folder, fault="pass"):
+    (folder / "mine.py").write_text(AGENT.replace("FAULT", fault))
+    return f"{folder / 'mine.py'}:Mine"
+
+
+@pytest.fixture(scope="module")
+def greedy_game(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("match")
+    east_match(folder, "greedy").play(1)
+    (game,) = read_results(folder).deals[0]
+    return game
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        python_class,
+        lambda folder: f"mjai:{shlex.quote(sys.executable)} -m machiyomi bot --level greedy",
+        lambda folder: command(folder, QUIET_BOT, prefix="mortal") + " {seat}",
+    ],
+    ids=["class", "mjai", "mortal"],
+)
+def test_an_agent_plays_the_same_however_it_is_seated(tmp_path, name, greedy_game):
+    assert east_match(tmp_path / "out", name(tmp_path)).play(1) == 0
+    assert read_results(tmp_path / "out").deals[0] == [greedy_game] * 4
+
+
+def test_the_challenger_takes_each_seat_in_turn(tmp_path):
+    east_match(tmp_path / "out", command(tmp_path, BOT)).play(1)
+    games = read_results(tmp_path / "out").deals[0]
+    assert [game.riichi[seat] + game.wins[seat] for seat, game in enumerate(games)] == [0] * 4
+    assert all(sum(game.wins) for game in games)
+
+
+@pytest.mark.parametrize(
+    ("fault", "report"),
+    [
+        ("sys.exit(3)", "exited with status 3"),
+        ("print('thinking...')", "gave the unreadable answer 'thinking...'"),
+        ("answer = []", "gave the unreadable answer '[]'"),
+        ("answer = {'type': 'none'}", "made the illegal move"),
+        ("answer['actor'] = 2", "made the illegal move"),
+        ("answer = {'type': 'hora', 'actor': me, 'target': me}", "made the illegal move"),
+        ("import time; time.sleep(600)", "stalled: no answer in 1 s"),
+    ],
+)
+def test_a_faulty_bot_is_named_and_its_deal_is_void(tmp_path, fault, report):
+    name = command(tmp_path, BOT, fault)
+    assert east_match(tmp_path / "out", name, timeout=1 if "sleep" in fault else 30).play(1) == 1
+    results = read_results(tmp_path / "out")
+    assert not results.deals
+    (line,) = results.faults
+    assert line.startswith(f"deal 0, challenger in seat 0: challenger {name} {report}")
+
+
+@pytest.mark.parametrize(
+    ("fault", "report"),
+    [
+        ("1 / 0", "failed: ZeroDivisionError"),
+        ("return None", "failed: choose returned None"),
+        ("return Win(seat.index, seat.index)", "made the illegal move"),
+        ("seat.tiles[:] = [34] * 14; return Discard(0, 34, False)", "made the illegal move"),
+        ("import no_such_module", "failed: ModuleNotFoundError"),
+    ],
+)
+def test_a_faulty_class_is_named(tmp_path, fault, report):
+    name = python_class(tmp_path, fault)
+    assert f"challenger {name} {report}" in east_match(tmp_path / "out", name).play_deal(0)
+
+
+def test_a_bot_that_never_reads_is_killed_with_its_children(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "START_SECONDS", 0)
+    os.mkfifo(held := tmp_path / "held")
+    reader = os.open(held, os.O_RDONLY | os.O_NONBLOCK)
+    name = f"mjai:sh -c 'exec 3>{held}; echo up >&3; sleep 600 & sleep 600'"
+    fault = east_match(tmp_path / "out", "greedy", name, timeout=1).play_deal(0)
+    assert f"field {name} stalled" in fault
+    os.set_blocking(reader, True)
+    with os.fdopen(reader) as file:
+        assert file.read() == "up\n"  # The end comes only once every holder of the pipe is dead.
+
+
+def test_a_broken_bot_stops_the_match_and_a_rerun_tries_its_deals_again(tmp_path):
+    with pytest.raises(FaultError, match="3 void deals in a row: deal 2"):
+        east_match(tmp_path / "out", command(tmp_path, BOT, "sys.exit(1)")).play(100)
+    assert east_match(tmp_path / "out", command(tmp_path, BOT)).play(1) == 0
+    results = read_results(tmp_path / "out")
+    assert (list(results.deals), len(results.faults)) == ([0], 3)
+
+
+@pytest.mark.parametrize(
+    ("choose", "report"),
+    [(lambda *_: 1 / 0, "crashed: ZeroDivisionError"), (lambda *_: "x", "broke the rules")],
+)
+def test_a_built_in_agent_is_named_too(tmp_path, monkeypatch, choose, report):
+    monkeypatch.setattr(GreedyAgent, "choose", choose)
+    assert f"field greedy {report}" in east_match(tmp_path, "random", "greedy").play_deal(0)
+
+
+def test_playing_alike_saves_games_and_changes_no_figure(tmp_path, monkeypatch):
+    east_match(tmp_path / "once", "greedy").play(1)
+    monkeypatch.setattr(match, "play_alike", lambda *_: False)
+    east_match(tmp_path / "all", "greedy").play(1)
+    once, in_full = read_results(tmp_path / "once"), read_results(tmp_path / "all")
+    assert (len(once.deals[0]), len(in_full.deals[0])) == (1, 4)
+    for field in (False, True):
+        assert (tallies(once, field) == tallies(in_full, field)).all()
+
+
+def test_remembered_choices_save_work_and_change_no_game(tmp_path, monkeypatch):
+    asked = []
+
+    class Counted(GreedyAgent):
+        def choose(self, seat, moves):
+            asked.append(len(moves) > 1)
+            return super().choose(seat, moves)
+
+    class Shy(GreedyAgent):
+        def choose(self, seat, moves):
+            return super().choose(seat, moves[1:] if seat.table.round == 2 and moves[1:] else moves)
+
+    def make_agent(level, bundle, defence, seed):
+        return Counted() if defence else Shy()
+
+    monkeypatch.setattr(entrants, "make_agent", make_agent)
+    monkeypatch.setattr(BuiltIn, "checksum", lambda self: None)
+    work = {}
+    for level in (Level.GREEDY, Level.STANDARD):
+        asked.clear()
+        pair = BuiltIn("shy", level, defence=False), BuiltIn("counted", level)
+        Match(*pair, tmp_path / level, winds=1).play(1)
+        work[level] = sum(asked)
+    plain, remembered = (
+        {p.name: p.read_text() for p in (tmp_path / w).glob("mjai/*")} for w in work
+    )
+    assert plain == remembered
+    assert len(plain) == 4
+    assert work[Level.STANDARD] < 0.8 * work[Level.GREEDY]
+
+
+def test_names_of_agents(tmp_path):
+    for name in ("a.zip", "copy.zip", "b.zip"):
+        (tmp_path / name).write_text("b" if name == "b.zip" else "a")
+    blind = parse_entrant(f"{tmp_path}/a.zip:no-defence")
+    assert (blind.level, blind.bundle, blind.defence) == (Level.STANDARD, tmp_path / "a.zip", False)
+    assert parse_entrant("standard:no-defence").defence is False
+    a, copy, b = (parse_entrant(f"{tmp_path}/{name}.zip") for name in ("a", "copy", "b"))
+    assert [play_alike(a, other) for other in (copy, b, blind)] == [True, False, False]
+    assert not play_alike(parse_entrant("random"), parse_entrant("random"))
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("gready", "is not an agent"),
+        ("greedy:no-defence", "is not an agent"),
+        ("absent.zip", "no such file"),
+        ("absent.py:Mine", "no such file"),
+        ("mjai:", "no such program"),
+        ("mjai:no-such-program --fast", "no such program"),
+        ("mjai:sh 'open", "No closing quotation"),
+    ],
+)
+def test_a_bad_name_is_explained(name, cause):
+    with pytest.raises(MachiyomiError, match=cause):
+        parse_entrant(name)
+
+
+def test_an_edited_agent_does_not_resume_its_old_match(tmp_path):
+    east_match(tmp_path / "out", python_class(tmp_path)).play(1)
+    with pytest.raises(MachiyomiError, match=r"holds another match \(challenger_checksum"):
+        east_match(tmp_path / "out", python_class(tmp_path, "'edited'")).play(2)

@@ -1,0 +1,36 @@
+from collections import Counter
+
+from machiyomi.arena.simulate import simulate, simulated_game
+from machiyomi.game.events import Call, CallType, Riichi
+from machiyomi.game.formats import parse_game
+from machiyomi.game.replay import replays, verify
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def test_the_games_verify_and_depend_on_the_seed_alone(tmp_path):
+    simulate(3, tmp_path / "one", seed=5, jobs=1)
+    simulate(3, tmp_path / "two", seed=5, jobs=2)
+    simulate(1, tmp_path / "other", seed=6)
+    assert contents(tmp_path / "one") == contents(tmp_path / "two")
+    games = [parse_game(path.read_text()) for path in tmp_path.glob("o*/*.xml")]
+    for game in games:
+        verify(game)
+    assert len({game.id for game in games}) == 4
+
+
+def test_each_kind_of_choice_goes_both_ways():
+    def kind(move):
+        return min(move.type, CallType.DAIMINKAN) if type(move) is Call else type(move)
+
+    offered, taken = Counter(), Counter()
+    for number in range(6):
+        for replay, events in replays(simulated_game(0, number)):
+            for event in events:
+                offered.update({kind(m) for seat in replay.seats for m in seat.legal_moves()})
+                taken[kind(event)] += 1
+                replay.apply(event)
+    for choice in (Riichi, CallType.CHI, CallType.PON, CallType.DAIMINKAN):
+        assert 0 < taken[choice] < 0.9 * offered[choice]

@@ -1,0 +1,136 @@
+import json
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.pipeline.cli import app
+from machiyomi.pipeline.commands import arena as command
+
+MATCH = ("greedy", "random", "--east")
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
+
+
+def arena(*arguments, jobs=1):
+    return run("arena", *arguments, "--jobs", jobs)
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+
+
+@pytest.fixture
+def base_install(monkeypatch):
+    for module in ("matplotlib", "mlflow", "pandas"):
+        monkeypatch.setitem(sys.modules, module, None)
+    monkeypatch.setattr(command, "find_spec", lambda name: None)
+
+
+@pytest.fixture
+def played(tmp_path, base_install):
+    assert arena(*MATCH, "--games", 3, "--out", tmp_path / "match").exit_code == 0
+    return tmp_path / "match"
+
+
+def test_a_match_prints_its_figures_and_saves_games_that_check_accepts(played):
+    text = arena("--summary", "--out", played, "--room", "tokujou").stdout
+    assert text.startswith("greedy against three of random: 4 East games (1 deal ")
+    for words in ("1st", "4th", "Mean rank", "Deal-in rate", "Call rate", "tokujou", "95%"):
+        assert words in text
+    scores = [
+        game["scores"] for game in json.loads((played / "deals/000000.json").read_text())["games"]
+    ]
+    for form in ("mjlog", "mjai"):
+        verdicts = map(json.loads, run("check", played / form, "--json").stdout.splitlines())
+        assert [verdict["final_scores"] for verdict in verdicts] == scores
+    assert run("check", played).exit_code == 0
+
+
+def test_resuming_extending_and_more_jobs_end_in_the_same_files(played, tmp_path):
+    arena(*MATCH, "--games", 12, "--out", tmp_path / "whole", jobs=2)
+    first = played / "deals/000000.json"
+    before = first.stat().st_ino
+    arena(*MATCH, "--games", 12, "--out", played)
+    (played / "deals/000001.json").unlink()
+    arena(*MATCH, "--games", 12, "--out", played)
+    assert first.stat().st_ino == before
+    assert files(played) == files(tmp_path / "whole")
+
+
+def test_a_comparison_with_another_match(played, tmp_path):
+    arguments = ("random", "random", "--east", "--games", 8, "--out", tmp_path / "other")
+    content = json.loads(arena(*arguments, "--against", played, "--json").stdout)
+    assert (content["games"], content["against"]["deals"]) == (8, 1)
+    assert content["against"]["differences"]["win_rate"]["value"] < -0.2
+    assert "Deal-ins cut by" in arena(*arguments, "--against", played, "--summary").stdout
+
+
+def test_self_play_says_how_many_games_are_distinct(tmp_path, monkeypatch, base_install):
+    monkeypatch.chdir(tmp_path)
+    text = arena("greedy", "greedy", "--east", "--games", 8, "--no-save-games").stdout
+    assert "2 distinct games" in text
+    folder = tmp_path / "data/arena/greedy-vs-greedy-east-0"
+    assert {path.name for path in folder.iterdir()} == {"match.json", "deals", "summary.json"}
+
+
+def test_a_void_deal_fails_the_command_and_is_listed(tmp_path, monkeypatch, base_install):
+    (tmp_path / "flaky.py").write_text(
+        "import os\n"
+        "class Flaky:\n"
+        "    def choose(self, seat, moves):\n"
+        "        if not os.path.exists('failed'):\n"
+        "            os.mkdir('failed')\n"
+        "            raise RuntimeError('bad luck')\n"
+        "        return moves[-1]\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    result = arena("flaky:Flaky", "greedy", "--east", "--games", 8)
+    assert result.exit_code == 1
+    assert "4 East games" in result.stdout
+    assert "challenger flaky:Flaky failed: RuntimeError: bad luck" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("damage", "arguments", "cause"),
+    [
+        (None, (*MATCH, "--seed", 1), r"holds another match \(seed: 0, not 1\)"),
+        (None, ("random", "random", "--east"), r"\(challenger: greedy, not random\)"),
+        ('{"version": 1, "gam', ("--summary",), "000000.json is damaged"),
+        ('{"version": 1, "games": []}', ("--summary",), "000000.json is damaged"),
+        ('{"version": 2}', ("--summary",), "is of format 2"),
+    ],
+)
+def test_a_folder_that_does_not_fit_is_left_alone(played, damage, arguments, cause):
+    if damage:
+        (played / "deals/000000.json").write_text(damage)
+    before = files(played)
+    with pytest.raises(MachiyomiError, match=cause):
+        arena(*arguments, "--out", played)
+    assert files(played) == before
+
+
+def test_a_folder_of_other_files_is_refused(tmp_path):
+    (tmp_path / "summary.json").write_text("mine")
+    with pytest.raises(MachiyomiError, match="holds other files"):
+        arena(*MATCH, "--out", tmp_path)
+    with pytest.raises(MachiyomiError, match="not a match's folder"):
+        arena("--summary", "--out", tmp_path)
+
+
+def test_the_train_extra_adds_a_plot_and_an_mlflow_run(tmp_path, monkeypatch):
+    import mlflow
+
+    uri = f"sqlite:///{tmp_path}/elsewhere.db"
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    monkeypatch.chdir(tmp_path)
+    content = json.loads(arena(*MATCH, "--games", 8, "--out", "match", "--json").stdout)
+    assert (tmp_path / "match/convergence.png").read_bytes().startswith(b"\x89PNG")
+    client = mlflow.MlflowClient(uri)
+    (logged,) = client.search_runs([each.experiment_id for each in client.search_experiments()])
+    assert logged.data.params["field"] == "random"
+    assert logged.data.metrics["challenger.win_rate"] == content["challenger"]["win_rate"]["value"]
+    assert len(client.list_artifacts(logged.info.run_id)) == 2
