@@ -97,7 +97,7 @@ class TenhouSeat:
     def play(self, events: Sequence[Event], moves: Sequence[Move]) -> Move | None:
         prompt = max((i for i, e in enumerate(events) if type(e) is not NewDora), default=None)
         offer = sum({wire.offer_of(move) for move in moves})
-        if moves and type(events[-1]) is not Riichi:
+        if moves and not isinstance(events[0], Deal | Riichi):
             self._line.wait_for((), 0)  # An answer that came too late is not one to this offer.
         for index, event in enumerate(events):
             element = self._record(event)
@@ -121,13 +121,17 @@ class TenhouSeat:
             self._send(Element("SAIKAI", {"ba": counters, "oya": str(table.dealer), "sc": scores}))
         else:
             self._send(first_dealer)
-        self._line.wait_for({"GOK"}, self.game.club.patience)
+        self._expect("GOK")
+
+    def _expect(self, tag: str) -> None:
+        if not self._line.wait_for({tag}, self.game.club.patience) and self._line.up:
+            log.warning("seat %d did not send %s in time", self.game.seat, tag)
 
     def _record(self, event: Event) -> Element:
         """Follow the hand in tile ids. As on Tenhou, a snapshot goes out just before a draw."""
         if type(event) is Deal:
             if not self._awaits_snapshot:
-                self._line.wait_for({"NEXTREADY"}, self.game.club.patience)
+                self._expect("NEXTREADY")
             self._writer = HandWriter(event, self.game.engine.rules)
             self._rivers, self._awaits_snapshot = [[], [], [], []], False
         table = self._writer.replay.table
