@@ -31,11 +31,26 @@ Row: TypeAlias = tuple[Any, ...]
 """Values in the order of the table's schema."""
 
 _DISCARD_FIELDS = {
-    **{"game": "q", "hand": "h", "step": "h", "seat": "b", "turn": "b", "tiles_left": "b"},
-    **{"tiles": "15p", "drawn": "b", "banned": "q"},
-    **{"right_safe": "q", "across_safe": "q", "left_safe": "q"},
-    **{"online": "?", "tile": "b", "tsumogiri": "?", "shanten": "b"},
-    **{"was_riichi": "4s", "riichi": "?", "closed": "4s", "truths": "4i"},
+    "game": "q",
+    "hand": "h",
+    "step": "h",
+    "seat": "b",
+    "turn": "b",
+    "tiles_left": "b",
+    "tiles": "15p",
+    "drawn": "b",
+    "banned": "q",
+    "right_safe": "q",
+    "across_safe": "q",
+    "left_safe": "q",
+    "online": "?",
+    "tile": "b",
+    "tsumogiri": "?",
+    "shanten": "b",
+    "was_riichi": "4s",
+    "riichi": "?",
+    "closed": "4s",
+    "truths": "4i",
 }
 _pack_discard = struct.Struct("<" + "".join(_DISCARD_FIELDS.values())).pack
 _NUMPY_FORMS = {"15p": "15b", "4s": "4?"}

@@ -73,6 +73,9 @@ def read_mjlog(text: str) -> Game:
                     events, between_hands = [event, *between_hands], []
                 elif type(event) is Connection and (not events or _is_result(events[-1])):
                     between_hands.append(event)
+                elif type(event) is Riichi and events and _discarded_by(events[-1], event.seat):
+                    # Very rarely the server logs a declaration just after its discard.
+                    events.insert(-1, event)
                 else:
                     events.append(event)
                 if "owari" in attributes:
@@ -218,6 +221,10 @@ def _points(hundreds: list[str]) -> Scores:
     if len(scores) != 4 or max(map(abs, scores)) >= 10**9:
         raise ValueError("four scores are needed")
     return scores
+
+
+def _discarded_by(event: Event, seat: int) -> bool:
+    return type(event) is Discard and event.seat == seat
 
 
 def _is_result(event: Event) -> bool:

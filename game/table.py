@@ -58,6 +58,7 @@ class Table:
     """
 
     def __init__(self, deal: Deal, rules: Rules) -> None:
+        self.deal = deal
         self.rules = rules
         self.round = deal.round
         self.honba = deal.honba

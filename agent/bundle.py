@@ -1,0 +1,128 @@
+"""The bundle: one zip of ONNX models, a manifest and a model card. docs/bundle.md has the format."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+import onnxruntime
+
+from machiyomi.features.arrays import Array
+from machiyomi.features.version import FEATURE_VERSION
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.files import replacing
+
+FORMAT_VERSION = 1
+PACKAGED = Path(__file__).with_name("bundle.zip")
+MANIFEST, CARD = "manifest.json", "README.md"
+PLAYING_MODELS = ("danger", "reader", "blend", "policy", "chi", "pon", "kan", "riichi")
+_LARGEST = 1 << 30
+
+Model: TypeAlias = Callable[..., list[Array]]
+
+
+class Models(Protocol):
+    """Models by name: a bundle's, or the trainers' own."""
+
+    def __getitem__(self, name: str) -> Model: ...
+
+
+class BundleError(MachiyomiError):
+    """A bundle that is missing, damaged, or made for another version."""
+
+
+class Bundle:
+    def __init__(self, path: Path, manifest: dict[str, Any], files: Mapping[str, bytes]) -> None:
+        self.path = path
+        self.manifest = manifest
+        self.files = files
+        self._models: dict[str, Model] = {}
+
+    @property
+    def card(self) -> str:
+        return self.files[CARD].decode()
+
+    def __getitem__(self, name: str) -> Model:
+        """The model as a function of arrays. It is started on first use."""
+        if name not in self._models:
+            self._models[name] = self._start(name)
+        return self._models[name]
+
+    def _start(self, name: str) -> Model:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        try:
+            session = onnxruntime.InferenceSession(
+                self.files[f"{name}.onnx"], options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            cause = str(error).splitlines()[0]
+            raise BundleError(f"{self.path}: cannot load {name}.onnx: {cause}") from error
+        names = [each.name for each in session.get_inputs()]
+        return lambda *arrays: list(session.run(None, dict(zip(names, arrays, strict=True))))
+
+
+def load_bundle(path: Path | str | None = None) -> Bundle:
+    """Open and verify a bundle; without `path`, the packaged one."""
+    path = Path(path or PACKAGED)
+    try:
+        status = path.stat()
+        return _load(path, status.st_mtime_ns, status.st_size)
+    except OSError as error:
+        raise BundleError(f"{path}: cannot read the bundle: {error.strerror}") from error
+
+
+def write_bundle(path: Path, files: Mapping[str, bytes], about: Mapping[str, Any]) -> None:
+    """The same content always gives the same bytes."""
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "feature_version": FEATURE_VERSION,
+        **about,
+        "checksums": {name: _checksum(content) for name, content in files.items()},
+    }
+    members = {MANIFEST: json.dumps(manifest, indent=1).encode(), **files}
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, *_identity: int) -> Bundle:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _LARGEST:
+                raise BundleError(f"{path}: not a bundle: it unpacks to over 1 GiB")
+            manifest = json.loads(archive.read(MANIFEST))
+            _check_versions(path, manifest)
+            required = (CARD, *(f"{name}.onnx" for name in PLAYING_MODELS))
+            checksums = manifest["checksums"]
+            files = {name: archive.read(name) for name in {*checksums, *required}}
+            for name, content in files.items():
+                if _checksum(content) != checksums[name]:
+                    raise BundleError(f"{path}: damaged bundle: {name} fails its checksum")
+    except KeyError as error:
+        raise BundleError(
+            f"{path}: damaged bundle, with a part missing: {error.args[0]}"
+        ) from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TypeError, ValueError) as error:
+        raise BundleError(f"{path}: damaged, or not a bundle: {error}") from error
+    return Bundle(path, manifest, files)
+
+
+def _check_versions(path: Path, manifest: dict[str, Any]) -> None:
+    for what, ours in (("format", FORMAT_VERSION), ("feature", FEATURE_VERSION)):
+        theirs = manifest[f"{what}_version"]
+        if theirs != ours:
+            raise BundleError(
+                f"{path}: the bundle has {what} version {theirs!r}, and this machiyomi reads "
+                f"{ours}; use the release that made it, or a later one"
+            )
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,52 @@
+"""The few decisions that are made by rule, as the logs show them too seldom or not at all."""
+
+from machiyomi.features.arrays import Array
+from machiyomi.game import settlement
+from machiyomi.game.events import Call, CallType
+from machiyomi.game.hand import shanten
+from machiyomi.game.seat import Seat
+from machiyomi.game.tiles import KIND_OF, TERMINALS_AND_HONOURS
+
+_TO_END_THE_GAME = 30_000
+_LAST_DRAWS = 20
+"""From this many tiles left, tenpai without a yaku is worth a call for the noten payments."""
+
+
+def should_win(seat: Seat) -> bool:
+    """Always, but for a ron that would end the game with the seat last, while there is time left
+    and a bigger hand or a direct hit could lift it. A riichi takes its chance on ura dora."""
+    table, me, value = seat.table, seat.index, seat.win_value()
+    last_round = table.round >= 4 * table.rules.winds - 1
+    if not last_round or value is None or me in (table.turn, table.dealer) or table.riichi[me]:
+        return True
+    deltas = settlement.win_deltas(table, me, value)
+    scores = [score + delta for score, delta in zip(table.scores, deltas, strict=True)]
+    ends_last = max(scores) >= _TO_END_THE_GAME and settlement.ranks(scores)[me] == 3
+    within_reach = sorted(scores)[1] - scores[me] < 8000
+    return not (ends_last and within_reach and table.tiles_left >= _LAST_DRAWS)
+
+
+def should_abort(seat: Seat) -> bool:
+    """With eleven kinds, or ten when behind, thirteen orphans is worth the try."""
+    kinds = sum(seat.counts[kind] > 0 for kind in TERMINALS_AND_HONOURS)
+    behind = settlement.ranks(seat.table.deal.scores)[seat.index] >= 2
+    return kinds < 11 - behind
+
+
+def sets_back(seat: Seat, call: Call) -> bool:
+    """Whether a chi or pon would leave the hand further from tenpai."""
+    rest = seat.counts.copy()
+    for tile in call.consumed:
+        rest[KIND_OF[tile]] = max(rest[KIND_OF[tile]] - 1, 0)
+    return call.type <= CallType.PON and shanten(rest) > seat.shanten
+
+
+def has_route(seat: Seat, columns: dict[str, Array]) -> Array:
+    """For each row of `call_inputs`: whether a yaku is in reach after the call."""
+    tenpai = columns["after_shanten"] == 0
+    in_reach = columns["after_to_open_yaku"] <= columns["after_shanten"] + 2
+    can_win = (columns["after_live_with_yaku"] > 0) | (in_reach & ~tenpai)
+    can_win |= columns["after_to_open_yaku"] <= 1
+    for_the_draw = (seat.table.tiles_left <= _LAST_DRAWS) & (columns["after_shanten"] <= 1)
+    routes: Array = can_win | for_the_draw | (seat.table.turn == seat.index)
+    return routes

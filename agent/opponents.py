@@ -1,0 +1,122 @@
+"""The opponent model: the LSTM's reading of each hand, the bag's view of each tile, and their blend."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from machiyomi.agent.bundle import Models
+from machiyomi.features.arrays import Array, sigmoid
+from machiyomi.features.danger import DangerInputs, danger_inputs
+from machiyomi.features.positions import Positions
+from machiyomi.features.risks import Risks
+from machiyomi.features.turns import discards_of, turn_inputs
+from machiyomi.game.seat import Seat
+from machiyomi.game.table import OTHERS
+
+READING, STATE = 91, 384
+"""The widths of the LSTM's output and of its memory, for one seat."""
+TENPAI, VALUE, SHAPES, WAITS = 0, 1, slice(2, 7), slice(7, 43)
+"""Where its logits lie in a reading. The rest is a summary for the blend."""
+TYPICAL_POINTS = 4000
+"""The networks give value as the log of a multiple of this."""
+
+
+@dataclass(frozen=True)
+class Threats:
+    """What one seat should believe of the others. Rows are absolute seats; its own is zeros."""
+
+    tenpai: Array
+    """(4,) the chance of being tenpai."""
+    ron: Array
+    """(4, 34) the chance that discarding that kind now deals into that seat."""
+    value: Array
+    """(4,) the expected points of such a deal-in, before ura dora, honba and sticks."""
+    waits: Array
+    """(4, 34) the chance of waiting on that kind, if tenpai."""
+    spread: Array
+    """(4, 34) the standard deviation of `ron` over the bag's members."""
+    shapes: Array
+    """(4, 5) the chance of a ryanmen, kanchan, penchan, shanpon or tanki wait, if tenpai."""
+
+
+class OpponentModel:
+    """Follows the hands of one seat, advancing the LSTM only by the turns that are new."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._seat: Seat | None = None
+        for name in ("danger", "reader", "blend"):
+            models[name]
+
+    def read(self, seat: Seat) -> Threats:
+        risks = self.risks(seat, Positions.of(seat))
+        by_seat = []
+        for field in fields(Threats):
+            values = getattr(risks, field.name)[0]
+            values = values[:, :34] if values.ndim > 1 else values
+            by_seat.append(np.zeros((4, *values.shape[1:])))
+            by_seat[-1][list(OTHERS[seat.index])] = values
+        return Threats(*by_seat)
+
+    def risks(self, seat: Seat, positions: Positions) -> Risks:
+        """`positions` is `Positions.of(seat)`."""
+        if seat is not self._seat:
+            self._seat, self._steps_read, self._moment = seat, 0, ()
+            self._states = np.zeros((4, STATE), np.float32)
+            self._readings = np.zeros((4, READING), np.float32)
+        table = seat.table
+        moment = len(table.history), table.tiles_left, *table.passed
+        if moment != self._moment:
+            self._advance(positions)
+            readings = self._readings[None, OTHERS[seat.index]]
+            self._risks, self._moment = assess(self._models, positions, readings), moment
+        return self._risks
+
+    _moment: tuple[int, ...]
+
+    def _advance(self, positions: Positions) -> None:
+        actions = positions.actions
+        new = self._steps_read + discards_of(actions[self._steps_read :])
+        new = new[actions[new, 0] != positions.seat[0]]
+        if len(new):
+            hand = (
+                np.repeat(x, len(new)) for x in (positions.start, positions.dealer, positions.round)
+            )
+            planes, facts = turn_inputs(actions, new, *hand)
+            seats = actions[new, 0].tolist()
+            # Different seats step side by side; a seat's second new turn waits for its first.
+            nth_turn = np.array([seats[:index].count(seat) for index, seat in enumerate(seats)])
+            for nth in range(nth_turn.max() + 1):
+                now = nth_turn == nth
+                who = actions[new[now], 0]
+                inputs = planes[now, None], facts[now, None], self._states[who]
+                readings, self._states[who] = self._models["reader"](*inputs)
+                self._readings[who] = readings[:, 0]
+        self._steps_read = len(actions)
+
+
+def assess(models: Models, positions: Positions, readings: Array) -> Risks:
+    """`readings` is (decisions, 3, READING): zeros for an opponent that has yet to discard."""
+    inputs = every_pair(positions)
+    return combine(models, inputs, models["danger"](inputs.planes, inputs.facts)[0], readings)
+
+
+def every_pair(positions: Positions) -> DangerInputs:
+    return danger_inputs(positions, *np.divmod(np.arange(3 * len(positions)), 3))
+
+
+def combine(models: Models, inputs: DangerInputs, members: Array, readings: Array) -> Risks:
+    """`members` is the bag's logits, (pairs, members, 36)."""
+    readings = readings.reshape(-1, READING)
+    tenpai, ron, waits, value = models["blend"](inputs.planes, inputs.facts, members, readings)
+    tenpai = np.where(inputs.riichi, np.float32(1), sigmoid(tenpai))
+    could = tenpai[:, None] * inputs.can_ron
+    by_pair = (
+        tenpai,
+        could * sigmoid(ron),
+        TYPICAL_POINTS * np.exp(value),
+        inputs.can_wait * sigmoid(waits),
+        could * sigmoid(members).std(1),
+        sigmoid(readings[:, SHAPES]),
+    )
+    return Risks(*(each.reshape(-1, 3, *each.shape[1:]) for each in by_pair))

@@ -1,0 +1,39 @@
+"""The opponent model's verdicts: the only way in which a threat reaches a decision."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from machiyomi.features.arrays import WIDTH, Array
+from machiyomi.game.hand import Shape
+
+
+@dataclass(frozen=True)
+class Risks:
+    """Arrays of (decisions, 3, ...): right, across and left. `Threats` explains each."""
+
+    tenpai: Array
+    ron: Array
+    value: Array
+    waits: Array
+    spread: Array
+    shapes: Array
+
+    @classmethod
+    def none(cls, size: int) -> "Risks":
+        """What a seat that is blind to threats believes."""
+        scalar, by_kind = np.zeros((size, 3), np.float32), np.zeros((size, 3, WIDTH), np.float32)
+        return cls(scalar, by_kind, scalar, by_kind, by_kind, by_kind[..., : len(Shape)])
+
+    def __getitem__(self, rows: Array | slice) -> "Risks":
+        return Risks(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def loss(self) -> Array:
+        """By kind: the points that discarding it is expected to cost."""
+        loss: Array = (self.ron * self.value[..., None]).sum(1)
+        return loss
+
+    def by_threat(self) -> tuple[Array, Array]:
+        """An index that puts each decision's opponents in order, the most threatening first."""
+        order = np.argsort(-self.tenpai * self.value, axis=1, kind="stable")
+        return np.arange(len(order))[:, None], order

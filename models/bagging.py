@@ -1,0 +1,52 @@
+"""Trains a bag's members side by side, each on its own bootstrap sample of games."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from machiyomi.features.arrays import Array
+from machiyomi.models.fitting import Batch, Batches, pieces
+from machiyomi.models.settings import BagFit
+
+
+class MemberLinear(nn.Module):
+    """A linear layer for each member, on (members, rows, inputs)."""
+
+    def __init__(self, members: int, inputs: int, outputs: int) -> None:
+        super().__init__()
+        bound = 1 / math.sqrt(inputs)
+        self.weight = nn.Parameter(torch.empty(members, inputs, outputs).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.empty(members, 1, outputs).uniform_(-bound, bound))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return rows @ self.weight + self.bias
+
+
+def bootstrap_counts(games: Array, members: int, seed: int) -> Array:
+    """(members, rows): how often each row's game is in each member's sample.
+
+    A stream cannot be resampled in place, but independent Poisson(1) counts come to the same. They
+    hang on the game's id, so every epoch sees the same samples.
+    """
+    ids, row_game = np.unique(games, return_inverse=True)
+    counts = [np.random.default_rng([seed, game]).poisson(1, members) for game in ids.tolist()]
+    return np.array(counts, np.float32).T[:, row_game]
+
+
+def bootstrap_batches(
+    examples: Batch, games: Array, settings: BagFit, seed: int, random: np.random.Generator
+) -> Batches:
+    """Batches of (members, rows, ...), with a `weight` for each row."""
+    counts = bootstrap_counts(games, settings.members, seed)
+    size = int((counts > 0).sum(1).max())
+    # Rows outside a member's sample sort last, and pad it out at weight zero.
+    order = np.argsort(random.random(counts.shape) + (counts == 0), axis=1)[:, :size]
+    member = np.arange(settings.members)[:, None]
+    columns = pieces(random.permutation(size), settings.batch)
+    batches = (
+        {name: values[rows] for name, values in examples.items()} | {"weight": counts[member, rows]}
+        for rows in (order[:, piece] for piece in columns)
+    )
+    return len(columns), batches

@@ -1,0 +1,53 @@
+"""The model card that travels in a bundle."""
+
+from typing import Any
+
+_TEXT = """\
+# A machiyomi bundle
+
+An opponent model, a discard policy and call and riichi forests for four-player riichi mahjong
+under Tenhou's rules. `manifest.json` holds the versions, checksums, settings and every figure.
+
+## Data
+
+{data}
+
+| Part of the split | Games | Used for |
+|---|---|---|
+| opponents | {opponents:,} | the bag of MLPs, the LSTM and the baselines |
+| blend | {blend:,} | the network that combines and calibrates those two |
+| decisions | {decisions:,} | the discard policy and the forests |
+| validation | {validation:,} | choosing when to stop |
+| test | {test:,} | nothing but scoring |
+
+## Method
+
+A bag of MLPs, each on a bootstrap sample of games, corrects a count of the wait shapes that the
+unseen tiles allow. An LSTM reads the public actions and gives each seat's tenpai, waits, wait shape
+and value. A small network blends them. The policy and the forests imitate the players, and see
+threats only through that opponent model. Labels come from replaying the logs with all hands open.
+
+## Figures
+
+{figures}
+
+## Limits
+
+- It describes the players of its data. Weaker players and bots wait and fold differently.
+- Three-player mahjong and local yaku are not covered. Other red-five rules are approximated.
+- Values leave out ura dora, honba and sticks.
+- The policy imitates; it does not look ahead.
+
+## Tenhou's terms
+
+Tenhou forbids redistributing its logs, and this bundle holds none. It also forbids using them for
+a product that competes with Tenhou, or for a service that does not involve playing there; ask its
+operator about other uses. Bots may play on Tenhou only by his permission.
+"""
+
+
+def model_card(data: dict[str, Any], figures: str) -> str:
+    origin = data["origin"] or "Games that the trainer supplied"
+    return _TEXT.format(
+        data=f"{origin}: {data['games']:,} games.", figures=figures, **data["split"]
+    )

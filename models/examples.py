@@ -1,0 +1,81 @@
+"""Ways of reading a shard that several trainers and the evaluation share."""
+
+import numpy as np
+
+from machiyomi.agent.bundle import Models
+from machiyomi.agent.opponents import READING, STATE
+from machiyomi.features.arrays import Array
+from machiyomi.features.positions import Positions
+from machiyomi.features.shards import Rows, Shard
+from machiyomi.features.turns import TurnInputs, discards_of, turn_inputs
+from machiyomi.models.fitting import pieces
+
+CHUNK = 256
+"""Decisions to expand at once: few enough that their arrays stay in the processor's cache."""
+
+
+def last_discards(shard: Shard, positions: Positions) -> Array:
+    """(decisions, 3): the row in `shard.discards` of each opponent's latest discard, or -1."""
+    actions, index = shard.actions, discards_of(shard.actions)
+    latest = np.full((len(actions), 4), -1)
+    latest[index, actions[index, 0]] = np.arange(len(index))
+    np.maximum.accumulate(latest, axis=0, out=latest)
+    opponents = (positions.seat[:, None] + [1, 2, 3]) % 4
+    rows = latest[(positions.start + positions.step - 1)[:, None], opponents]
+    return np.where(index[rows] > positions.start[:, None], rows, -1)
+
+
+def rivers(shard: Shard) -> Array:
+    """For each seat of each hand, the rows of its discards in order, padded with -1."""
+    discards = shard.discards
+    owner = 4 * shard.hand_of(discards) + discards["seat"]
+    rows = np.full((4 * len(shard.hands), discards["turn"].max(initial=0) + 1), -1)
+    rows[owner, discards["turn"]] = np.arange(len(discards))
+    return rows[rows[:, 0] >= 0]
+
+
+class Turns:
+    """The LSTM's inputs for a shard's rivers."""
+
+    def __init__(self, shard: Shard) -> None:
+        hand = shard.hand_of(shard.discards)
+        self._actions = shard.actions
+        self._facts = np.array(
+            [
+                discards_of(shard.actions),
+                shard.hand_starts[hand],
+                shard.hands["dealer"][hand],
+                shard.hands["round"][hand],
+            ]
+        )
+
+    def of(self, batch: Array) -> tuple[Array, TurnInputs]:
+        """Some `rivers` cut to the longest of them, and their inputs as (rivers, turns, ...)."""
+        batch = batch[:, : (batch >= 0).sum(1).max()]
+        inputs = turn_inputs(self._actions, *self._facts[:, batch[batch >= 0]])
+        place = np.maximum((batch >= 0).cumsum().reshape(batch.shape) - 1, 0)
+        return batch, TurnInputs(*(each[place] for each in inputs))
+
+
+def readings(models: Models, shard: Shard) -> Array:
+    """The LSTM's output after each of the shard's discards; then zeros, for row -1."""
+    every, turns = rivers(shard), Turns(shard)
+    outputs = np.zeros((len(shard.discards) + 1, READING), np.float32)
+    for piece in pieces(every[np.argsort((every >= 0).sum(1))], 64):
+        rows, inputs = turns.of(piece)
+        output = models["reader"](*inputs, np.zeros((len(rows), STATE), np.float32))[0]
+        outputs[rows[rows >= 0]] = output[rows >= 0]
+    return outputs
+
+
+def mean_points(discards: Rows, column: str) -> Array:
+    """Each row's mean over the waits that pay; 0 if none does."""
+    row, points = discards.lists(column)
+    paying = np.bincount(row, points > 0, len(discards))
+    means: Array = np.bincount(row, points, len(discards)) / np.maximum(paying, 1)
+    return means.astype(np.float32)
+
+
+def chosen(rows: Rows) -> Array:
+    """The rows of `calls` or `riichi` that show a player's real choice."""
+    return np.flatnonzero(rows["online"] & ~rows["preempted"])

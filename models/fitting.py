@@ -1,0 +1,161 @@
+"""The training loop that every network shares: streamed by shard, validated, and resumable."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from machiyomi.features.arrays import Array
+from machiyomi.features.shards import Shard, shard_names
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.files import replacing
+from machiyomi.game.progress import progress
+from machiyomi.models.settings import Fit, Split
+
+log = logging.getLogger(__name__)
+
+Batch: TypeAlias = dict[str, Array]
+Tensors: TypeAlias = dict[str, Tensor]
+Batches: TypeAlias = tuple[int, Iterable[Batch]]
+"""How many there are, and the batches."""
+
+_VALIDATIONS = 12
+_VALIDATION_BYTES = 600 << 20
+_WARM_UP_STEPS = 30
+
+
+@dataclass(frozen=True)
+class Corpus:
+    folder: Path
+    split: Split
+
+    def shard(self, name: str, use: str) -> Shard:
+        return Shard(self.folder, name, self.split.buckets(use))
+
+    def shards(self, use: str) -> Iterator[Shard]:
+        """Those that hold a game for `use`."""
+        shards = (self.shard(name, use) for name in shard_names(self.folder))
+        return (shard for shard in shards if len(shard.games))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A network, and what to teach it."""
+
+    name: str
+    network: nn.Module
+    use: str
+    """The part of the split to learn from."""
+    batches: Callable[[Shard, np.random.Generator], Batches]
+    loss: Callable[[Tensors], tuple[Tensor, Tensor]]
+    """What to minimise, and the part of it that decides when to stop."""
+
+
+def fit(
+    lesson: Lesson,
+    corpus: Corpus,
+    settings: Fit,
+    seed: int,
+    checkpoint: Path,
+    device: str = "cpu",
+    shards: list[str] | None = None,
+) -> list[dict[str, float]]:
+    """Leaves the network with its best weights, and returns the learning curve.
+
+    A run that finds `checkpoint` goes on from it, and ends exactly as an unbroken one would.
+    """
+    network, names = lesson.network.to(device), shards or shard_names(corpus.folder)
+    optimiser = torch.optim.AdamW(
+        network.parameters(), weight_decay=settings.weight_decay, betas=(0.9, 0.99), fused=True
+    )
+    orders = (np.random.default_rng([seed, n]).permutation(names) for n in range(settings.epochs))
+    visits = [str(name) for order in orders for name in order]
+    state: dict[str, Any] = {"visits": 0, "steps": 0, "curve": [], "losses": [], "stale": 0}
+    if checkpoint.exists():
+        state = torch.load(checkpoint, device, weights_only=True)
+        network.load_state_dict(state["network"])
+        optimiser.load_state_dict(state["optimiser"])
+        log.info("%s: resuming after %d of %d shards", lesson.name, state["visits"], len(visits))
+    validation = _validation_batches(lesson, corpus, seed)
+
+    remaining = range(state["visits"], len(visits))
+    for visit in progress(remaining, f"{lesson.name}: shards", len(remaining)):
+        if state["stale"] >= settings.patience:
+            break
+        shard = corpus.shard(visits[visit], lesson.use)
+        random = np.random.default_rng([seed, visit, 1])
+        count, batches = lesson.batches(shard, random) if len(shard.games) else (0, ())
+        for index, batch in enumerate(batches):
+            state["steps"] += 1
+            done = (visit + index / count) / len(visits)
+            pace = min(state["steps"] / _WARM_UP_STEPS, 1) * min((1 - done) / 0.7, 1)
+            optimiser.param_groups[0]["lr"] = settings.learning_rate * pace
+            objective, loss = lesson.loss(_tensors(batch, device))
+            optimiser.zero_grad()
+            objective.backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+            optimiser.step()
+            state["losses"].append(loss.item())
+        state["visits"] = visit + 1
+        due = (visit + 1) * _VALIDATIONS // len(visits) > visit * _VALIDATIONS // len(visits)
+        if due and state["losses"]:
+            _validate(lesson, validation, state, device)
+        state |= {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+        with replacing(checkpoint) as scratch:
+            torch.save(state, scratch)
+    if "best" not in state:
+        raise MachiyomiError(f"too few games to train: no examples for the {lesson.name} model")
+    network.load_state_dict(state["best"])
+    curve: list[dict[str, float]] = state["curve"]
+    return curve
+
+
+def drawn(rows: Array, share: float, random: np.random.Generator) -> Array:
+    """That share of `rows`, shuffled."""
+    return random.permutation(rows)[: math.ceil(share * len(rows))]
+
+
+def pieces(rows: Array, size: int) -> list[Array]:
+    """Even pieces of at most `size`."""
+    return np.array_split(rows, math.ceil(len(rows) / size)) if len(rows) else []
+
+
+def _validation_batches(lesson: Lesson, corpus: Corpus, seed: int) -> list[Batch]:
+    kept, size = [], 0
+    for shard in corpus.shards("validation"):
+        for batch in lesson.batches(shard, np.random.default_rng(seed))[1]:
+            kept.append(batch)
+            size += sum(array.nbytes for array in batch.values())
+        if size > _VALIDATION_BYTES:
+            break
+    if not kept:
+        raise MachiyomiError(f"too few games to train: none to validate the {lesson.name} model")
+    return kept
+
+
+def _validate(lesson: Lesson, batches: list[Batch], state: dict[str, Any], device: str) -> None:
+    with torch.no_grad():
+        losses = [lesson.loss(_tensors(batch, device))[1].item() for batch in batches]
+    loss = float(np.average(losses, weights=[max(x.size for x in b.values()) for b in batches]))
+    if not math.isfinite(loss):
+        raise MachiyomiError(f"the {lesson.name} model diverged: lower its learning_rate")
+    state["stale"] += 1
+    if all(loss < point["validation"] for point in state["curve"]):
+        state |= {"best": deepcopy(lesson.network.state_dict()), "stale": 0}
+    training = float(np.mean(state["losses"]))
+    state["curve"].append({"step": state["steps"], "training": training, "validation": loss})
+    state["losses"] = []
+    log.info(
+        "%s: step %d, loss %.4f, on validation %.4f", lesson.name, state["steps"], training, loss
+    )
+
+
+def _tensors(batch: Batch, device: str) -> Tensors:
+    return {name: torch.from_numpy(array).to(device) for name, array in batch.items()}

@@ -1,0 +1,122 @@
+"""The folder in which trained models wait for export."""
+
+import json
+import pickle
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+
+from machiyomi.agent.bundle import Model, load_bundle
+from machiyomi.features.arrays import Array
+from machiyomi.features.version import FEATURE_VERSION
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.files import replacing, write_text
+from machiyomi.models.baseline_training import CountMlps
+from machiyomi.models.blend import Blend
+from machiyomi.models.danger import DangerBag
+from machiyomi.models.forests import FORESTS
+from machiyomi.models.policy import Policy
+from machiyomi.models.reader import Reader
+
+
+class Workshop:
+    """`folder/<stage>/` holds `model.pt` or `forests.pickle`, and `record.json`, written last.
+
+    As `Models`, it runs the trainers' own networks and forests on arrays.
+    """
+
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        self.folder = folder
+        self.device = device
+        self._models: dict[str, Model] = {}
+
+    def __getitem__(self, name: str) -> Model:
+        if name not in self._models:
+            self._models[name] = (
+                self._forest_model(name) if name in FORESTS else self._network_model(name)
+            )
+        return self._models[name]
+
+    def record(self, stage: str) -> dict[str, Any]:
+        path = self.folder / stage / "record.json"
+        if not path.exists():
+            raise MachiyomiError(f"{path.parent}: not trained yet; run `machiyomi train` first")
+        record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+        if record["feature_version"] != FEATURE_VERSION:
+            raise MachiyomiError(f"{path.parent}: trained on other features; run `machiyomi train`")
+        return record
+
+    def has(self, stage: str, fingerprint: str) -> bool:
+        try:
+            return bool(self.record(stage)["fingerprint"] == fingerprint)
+        except MachiyomiError:
+            return False
+
+    def store(self, stage: str, model: object, record: Mapping[str, Any]) -> None:
+        folder = self.folder / stage
+        (folder / "record.json").unlink(missing_ok=True)
+        with replacing(self.model_file(stage)) as scratch:
+            if isinstance(model, nn.Module):
+                torch.save(model.cpu().state_dict(), scratch)
+            else:
+                scratch.write_bytes(pickle.dumps(model))
+        write_text(
+            folder / "record.json", json.dumps({**record, "feature_version": FEATURE_VERSION})
+        )
+        for checkpoint in folder.glob("checkpoint-*.pt"):
+            checkpoint.unlink()
+
+    def model_file(self, stage: str) -> Path:
+        return self.folder / stage / ("forests.pickle" if stage == "forests" else "model.pt")
+
+    def network(self, name: str) -> nn.Module:
+        settings = self.record(name)["settings"]
+        if name in ("danger", "baselines"):
+            network: nn.Module = (DangerBag if name == "danger" else CountMlps)(settings["members"])
+        else:
+            network = {"reader": Reader, "blend": Blend, "policy": Policy}[name]()
+        network.load_state_dict(torch.load(self.model_file(name), weights_only=True))
+        return network.eval()
+
+    def forest(self, name: str) -> Any:
+        self.record("forests")
+        return pickle.loads(self.model_file("forests").read_bytes())[name]
+
+    def _network_model(self, name: str) -> Model:
+        network = self.network(name).to(self.device)
+
+        def run(*arrays: Array) -> list[Array]:
+            with torch.no_grad():
+                outputs = network(*(torch.from_numpy(array).to(self.device) for array in arrays))
+            return [
+                x.cpu().numpy() for x in ((outputs,) if isinstance(outputs, Tensor) else outputs)
+            ]
+
+        return run
+
+    def _forest_model(self, name: str) -> Model:
+        forest = self.forest(name)
+        return lambda matrix: [forest.predict(matrix)[:, None].astype(np.float32)]
+
+
+def start_from(network: nn.Module, name: str, earlier: Path) -> None:
+    """Give `network` the weights in an earlier work folder, or in a bundle."""
+    if earlier.is_dir():
+        weights = Workshop(earlier / "models").network(name).state_dict()
+    else:
+        graph = onnx.load_model_from_string(load_bundle(earlier).files[f"{name}.onnx"]).graph
+        weights = {
+            each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer
+        }
+    wanted = network.state_dict()
+    if any(key not in weights or weights[key].shape != wanted[key].shape for key in wanted):
+        raise MachiyomiError(
+            f"{earlier}: its {name} network has another shape; are `members` equal?"
+        )
+    network.load_state_dict({key: weights[key] for key in wanted})
