@@ -13,6 +13,7 @@ from machiyomi.pipeline.commands.check import check
 from machiyomi.pipeline.commands.connect import connect
 from machiyomi.pipeline.commands.crawl import crawl
 from machiyomi.pipeline.commands.extract import extract
+from machiyomi.pipeline.commands.review import review
 from machiyomi.pipeline.commands.serve import serve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -31,6 +32,7 @@ for command in (
     connect,
     serve,
     arena,
+    review,
     boardgame,
 ):
     app.command()(command)

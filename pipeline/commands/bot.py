@@ -12,6 +12,7 @@ from machiyomi.pipeline.commands.agent_options import (
     NoDefenceOption,
     chosen_agent,
 )
+from machiyomi.pipeline.commands.watch_options import WatchOption, WatchPortOption, watched
 
 
 def bot(
@@ -25,6 +26,8 @@ def bot(
         bool, typer.Option("--explain", help="Add the models' view to each answer, as meta.")
     ] = False,
     agent: AgentOption = None,
+    watch: WatchOption = False,
+    watch_port: WatchPortOption = 0,
 ) -> None:
     """Play mjai on stdin and stdout: an event or an array of events a line, one answer each."""
     from machiyomi.agent.player import Player
@@ -43,5 +46,6 @@ def bot(
             if not isinstance(explainer, StandardAgent):
                 explainer = StandardAgent(load_bundle(bundle), not no_defence)
         lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
-        for answer in answers(MjaiSession(player, seat), lines, explainer):
-            print(answer, file=stdout, flush=True)
+        with watched(player, watch, watch_port, agent or level.value, bundle, no_defence):
+            for answer in answers(MjaiSession(player, seat), lines, explainer):
+                print(answer, file=stdout, flush=True)

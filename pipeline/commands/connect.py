@@ -14,6 +14,7 @@ from machiyomi.pipeline.commands.agent_options import (
     NoDefenceOption,
     chosen_agent,
 )
+from machiyomi.pipeline.commands.watch_options import WatchOption, WatchPortOption, watched
 
 
 def connect(
@@ -41,6 +42,8 @@ def connect(
     timeout: Annotated[
         float, typer.Option(min=0.1, max=86400, help="Seconds of silence that end a connection.")
     ] = 300,
+    watch: WatchOption = False,
+    watch_port: WatchPortOption = 0,
 ) -> None:
     """Play on a server, and print each game's result as a line of JSON.
 
@@ -59,4 +62,7 @@ def connect(
     stdout = sys.stdout
     with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for a result.
         player = Player(chosen_agent(agent, level, bundle, no_defence))
-        play_games(player, server, games, records, lambda it: print(it, file=stdout, flush=True))
+        with watched(player, watch, watch_port, agent or level.value, bundle, no_defence):
+            play_games(
+                player, server, games, records, lambda it: print(it, file=stdout, flush=True)
+            )

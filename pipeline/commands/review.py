@@ -1,0 +1,92 @@
+import logging
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from machiyomi.agent.levels import Level, make_agent
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.events import SEATS
+from machiyomi.game.files import write_text
+from machiyomi.pipeline.commands.agent_options import BundleOption
+
+if TYPE_CHECKING:
+    from machiyomi.crawler.collections import RawLog
+
+logger = logging.getLogger(__name__)
+
+
+def review(
+    log: Annotated[Path, typer.Argument(help="A log, or a folder, archive or database of them.")],
+    out: Annotated[Path | None, typer.Option(help="The page to write.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the review as JSON.")] = False,
+    game: Annotated[
+        str | None,
+        typer.Option(
+            help="From a collection: a game's number, counted from 1, or a part of its name.",
+            show_default="the first",
+        ),
+    ] = None,
+    seat: Annotated[
+        int | None,
+        typer.Option(min=0, max=3, help="Analyse this seat alone; 0 deals first."),
+    ] = None,
+    bundle: BundleOption = None,
+    level: Annotated[Level, typer.Option(help="The bot to compare with.")] = Level.STANDARD,
+) -> None:
+    """Write a page that replays a game with what the model saw and what the bot would play."""
+    from machiyomi.agent.bundle import load_bundle
+    from machiyomi.agent.standard import StandardAgent
+    from machiyomi.viewer.analyst import Analyst
+    from machiyomi.viewer.page import render_page, to_json
+    from machiyomi.viewer.review import review_game
+
+    if out is None and not as_json:
+        raise MachiyomiError("give --out FILE.html, --json or both")
+    if out and out.exists() and (out.is_dir() or (log.exists() and out.samefile(log))):
+        raise MachiyomiError(f"{out}: --out must not be a folder or the log itself")
+    raw = _pick(log, game)
+    analysts = {}
+    for index in SEATS if seat is None else [seat]:
+        agent = make_agent(level, bundle)
+        model = agent if isinstance(agent, StandardAgent) else StandardAgent(load_bundle(bundle))
+        analysts[index] = Analyst(model, agent)
+    try:
+        document = review_game(raw.game(), analysts, Path(raw.source).name, level.value)
+    except MachiyomiError as error:
+        raise MachiyomiError(f"{raw.source}: {error}") from error
+    if out:
+        write_text(out, render_page(document))
+        logger.info("wrote %s", out)
+    if as_json:
+        print(to_json(document))
+
+
+def _pick(path: Path, wanted: str | None) -> "RawLog":
+    from machiyomi.crawler.collections import read_logs
+
+    # A log id starts with ten digits, so a shorter number is a place in the collection.
+    place = int(wanted) if wanted and re.fullmatch(r"\d{1,7}", wanted) else None
+    matches, count = [], 0
+    logs = read_logs([path])
+    for count, raw in enumerate(logs, 1):
+        if wanted is None:
+            if next(logs, None):
+                logger.warning("reviewing the first game, %s; --game picks another", raw.source)
+            return raw
+        name = raw.source.removeprefix(f"{path}/")
+        if count == place or (place is None and wanted in (name, raw.source)):
+            return raw
+        if place is None and wanted in name:
+            matches.append(raw)
+            if len(matches) > 100:
+                break
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        first, second, *_ = (raw.source for raw in matches)
+        raise MachiyomiError(f"--game {wanted} fits several games, such as {first} and {second}")
+    if not count:
+        raise MachiyomiError(f"no logs found in {path}")
+    raise MachiyomiError(f"{path}: --game {wanted} fits none of its {count:,} games")

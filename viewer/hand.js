@@ -1,0 +1,122 @@
+// The seat's hand, with a column of figures over each tile, and one tile in detail.
+
+const OPPONENT_ORDER = [3, 2, 1];
+const SHORT_FACTS = { suji: "suji", "half-suji": "½", "no-chance": "NC", "one-chance": "OC" };
+
+function drawHand(position, selected, select) {
+  const { players, seat, reading, review, fresh } = position;
+  const { held, drawn } = players[seat];
+  const names = present([inOrder(held), drawn]);
+  const decision = fresh ? reading.decision : null;
+  const discardOf = (which) => {
+    const move = decision?.candidates[decision[which]]?.move;
+    return move?.type === "dahai" ? move.pai : null;
+  };
+  const [bot, played] = [discardOf("bot"), discardOf("played")];
+  const next = position.steps[position.step + 1]?.event;
+  const copyOf = (name) => (name === drawn && next?.tsumogiri ? names.length - 1 : names.indexOf(name));
+  const shown = [selected, played, bot, drawn].find((name) => names.includes(name));
+  const doras = position.indicators.map(doraOf);
+
+  const column = (name, at) =>
+    html(
+      "button",
+      {
+        class: ["column", drawn && at === held.length && "drawn", name === shown && at === copyOf(name) && "selected"],
+        "data-tile": name,
+        onclick: () => select(name),
+      },
+      figures(position, name),
+      span(["face", doras.includes(name.slice(0, 2)) && "is-dora"], tile(name)),
+      span(
+        "marks",
+        name === played && at === copyOf(name) && span("mark played", "Cut"),
+        name === bot && at === copyOf(name) && span("mark bot", "Bot"),
+      ),
+    );
+  const label = (side) => span("cell", span("arrow", ARROWS[side]), playerName(review, (seat + side) % 4));
+  const labels = div(
+    "labels",
+    reading && [
+      OPPONENT_ORDER.map(label),
+      span("line", span("long", "Seen")),
+      span("line", span("long", "Shanten · tiles")),
+      span("line", span("long", "Preference")),
+    ],
+    span("own", playerName(review, seat), span("label", WINDS[players[seat].wind], players[seat].riichi && " · Riichi")),
+  );
+  const { groups, width } = meldRow(players[seat].melds, seat);
+  const box = { viewBox: `${-width} ${-2 * WIDTH} ${width} ${2 * WIDTH}`, preserveAspectRatio: "xMaxYMax" };
+  const melds = width > 0 && svg("svg", { class: "melds", style: `--melds:${groups.length}`, ...box }, groups);
+  byId("hand").classList.toggle("stale", !fresh);
+  const caption = span("caption label", "Deal-in % and loss by opponent, seen, shanten·tiles, preference %");
+  fill("hand", reading && caption, labels, names.map(column), melds);
+  drawDetail(position, fresh && shown);
+}
+
+function figures({ reading, seat, fresh }, name) {
+  if (!reading) return null;
+  const facts = reading.tiles[name];
+  if (!facts) return [OPPONENT_ORDER.map(() => span("cell")), span("line"), span("line"), span("line")];
+  const cell = (side) => {
+    const index = (seat + side) % 4;
+    const chance = reading.ron[index][kindOf(name)];
+    const safety = facts.safety[index];
+    return html(
+      "span",
+      { class: ["cell", safety === "safe" ? "safe" : heat(chance)], "data-seat": index },
+      safety === "safe"
+        ? "safe"
+        : [
+            html("b", {}, (100 * chance).toFixed(1)),
+            span("loss", Math.round(chance * reading.value[index])),
+            safety && span("fact", SHORT_FACTS[safety]),
+          ],
+    );
+  };
+  const preference = fresh ? reading.discard?.[name] : undefined;
+  const fewest = Math.min(...Object.values(reading.tiles).map((each) => each.shanten));
+  return [
+    OPPONENT_ORDER.map(cell),
+    span("line seen", facts.seen, facts.blockage && span("fact", SHORT_FACTS[facts.blockage])),
+    span(["line progress", facts.shanten === fewest && "best"], fresh && "shanten" in facts && `${facts.shanten}·${facts.acceptance}`),
+    html(
+      "span",
+      { class: ["line preference", preference >= 0.05 && "best"], style: `--share:${100 * (preference ?? 0)}%` },
+      preference !== undefined && [Math.round(100 * preference), span("long", "%")],
+    ),
+  ];
+}
+
+function drawDetail({ reading, review, seat, fresh }, name) {
+  const progress = ({ shanten, acceptance, useful }) =>
+    html("p", { class: "useful" }, html("b", {}, shantenName(shanten)), `, ${acceptance} tiles `, tiles(useful));
+  const resting = fresh && "shanten" in reading && progress(reading);
+  if (!name) return fill("detail", resting && [html("h2", {}, "The hand"), resting]);
+  const facts = reading.tiles[name];
+  const row = (heading, fact, chance, loss) =>
+    html(
+      "tr",
+      {},
+      html("th", {}, heading),
+      html("td", { class: "label" }, fact),
+      html("td", {}, span(["pill", heat(chance)], percent(chance, 1))),
+      html("td", {}, signed(-Math.round(loss))),
+    );
+  fill(
+    "detail",
+    html("h2", {}, "Discarding", tile(name), span("label", present([`${facts.seen} of 4 seen`, facts.blockage]).join(" · "))),
+    html(
+      "table",
+      {},
+      OPPONENT_ORDER.map((side) => {
+        const index = (seat + side) % 4;
+        const chance = reading.ron[index][kindOf(name)];
+        const heading = [span("arrow", ARROWS[side]), playerName(review, index)];
+        return row(heading, facts.safety[index], chance, chance * reading.value[index]);
+      }),
+      row("Anyone", null, facts.risk, facts.loss),
+    ),
+    "shanten" in facts && progress(facts),
+  );
+}

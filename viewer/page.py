@@ -1,0 +1,31 @@
+"""Assembles the page from the files beside this one."""
+
+import base64
+import gzip
+import json
+from importlib.resources import files
+from string import Template
+
+from machiyomi.viewer.analyst import Json
+
+_SCRIPTS = ("dom.js", "position.js", "table.js", "opponents.js", "hand.js", "panels.js", "app.js")
+
+
+def render_page(review: Json | None) -> str:
+    """One page that needs nothing else. With no review, it asks its server for a live one."""
+    # Packed, a review is a fifth of the size, and no name in it can be taken for markup.
+    packed = gzip.compress(to_json(review).encode(), 6, mtime=0) if review else b""
+    return Template(_read("page.html")).substitute(
+        style=_read("page.css"),
+        tiles=_read("tiles.svg"),
+        script="\n".join(map(_read, _SCRIPTS)),
+        review=base64.b64encode(packed).decode(),
+    )
+
+
+def to_json(review: Json) -> str:
+    return json.dumps(review, separators=(",", ":"), allow_nan=False)
+
+
+def _read(name: str) -> str:
+    return files("machiyomi.viewer").joinpath(name).read_text(encoding="utf-8")
