@@ -42,8 +42,9 @@ def bot(
             from machiyomi.agent.bundle import load_bundle
             from machiyomi.agent.standard import StandardAgent
 
-            explainer = player.agent
-            if not isinstance(explainer, StandardAgent):
+            if isinstance(player.agent, StandardAgent):
+                explainer = player.agent
+            else:
                 explainer = StandardAgent(load_bundle(bundle), not no_defence)
         lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
         with watched(player, watch, watch_port, agent or level.value, bundle, no_defence):

@@ -138,3 +138,22 @@ def test_the_command_keeps_stdout_for_answers(tmp_path):
     assert [reply["type"] for reply in replies] == ["dahai", "none", "none"]
     assert "hmm" in log
     assert "line 2: not JSON" in log
+
+
+def test_explain_adds_meta_to_every_answer_in_a_hand():
+    lines = recorded(1)
+    lines = lines[: lines.index({"type": "end_kyoku"}) + 1]
+    replies, log = run_bot("--explain", text="\n".join(map(json.dumps, lines)).encode())
+    assert not log
+    assert ["meta" in reply for reply in replies] == [False, *[True] * (len(lines) - 2), False]
+    for line, reply in zip(lines[1:-1], replies[1:-1], strict=True):
+        meta = reply["meta"]
+        assert [len(meta[key]) for key in ("tenpai", "value")] == [4, 4]
+        assert [len(row) for row in meta["ron"]] == [34] * 4
+        assert not any([meta["tenpai"][1], meta["value"][1], *meta["ron"][1]])
+        holds = line.get("actor") == 1 and line["type"] in ("tsumo", "reach", "chi", "pon")
+        assert ("discard" in meta) == holds
+        if holds:
+            assert sum(meta["discard"].values()) == pytest.approx(1)
+        if reply["type"] == "dahai":
+            assert reply["pai"] == max(meta["discard"], key=meta["discard"].get)
