@@ -1,12 +1,15 @@
 """One seat's reading of a position and the bot's opinion of its moves, as plain data."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.interface import Agent
+from machiyomi.agent.levels import Level, make_agent
 from machiyomi.agent.opponents import Threats
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.game.events import SEATS, Call, Discard, Move, Pass, Riichi, Win
@@ -36,7 +39,8 @@ class Analyst:
         self._model = model
         self._agent = model if agent is None else agent
 
-    def read(self, seat: Seat) -> Json:
+    def read(self, seat: Seat, moves: Sequence[Move] = (), choice: Move | None = None) -> Json:
+        """With `moves` to choose from and no `choice` already made, the agent is asked."""
         threats, unseen = self._model.threats(seat), seat.unseen()
         likeliest = np.argsort(-threats.waits, kind="stable")[:, :_LIKELIEST_WAITS].tolist()
         waits = _rounded(threats.waits)
@@ -50,14 +54,18 @@ class Analyst:
             ],
             "tiles": _held_tiles(seat, threats, unseen),
         }
+        if len(set(map(plain, moves))) > 1:
+            reading["decision"] = self._judge(seat, moves, choice)
         if len(seat.tiles) % 3 == 1:
             return reading | _progress(seat.shanten, seat.useful, unseen)
+        if "decision" in reading and list(moves) == seat.discards():
+            # The candidates are the discards, so the policy need not run a second time.
+            candidates = reading["decision"]["candidates"]
+            return reading | {"discard": {c["move"]["pai"]: c["preference"] for c in candidates}}
         preferences = self._model.discard_preferences(seat).items()
-        reading["discard"] = {NAMES[t]: round(float(p), _DECIMALS) for t, p in preferences}
-        return reading
+        return reading | {"discard": {NAMES[t]: round(float(p), _DECIMALS) for t, p in preferences}}
 
-    def judge(self, seat: Seat, moves: Sequence[Move], choice: Move | None = None) -> Json:
-        """The moves, best liked first. Without a `choice` already made, the agent is asked."""
+    def _judge(self, seat: Seat, moves: Sequence[Move], choice: Move | None) -> Json:
         weights = self._model.weigh(seat, moves)
         estimates: Mapping[Move, float] = {}
         if choice is None and isinstance(self._agent, Searcher):
@@ -83,6 +91,12 @@ class Analyst:
             "bot": ranked.index(plain(choice)),
             "played": None,
         }
+
+
+def make_analyst(level: Level = Level.STANDARD, bundle: Path | None = None) -> Analyst:
+    agent = make_agent(level, bundle)
+    model = agent if isinstance(agent, StandardAgent) else StandardAgent(load_bundle(bundle))
+    return Analyst(model, agent)
 
 
 def plain(move: Move) -> Move:

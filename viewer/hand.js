@@ -34,7 +34,12 @@ function drawHand(position, selected, select) {
         name === bot && at === copyOf(name) && span("mark bot", "Bot"),
       ),
     );
-  const label = (side) => span("cell", span("arrow", ARROWS[side]), playerName(review, (seat + side) % 4));
+  const label = (side) =>
+    span(
+      "cell",
+      span("arrow", ARROWS[side]),
+      span("long", playerName(review, (seat + side) % 4), span("label", "deal-in %, loss")),
+    );
   const labels = div(
     "labels",
     reading && [

@@ -1,6 +1,7 @@
 """Reviews a recorded game. docs/viewer.md describes the document that comes out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from machiyomi.game.events import Call, Connection, Discard, Draw, Riichi, Scores
 from machiyomi.game.progress import progress
@@ -13,22 +14,33 @@ from machiyomi.viewer.transcript import Transcript
 FORMAT_VERSION = 1
 
 
-def review_game(game: Game, analysts: Mapping[int, Analyst], title: str, bot: str) -> Json:
-    """`analysts` has one for each seat to analyse. An illegal game is refused before any work."""
+def review_game(
+    game: Game,
+    new_analyst: Callable[[], Analyst],
+    seats: Sequence[int],
+    title: str,
+    bot: str,
+    map_hands: Callable[[Callable[[int], Json], range], Iterable[Json]] = map,
+) -> Json:
+    """Each hand gets analysts of its own, so `map_hands` may spread the hands over processes."""
     verify(game)
-    hands = []
-    absent: set[int] = set()
-    for hand in progress(game.hands, "hands reviewed", len(game.hands)):
-        transcript = Transcript(deal_of(hand), game.rules, analysts)
-        results = replayed(hand, game.rules).results
-        still_away = [Connection(seat, online=False) for seat in absent]
-        for event in (*still_away, *hand[1 : -len(results)], *results):
-            transcript.apply(event)
-            if isinstance(event, Draw | Discard | Call | Riichi):
-                transcript.ask_everyone()
-        absent = transcript.absent
-        hands.append(transcript.hand)
-    return document(hands, game.names, sorted(analysts), title, bot, game.final_scores)
+    reviewed = map_hands(partial(_review_hand, game, new_analyst, seats), range(len(game.hands)))
+    hands = list(progress(reviewed, "hands reviewed", len(game.hands)))
+    return document(hands, game.names, seats, title, bot, game.final_scores)
+
+
+def _review_hand(
+    game: Game, new_analyst: Callable[[], Analyst], seats: Sequence[int], number: int
+) -> Json:
+    hand = game.hands[number]
+    transcript = Transcript(deal_of(hand), game.rules, {seat: new_analyst() for seat in seats})
+    connections = [e for earlier in game.hands[:number] for e in earlier if type(e) is Connection]
+    results = replayed(hand, game.rules).results
+    for event in (*connections, *hand[1 : -len(results)], *results):
+        transcript.apply(event)
+        if isinstance(event, Draw | Discard | Call | Riichi):
+            transcript.ask_everyone()
+    return transcript.hand
 
 
 def document(

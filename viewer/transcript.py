@@ -28,7 +28,7 @@ from machiyomi.game.seat import Seat
 from machiyomi.game.table import Table
 from machiyomi.game.tiles import NAMES, kinds_in
 from machiyomi.game.view import masked
-from machiyomi.viewer.analyst import Analyst, Json, plain, write_move
+from machiyomi.viewer.analyst import Analyst, Json, write_move
 
 
 class Transcript:
@@ -42,16 +42,16 @@ class Transcript:
         self._seats = {
             s: Seat(Table(deal, rules), s, deal.hands[s]) for s in SEATS if deal.hands[s]
         }
-        self.absent: set[int] = set()
+        self._absent: set[int] = set()
         self._open: dict[int, Json] = {}
         """By seat, the decisions whose outcome the events have yet to show."""
         self._add_step(deal)
         for index in analysts:
-            self._reading(index)
+            self.ask(index)
 
     def apply(self, event: Event) -> None:
         if type(event) is Connection:
-            (self.absent.discard if event.online else self.absent.add)(event.seat)
+            (self._absent.discard if event.online else self._absent.add)(event.seat)
         elif isinstance(event, Win | NoWin):
             self._close_decisions(event)
             self._add_result(event)
@@ -67,27 +67,19 @@ class Transcript:
                 self._add_step(event)
             if declarer is not None:  # A riichi changes the reading too much to wait a turn.
                 for index in self._analysts:
-                    self._reading(index)
+                    self.ask(index)
 
     def ask_everyone(self) -> None:
         for index in self._analysts:
             if moves := self._seats[index].legal_moves():
                 self.ask(index, moves)
 
-    def ask(self, index: int, moves: Sequence[Move], choice: Move | None = None) -> None:
-        """Read the position for a seat that is to move, and judge the moves if it has a choice."""
-        reading = self._reading(index)
-        if len(set(map(plain, moves))) > 1:
-            reading["decision"] = self._analysts[index].judge(self._seats[index], moves, choice)
-            if index not in self.absent:
-                self._open[index] = reading["decision"]
-
-    def _reading(self, index: int) -> Json:
-        readings: list[Json | None] = self.steps[-1]["readings"]
-        readings[index] = reading = readings[index] or self._analysts[index].read(
-            self._seats[index]
-        )
-        return reading
+    def ask(self, index: int, moves: Sequence[Move] = (), choice: Move | None = None) -> None:
+        """Give the last step a seat's reading, with its opinion of any `moves`."""
+        reading = self._analysts[index].read(self._seats[index], moves, choice)
+        self.steps[-1]["readings"][index] = reading
+        if "decision" in reading and index not in self._absent:
+            self._open[index] = reading["decision"]
 
     def _add_step(self, event: Event) -> Json:
         table = self._table

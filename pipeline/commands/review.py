@@ -1,11 +1,12 @@
 import logging
 import re
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from machiyomi.agent.levels import Level, make_agent
+from machiyomi.agent.levels import Level
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
 from machiyomi.game.files import write_text
@@ -34,11 +35,15 @@ def review(
     ] = None,
     bundle: BundleOption = None,
     level: Annotated[Level, typer.Option(help="The bot to compare with.")] = Level.STANDARD,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, help="Processes to analyse with.", show_default="the cores, up to 4"),
+    ] = None,
 ) -> None:
     """Write a page that replays a game with what the model saw and what the bot would play."""
     from machiyomi.agent.bundle import load_bundle
-    from machiyomi.agent.standard import StandardAgent
-    from machiyomi.viewer.analyst import Analyst
+    from machiyomi.pipeline.workers import available_cores, ordered_map
+    from machiyomi.viewer.analyst import make_analyst
     from machiyomi.viewer.page import render_page, to_json
     from machiyomi.viewer.review import review_game
 
@@ -47,13 +52,16 @@ def review(
     if out and out.exists() and (out.is_dir() or (log.exists() and out.samefile(log))):
         raise MachiyomiError(f"{out}: --out must not be a folder or the log itself")
     raw = _pick(log, game)
-    analysts = {}
-    for index in SEATS if seat is None else [seat]:
-        agent = make_agent(level, bundle)
-        model = agent if isinstance(agent, StandardAgent) else StandardAgent(load_bundle(bundle))
-        analysts[index] = Analyst(model, agent)
+    load_bundle(bundle)  # A fault in it is not the log's.
     try:
-        document = review_game(raw.game(), analysts, Path(raw.source).name, level.value)
+        document = review_game(
+            raw.game(),
+            partial(make_analyst, level, bundle),
+            SEATS if seat is None else [seat],
+            Path(raw.source).name,
+            level.value,
+            partial(ordered_map, jobs=jobs or min(available_cores(), 4)),
+        )
     except MachiyomiError as error:
         raise MachiyomiError(f"{raw.source}: {error}") from error
     if out:

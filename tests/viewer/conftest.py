@@ -1,0 +1,31 @@
+import json
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from machiyomi.game.mjai import write_mjai
+from machiyomi.pipeline.cli import app
+from support.games import simulated_games
+
+NAMES = ("</script><script>window.hit=1</script>", "<img src=x onerror=hit=1>", "千早 $style", "")
+
+
+@pytest.fixture(scope="session")
+def game():
+    """Four hands, between players whose names look like markup."""
+    whole = simulated_games(1)[0]
+    return replace(whole, hands=whole.hands[:4], final_scores=None, names=NAMES)
+
+
+@pytest.fixture(scope="session")
+def reviewed(game, tmp_path_factory):
+    """The page of `game`, and its JSON."""
+    log = tmp_path_factory.mktemp("review") / "game.mjson"
+    log.write_text(write_mjai(game), encoding="utf-8")
+    page = log.with_suffix(".html")
+    result = CliRunner().invoke(
+        app, ["review", str(log), "--out", str(page), "--json", "--jobs", "2"]
+    )
+    assert result.exit_code == 0, result.exception
+    return page, json.loads(result.stdout)

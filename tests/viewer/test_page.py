@@ -1,0 +1,247 @@
+"""The page in headless Chromium. Every test also fails on a console error or an outside request."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.player import Player
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.crawler.collections import read_logs
+from machiyomi.game.events import Call, CallType, Discard, NewDora, RiichiAccepted
+from machiyomi.game.mjai import write_event
+from machiyomi.game.replay import replayed
+from machiyomi.game.tiles import KIND_OF, NAMES, TILE_NAMED
+from machiyomi.game.view import masked
+from machiyomi.pipeline.cli import app
+from machiyomi.viewer.analyst import make_analyst
+from machiyomi.viewer.live import watching
+from machiyomi.viewer.page import render_page
+from machiyomi.viewer.review import review_game
+from support.games import wild_games
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(viewport={"width": 1366, "height": 768}), []
+    local = ("file:", "data:", "http://127.0.0.1:")
+    page.on("pageerror", faults.append)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []
+
+
+def visit(page, path, link=""):
+    page.goto(f"{path.as_uri()}#{link}")
+    page.wait_for_selector("#hand .column")
+
+
+def jump(page, hand, step, seat, reveal=False):
+    page.evaluate(
+        """link => new Promise(done => {
+            addEventListener("hashchange", done, {once: true});
+            location.hash = link;
+        })""",
+        f"seat={seat}&hand={hand}&step={step}" + "&reveal" * reveal,
+    )
+
+
+def tiles(page, selector):
+    return page.eval_on_selector_all(selector, "found => found.map(each => each.dataset.tile)")
+
+
+def names(tile_numbers):
+    return [NAMES[tile] for tile in tile_numbers]
+
+
+def test_stepping_seats_and_reveal(page, game, reviewed):
+    deal, draw, discard = game.hands[0][:3]
+    visit(page, reviewed[0], "step=0")
+    assert tiles(page, "#hand .column") == names(deal.hands[0])
+    page.keyboard.press("ArrowRight")
+    assert tiles(page, "#hand .column") == names((*deal.hands[0], draw.tile))
+    assert tiles(page, "#hand .column:has(.played)") == names([discard.tile])
+    page.click("#next-step")
+    assert tiles(page, ".river [data-tile]") == names([discard.tile])
+    expect(page.locator("#table .left")).to_have_text("69 left")
+
+    assert tiles(page, "[data-side=across] .held [data-tile]") == ["?"] * 13
+    expect(page.locator(".truth")).to_have_count(0)
+    page.click("#reveal")
+    assert tiles(page, "[data-side=across] .held [data-tile]") == names(deal.hands[2])
+    expect(page.locator(".truth")).to_have_count(3)
+
+    page.select_option("#seat-choice", "3")
+    assert tiles(page, "#hand .column") == names(deal.hands[3])
+    assert tiles(page, "[data-side=right] .river [data-tile]") == names([discard.tile])
+    page.wait_for_url("**/*#hand=0&step=2&seat=3&reveal")
+    page.reload()
+    page.wait_for_selector(".truth")
+    assert tiles(page, "#hand .column") == names(deal.hands[3])
+
+    page.keyboard.press("PageDown")
+    assert tiles(page, "#hand .column") == names(game.hands[1][0].hands[3])
+    expect(page.locator("#result")).to_be_hidden()
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#result")).to_be_visible()
+
+
+def test_lists_lead_to_their_positions(page, reviewed):
+    path, review = reviewed
+    deal_in = review["summary"]["deal_ins"][0]
+    visit(page, path, f"seat={deal_in['seat']}")
+    page.locator("#deal-ins a").first.click()
+    expect(page.locator("#scrubber")).to_have_value(str(deal_in["step"]))
+    assert deal_in["tile"] in tiles(page, "#hand .column")
+    page.locator("#disagreements a").first.click()
+    expect(page.locator("#decision tr:has(.played):not(:has(.bot))")).to_have_count(1)
+    jump(page, "nonsense", 10**9, -4)
+    expect(page.locator("#result")).to_be_visible()
+
+
+def test_the_numbers_are_those_of_bot_explain(page, game, reviewed):
+    seat, (path, review) = 2, reviewed
+    visit(page, path)
+    shown = []
+    for number, hand in enumerate(game.hands[:2]):
+        lines = "".join(json.dumps([write_event(masked(event, seat))]) + "\n" for event in hand)
+        output = CliRunner().invoke(app, ["bot", str(seat), "--explain"], input=lines).stdout
+        answers = [
+            json.loads(line)
+            for event, line in zip(hand, output.splitlines(), strict=True)
+            if not isinstance(event, NewDora | RiichiAccepted)
+        ]
+        steps = review["hands"][number]["steps"]
+        for index, (step, answer) in enumerate(zip(steps, answers, strict=True)):
+            if not (reading := step["readings"][seat]):
+                continue
+            meta = answer["meta"]
+            assert reading["tenpai"] == pytest.approx(meta["tenpai"], abs=2e-5)
+            assert reading["value"] == pytest.approx(meta["value"], abs=0.1)
+            assert reading["ron"] == [pytest.approx(row, abs=2e-5) for row in meta["ron"]]
+            assert reading.get("discard", {}) == pytest.approx(meta.get("discard", {}), abs=2e-5)
+            if decision := reading.get("decision"):
+                assert decision["candidates"][decision["bot"]]["move"].items() <= answer.items()
+            if "discard" in meta:
+                shown.append((number, index, meta))
+
+    assert len(shown) > 12
+    for number, index, meta in shown[::4]:
+        jump(page, number, index, seat)
+        cells = page.eval_on_selector_all(
+            "#hand .column .cell",
+            "all => all.map(c => [c.parentNode.dataset.tile, +c.dataset.seat, c.innerText])",
+        )
+        assert len(cells) == 3 * len(tiles(page, "#hand .column"))
+        for name, opponent, text in cells:
+            chance = meta["ron"][opponent][KIND_OF[TILE_NAMED[name]]]
+            percent, loss = (0, 0) if text == "safe" else map(float, text.split()[:2])
+            assert percent == pytest.approx(100 * chance, abs=0.052)
+            assert loss == pytest.approx(chance * meta["value"][opponent], abs=0.7)
+        for side, opponent in (("right", 3), ("across", 0), ("left", 1)):
+            tenpai = float(page.inner_text(f"#{side} .tenpai").rstrip("%"))
+            value = float(page.inner_text(f"#{side} .value").replace(",", ""))
+            assert tenpai == pytest.approx(100 * meta["tenpai"][opponent], abs=0.51)
+            assert value == pytest.approx(meta["value"][opponent], abs=0.6)
+
+
+def test_names_are_text(page, game, reviewed):
+    visit(page, reviewed[0], "hand=0&step=999")
+    assert page.locator("#result .name").all_text_contents()[-4:] == [*game.names[:3], "Seat 3"]
+    assert page.evaluate("[window.hit, document.images.length]") == [None, 0]
+
+
+def test_a_phone_needs_no_sideways_scrolling(page, reviewed):
+    page.set_viewport_size({"width": 360, "height": 740})
+    visit(page, reviewed[0], "reveal")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    for selector in ("#next-step", "#hand .drawn", "#verdict", "#reveal"):
+        expect(page.locator(selector)).to_be_in_viewport(ratio=1)
+
+
+def assert_hands_end_as_replayed(page, game):
+    for number, hand in enumerate(game.hands):
+        jump(page, number, 999, 0, reveal=True)
+        replay = replayed(hand, game.rules)
+        table = replay.table
+        for index, seat in enumerate(replay.seats):
+            root = f"#table [data-seat='{index}']"
+            held = f"{root} .held [data-tile]" if index else "#hand .column"
+            assert sorted(tiles(page, held)) == sorted(names(seat.tiles))
+            river = names(table.rivers[index])
+            assert tiles(page, f"{root} .river [data-tile]") == river
+            turn = table.riichi_turn[index]
+            assert tiles(page, f"{root} .river .turned") == ([] if turn is None else [river[turn]])
+            drawn = [e.tile for e in hand if type(e) is Discard and e.seat == index and e.tsumogiri]
+            assert tiles(page, f"{root} .tsumogiri") == names(drawn)
+            melded = tiles(page, f"{root if index else '#hand'} .meld [data-tile]")
+            assert len(melded) == sum(len(meld.tiles) for meld in seat.melds)
+        expect(page.locator("#result h2")).to_have_count(len(replay.results))
+
+
+@pytest.mark.parametrize("kan", [CallType.DAIMINKAN, CallType.KAKAN, CallType.ANKAN])
+def test_the_table_matches_the_replay(page, tmp_path, kan):
+    game = next(
+        replace(game, hands=(hand,), final_scores=None)
+        for game in wild_games(4)
+        for hand in game.hands
+        if any(type(event) is Call and event.type is kan for event in hand)
+    )
+    review = review_game(game, make_analyst, [1], "", "standard")
+    (tmp_path / "game.html").write_text(render_page(review), encoding="utf-8")
+    visit(page, tmp_path / "game.html")
+    assert_hands_end_as_replayed(page, game)
+
+
+def test_riichi_and_results_match_the_replay(page, game, reviewed):
+    visit(page, reviewed[0])
+    assert any(type(event) is RiichiAccepted for hand in game.hands for event in hand)
+    assert_hands_end_as_replayed(page, game)
+
+
+def test_the_live_page_follows_play(page, game):
+    player = Player(GreedyAgent())
+    player.start_game(1, game.rules, game.names)
+    with watching(player, load_bundle(), "greedy") as address:
+        page.goto(address)
+        expect(page.locator("#notice")).to_contain_text("Waiting")
+        for hand in game.hands[:2]:
+            for event in hand[:3]:
+                player.observe(event)
+            expect(page.locator("#result")).to_be_hidden()
+            expect(page.locator(".river [data-tile]")).to_have_count(1)
+            for event in hand[3:]:
+                player.observe(event)
+            expect(page.locator("#result")).to_be_visible()
+        assert set(tiles(page, ".held [data-tile]")) == {"?"}
+    expect(page.locator("#notice")).to_contain_text("stopped")
+    page.select_option("#hand-choice", "0")
+    assert tiles(page, "#hand .column") == names(game.hands[0][0].hands[1])
+
+
+def test_every_odd_real_game_renders(page, real_data, tmp_path):
+    logs = [raw for raw in read_logs([real_data / "logs/odd"]) if "three-player" not in raw.source]
+    assert len(logs) > 20
+    for number, raw in enumerate(logs):
+        path = tmp_path / f"{number}.html"
+        command = ["review", raw.source, "--out", str(path), "--jobs", "1"]
+        assert CliRunner().invoke(app, command).exit_code == 0
+        assert path.stat().st_size < 3e6
+        visit(page, path)
+        assert_hands_end_as_replayed(page, raw.game())

@@ -1,0 +1,213 @@
+import json
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.agent.standard import StandardAgent
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.events import (
+    Call,
+    CallType,
+    Connection,
+    Deal,
+    Discard,
+    Draw,
+    NoWin,
+    Reason,
+    Rules,
+    Win,
+)
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.record import deal_of
+from machiyomi.game.tiles import NAMES, in_order, parse_tiles
+from machiyomi.pipeline.cli import app
+from machiyomi.viewer.analyst import Analyst
+from machiyomi.viewer.review import review_game
+from machiyomi.viewer.summary import summarise
+from machiyomi.viewer.transcript import Transcript
+
+THREE_MAN = 2
+
+
+def analyst(agent=None):
+    return Analyst(StandardAgent(load_bundle()), agent)
+
+
+def decisions(hands, seat):
+    readings = (step["readings"][seat] for hand in hands for step in hand["steps"])
+    return [reading["decision"] for reading in readings if reading and "decision" in reading]
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, ["review", *map(str, arguments)], catch_exceptions=False)
+
+
+def after_three_man(hands, *events):
+    """Seat 0 draws and discards the 3m, and then `events` happen."""
+    held = tuple(in_order(parse_tiles(hand)) for hand in ("147m 147p 147s 1234z", *hands))
+    deal = Deal(0, 0, 0, 0, 26, (25000,) * 4, held)
+    transcript = Transcript(deal, Rules(), {seat: analyst() for seat in range(4)})
+    for event in (Draw(0, THREE_MAN), Discard(0, THREE_MAN, True)):
+        transcript.apply(event)
+        transcript.ask_everyone()
+    for event in events:
+        transcript.apply(event)
+    return transcript
+
+
+def answers(transcript):
+    """What each of seats 1 to 3 is taken to have done about the discard."""
+    made = [reading and reading["decision"] for reading in transcript.steps[2]["readings"][1:]]
+    return [
+        d["candidates"][d["played"]]["move"]["type"] if d and d["played"] is not None else None
+        for d in made
+    ]
+
+
+CALLERS = ("24m 258p 258s 12345z", "33m 369p 369s 12345z", "589m 123p 19s 55667z")
+WINNERS = ("24m 234p 234567s 88p", "45m 345678p 345s 66s", "12m 777z 999p 111s 66z")
+
+
+@pytest.mark.parametrize(
+    ("hands", "events", "expected"),
+    [
+        (CALLERS, [Draw(1, 0)], ["none", "none", None]),
+        (CALLERS, [Call(1, CallType.CHI, 2, (1, 3), 0)], ["chi", "none", None]),
+        (CALLERS, [Call(2, CallType.PON, 2, (2, 2), 0)], [None, "pon", None]),
+        (WINNERS, [Win(1, 0), Win(3, 0)], ["hora", "none", "hora"]),
+        (WINNERS, [NoWin(Reason.TRIPLE_RON)], ["hora"] * 3),
+        ((*CALLERS[:2], WINNERS[2]), [Win(3, 0)], [None, None, "hora"]),
+    ],
+)
+def test_a_call_that_was_outranked_is_not_taken_for_a_pass(hands, events, expected):
+    assert answers(after_three_man(hands, *events)) == expected
+
+
+def test_a_double_ron_is_one_deal_in_with_a_risk_for_each_winner():
+    transcript = after_three_man(WINNERS, Win(1, 0), Win(3, 0))
+    summary = summarise([transcript.hand])
+    ron = transcript.steps[1]["readings"][0]["ron"]
+    listed = [(d["step"], d["winner"], d["tile"], d["chance"]) for d in summary["deal_ins"]]
+    assert listed == [(1, 1, "3m", ron[1][THREE_MAN]), (1, 3, "3m", ron[3][THREE_MAN])]
+    assert [seat["deal_ins"] for seat in summary["seats"]] == [1, 0, 0, 0]
+    assert [seat["wins"] for seat in summary["seats"]] == [0, 1, 0, 1]
+
+
+def test_facts_beside_the_tiles():
+    tiles = after_three_man(CALLERS).steps[2]["readings"][2]["tiles"]
+    assert (tiles["3m"]["seen"], tiles["3m"]["safety"][0]) == (3, "safe")
+    assert tiles["9s"]["seen"] == 2  # One is the dora indicator.
+    transcript = after_three_man(WINNERS, Draw(1, 27))
+    transcript.ask_everyone()
+    east = transcript.steps[-1]["readings"][1]["tiles"]["E"]
+    assert (east["shanten"], east["useful"], east["acceptance"]) == (0, ["3m"], 3)
+
+
+def test_a_player_agrees_with_the_bot_that_played_for_it(game):
+    review = review_game(game, lambda: analyst(GreedyAgent()), [1], "", "greedy")
+    made = [each for each in decisions(review["hands"], 1) if each["played"] is not None]
+    assert len(made) > 30
+    assert all(each["played"] == each["bot"] for each in made)
+    assert review["summary"]["disagreements"] == []
+    assert decisions(review["hands"], 0) == []
+
+
+def test_steps_follow_the_game(game, reviewed):
+    _, review = reviewed
+    assert (review["format"], review["version"]) == ("machiyomi-review", 1)
+    assert review["names"] == list(game.names)
+    for hand, following in zip(review["hands"], game.hands[1:], strict=False):
+        assert hand["steps"][-1]["scores"] == list(deal_of(following).scores)
+    rons = [e for hand in game.hands for e in hand if type(e) is Win and e.seat != e.source]
+    listed = [(each["seat"], each["tile"]) for each in review["summary"]["deal_ins"]]
+    assert listed == [(win.source, NAMES[win.tile]) for win in rons] != []
+    gaps = [each["gap"] for each in review["summary"]["disagreements"]]
+    assert gaps == sorted(gaps, reverse=True)
+    counts = [c for seat in review["summary"]["seats"] for c in seat["agreement"].values()]
+    assert len(gaps) == sum(count["decisions"] - count["agreed"] for count in counts) > 0
+
+
+def test_one_process_and_one_seat_give_the_same_readings(game, reviewed):
+    alone = review_game(replace(game, hands=game.hands[:2]), analyst, [3], "", "standard")
+    assert decisions(alone["hands"], 3) == decisions(reviewed[1]["hands"][:2], 3)
+
+
+def test_an_absent_player_makes_no_choices(game):
+    first, second = game.hands[:2]
+    away = replace(game, hands=((first[0], Connection(2, online=False), *first[1:]), second))
+    review = review_game(away, analyst, [2], "", "standard")
+    assert {each["played"] for each in decisions(review["hands"], 2)} == {None}
+
+
+class LastIsBest(StandardAgent):
+    def estimates(self, seat, moves):
+        return dict.fromkeys(moves, 2.75) | {moves[-1]: 2.5}
+
+    def choose(self, seat, moves):
+        return moves[-1]
+
+
+def test_a_searching_agent_gives_placements(game):
+    agent = LastIsBest(load_bundle())
+    short = replace(game, hands=game.hands[:1])
+    review = review_game(short, lambda: Analyst(agent), [0], "", "search")
+    made = decisions(review["hands"], 0)
+    assert {each["candidates"][each["bot"]]["placement"] for each in made} == {2.5}
+    assert {each["cost"] for each in review["summary"]["disagreements"]} == {0.25}
+
+
+@pytest.fixture
+def collection(game, tmp_path):
+    with zipfile.ZipFile(tmp_path / "logs.zip", "w") as archive:
+        for name, hand in zip(("2020010100gm-a", "2020010100gm-b"), game.hands, strict=False):
+            archive.writestr(f"{name}.mjson", write_mjai(replace(game, hands=(hand,))))
+    return tmp_path / "logs.zip"
+
+
+@pytest.mark.parametrize(
+    ("options", "picked"), [([], "a"), (["--game", "2"], "b"), (["--game", "gm-b"], "b")]
+)
+def test_game_picks_from_a_collection(collection, options, picked):
+    review = json.loads(run(collection, "--json", "--jobs", 1, "--seat", 3, *options).stdout)
+    assert (review["title"], review["analysed"]) == (f"2020010100gm-{picked}.mjson", [3])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "give --out"),
+        (["--json", "--game", "3"], "none of its 2 games"),
+        (["--json", "--game", "logs"], "none of its 2 games"),
+        (["--json", "--game", "2020010100"], "several games"),
+    ],
+)
+def test_bad_options(collection, options, message):
+    with pytest.raises(MachiyomiError, match=message):
+        run(collection, *options)
+
+
+def test_a_bad_log_is_named_and_nothing_is_overwritten(tmp_path):
+    log, page = tmp_path / "bad.xml", tmp_path / "old.html"
+    log.write_text("<mjloggm>")
+    page.write_text("old")
+    with pytest.raises(MachiyomiError, match=r"bad\.xml: damaged"):
+        run(log, "--out", page)
+    with pytest.raises(MachiyomiError, match="the log itself"):
+        run(log, "--out", log)
+    assert (log.read_text(), page.read_text()) == ("<mjloggm>", "old")
+
+
+def test_review_needs_only_the_base_install(collection, tmp_path):
+    program = (
+        "import sys; sys.modules.update(dict.fromkeys(['torch', 'pandas', 'pyarrow', 'sklearn']));"
+        "from machiyomi.pipeline.cli import main; main()"
+    )
+    page = tmp_path / "game.html"
+    subprocess.run([sys.executable, "-c", program, "review", collection, "--out", page], check=True)
+    assert page.read_text(encoding="utf-8").startswith("<!doctype html>")
