@@ -1,4 +1,4 @@
-"""The bundle: one zip of ONNX models, a manifest and a model card. docs/bundle.md has the format."""
+"""The bundle: one zip of ONNX models, a manifest and a model card. See docs/bundle.md."""
 
 import hashlib
 import json
@@ -120,7 +120,7 @@ def _check_versions(path: Path, manifest: dict[str, Any]) -> None:
         if theirs != ours:
             raise BundleError(
                 f"{path}: the bundle has {what} version {theirs!r}, and this machiyomi reads "
-                f"{ours}; use the release that made it, or a later one"
+                f"{ours}; use the release that made it, or train a new one"
             )
 
 

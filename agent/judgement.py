@@ -1,6 +1,9 @@
 """The few decisions that are made by rule, as the logs show them too seldom or not at all."""
 
+import numpy as np
+
 from machiyomi.features.arrays import Array
+from machiyomi.features.facts import Option
 from machiyomi.game import settlement
 from machiyomi.game.events import Call, CallType
 from machiyomi.game.hand import shanten
@@ -41,12 +44,11 @@ def sets_back(seat: Seat, call: Call) -> bool:
     return call.type <= CallType.PON and shanten(rest) > seat.shanten
 
 
-def has_route(seat: Seat, columns: dict[str, Array]) -> Array:
-    """For each row of `call_inputs`: whether a yaku is in reach after the call."""
-    tenpai = columns["after_shanten"] == 0
-    in_reach = columns["after_to_open_yaku"] <= columns["after_shanten"] + 2
-    can_win = (columns["after_live_with_yaku"] > 0) | (in_reach & ~tenpai)
-    can_win |= columns["after_to_open_yaku"] <= 1
-    for_the_draw = (seat.table.tiles_left <= _LAST_DRAWS) & (columns["after_shanten"] <= 1)
-    routes: Array = can_win | for_the_draw | (seat.table.turn == seat.index)
-    return routes
+def has_route(columns: dict[str, Array]) -> Array:
+    """For each row of `call_inputs`: whether the call leaves a yaku in reach, and no further off."""
+    shanten, to_yaku = columns["after_shanten"], columns["after_to_open_yaku"]
+    in_reach = to_yaku <= np.where(shanten == 0, 1, shanten + 2)
+    for_the_draw = (columns["tiles_left"] <= _LAST_DRAWS / 70) & (shanten <= 1)
+    own_turn = columns["option"] >= Option.KAKAN
+    routes: Array = in_reach | (columns["after_live_with_yaku"] > 0) | for_the_draw
+    return routes & (columns["shanten_gain"] >= 0) | own_turn

@@ -1,4 +1,4 @@
-"""The opponent model: the LSTM's reading of each hand, the bag's view of each tile, and their blend."""
+"""The opponent model: the LSTM's reading of a hand, the bag's view of each tile, and a blend."""
 
 from dataclasses import dataclass, fields
 

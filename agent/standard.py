@@ -59,7 +59,8 @@ class StandardAgent:
         if sure or len(moves) == 1:
             return weights | {(sure or moves)[0]: 1.0}
         calls = _best_of_each_option([move for move in moves if type(move) is Call])
-        calls = [call for call in calls if not sets_back(seat, call)]
+        if all(sets_back(seat, call) for call in calls):
+            calls = []
         discards = [move for move in moves if type(move) is Discard]
         if not calls and not discards:
             return weights | {Pass(seat.index) if Pass(seat.index) in weights else moves[0]: 1.0}
@@ -110,7 +111,7 @@ class StandardAgent:
             risks = self._risks(seat, positions)
             columns = call_inputs(positions, risks, np.zeros_like(option), tile, option)
             matrix = as_matrix(columns)
-            for row in has_route(seat, columns).nonzero()[0]:
+            for row in has_route(columns).nonzero()[0]:
                 forest = self._models[FOREST_OF[option[row]]]
                 weights[group[row]] = float(forest(matrix[row, None])[0][0, 0])
         return weights

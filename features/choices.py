@@ -51,6 +51,7 @@ def call_inputs(
     return {
         "option": option,
         "options": np.bincount(row)[row],
+        "in_riichi": positions.public.riichi_turn[row, 0] > 0,
         "from_edge": _FROM_EDGE[kind],
         "two_sided": two_sided,
         "value_honour": hands.honours[each, kind],

@@ -171,7 +171,7 @@ def _yaku_distances(hands: Holdings, counts: Array, melded: Array) -> dict[str, 
 
 
 def _mean_wait(counts: Counts, useful: Mask, unseen: list[float]) -> float:
-    """For a hand one from tenpai: the live tiles of the best wait, averaged over its useful draws."""
+    """For a hand one from tenpai: the best wait's live tiles, averaged over its useful draws."""
     total = draws = 0.0
     for kind, widest in _waits_ahead(bytes(counts), useful):
         if copies := unseen[kind]:

@@ -46,6 +46,7 @@ class Public:
 
         declared = riichi.nonzero()[0]
         self.riichi_turn = _last(by_seat, who[declared], turn[declared])
+        self.riichi_step = _last(by_seat, who[declared], at[declared])
         self.riichi_kind = _last(by_seat, who[declared], low[declared], -1)
 
         meld = ((type_ != DISCARD) & (type_ != DORA)).nonzero()[0]

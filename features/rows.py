@@ -55,7 +55,7 @@ _DISCARD_FIELDS = {
 _pack_discard = struct.Struct("<" + "".join(_DISCARD_FIELDS.values())).pack
 _NUMPY_FORMS = {"15p": "15b", "4s": "4?"}
 DISCARD_RECORD = np.dtype([(k, _NUMPY_FORMS.get(v, v)) for k, v in _DISCARD_FIELDS.items()])
-"""`tiles` starts with its length. Fields of four are by absolute seat; `truths` index a TruthList."""
+"""`tiles` starts with its length. Fields of four are by seat, and `truths` index a TruthList."""
 
 
 @dataclass

@@ -61,7 +61,7 @@ def turn_inputs(
     others_riichi = public.riichi_turn[:, 1:] > 0
     threats = others_riichi.sum(1)
     # Known to pass: in the riichi player's river, or thrown by anybody since that riichi.
-    riichi_step = public.last_step[step[:, None], [1, 2, 3], public.riichi_kind[:, 1:]]
+    riichi_step = public.riichi_step[:, 1:]
     last_thrown = public.last_step[step, :, kind]
     passes = (last_thrown[:, 1:] > 0) | (last_thrown.max(1, keepdims=True) > riichi_step)
     risked = (others_riichi & ~passes).sum(1)

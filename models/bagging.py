@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from machiyomi.features.arrays import Array
-from machiyomi.models.fitting import Batch, Batches, pieces
+from machiyomi.models.examples import pieces
+from machiyomi.models.fitting import Batch, Batches
 from machiyomi.models.settings import BagFit
 
 

@@ -12,8 +12,8 @@ from machiyomi.features.schema import OPPONENTS
 from machiyomi.features.shards import Shard, shard_names
 from machiyomi.models.bagging import MemberLinear, bootstrap_batches
 from machiyomi.models.baselines import Pairs, Tables, order_blind_counts, points_by_kind
-from machiyomi.models.examples import CHUNK
-from machiyomi.models.fitting import Batch, Batches, Corpus, Lesson, Tensors, drawn, pieces
+from machiyomi.models.examples import CHUNK, drawn, pieces
+from machiyomi.models.fitting import Batch, Batches, Corpus, Lesson, Tensors
 from machiyomi.models.settings import BagFit
 
 MOST_SHARDS = 32

@@ -13,8 +13,8 @@ from machiyomi.features.arrays import WIDTH, Array, mask_bits
 from machiyomi.features.danger import FACTS, PLANES, danger_inputs
 from machiyomi.features.schema import OPPONENTS
 from machiyomi.features.shards import Shard
-from machiyomi.models.examples import last_discards, mean_points, readings
-from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, drawn, pieces
+from machiyomi.models.examples import drawn, last_discards, mean_points, pieces, readings
+from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors
 from machiyomi.models.settings import Fit
 
 _NOTEN_SHARE = 0.3

@@ -41,8 +41,8 @@ threats only through that opponent model. Labels come from replaying the logs wi
 ## Tenhou's terms
 
 Tenhou forbids redistributing its logs, and this bundle holds none. It also forbids using them for
-a product that competes with Tenhou, or for a service that does not involve playing there; ask its
-operator about other uses. Bots may play on Tenhou only by his permission.
+a product that competes with Tenhou, or for a service that does not involve playing there; for a
+general mahjong application, ask its operator first. Bots may play on Tenhou only by his permission.
 """
 
 

@@ -14,8 +14,8 @@ from machiyomi.features.arrays import RANK, WIDTH, Array, mask_bits
 from machiyomi.features.danger import FACTS, PLANES, SAFE, UNSEEN, danger_inputs
 from machiyomi.features.shards import Shard
 from machiyomi.models.bagging import MemberLinear, bootstrap_batches
-from machiyomi.models.examples import CHUNK, last_discards
-from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, drawn, pieces
+from machiyomi.models.examples import CHUNK, drawn, last_discards, pieces
+from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors
 from machiyomi.models.settings import BagFit
 
 MIRROR = np.where(RANK < 0, np.arange(WIDTH), np.arange(WIDTH) + 8 - 2 * RANK)

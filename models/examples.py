@@ -1,5 +1,9 @@
 """Ways of reading a shard that several trainers and the evaluation share."""
 
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from machiyomi.agent.bundle import Models
@@ -8,10 +12,22 @@ from machiyomi.features.arrays import Array
 from machiyomi.features.positions import Positions
 from machiyomi.features.shards import Rows, Shard
 from machiyomi.features.turns import TurnInputs, discards_of, turn_inputs
-from machiyomi.models.fitting import pieces
+
+Mapper: TypeAlias = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
+"""`map`, or one that spreads the work over processes."""
 
 CHUNK = 256
 """Decisions to expand at once: few enough that their arrays stay in the processor's cache."""
+
+
+def drawn(rows: Array, share: float, random: np.random.Generator) -> Array:
+    """That share of `rows`, shuffled."""
+    return random.permutation(rows)[: math.ceil(share * len(rows))]
+
+
+def pieces(rows: Array, size: int) -> list[Array]:
+    """Even pieces of at most `size`."""
+    return np.array_split(rows, math.ceil(len(rows) / size)) if len(rows) else []
 
 
 def last_discards(shard: Shard, positions: Positions) -> Array:

@@ -19,8 +19,9 @@ from machiyomi.features.discards import discard_inputs
 from machiyomi.features.shards import Shard
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.models.baselines import Pairs, order_blind_counts
+from machiyomi.models.choices import call_choices, riichi_choices
 from machiyomi.models.examples import CHUNK, Turns, last_discards, readings, rivers
-from machiyomi.models.forests import FORESTS, call_choices, riichi_choices
+from machiyomi.models.forests import FORESTS
 from machiyomi.models.workshop import Workshop
 
 EXPORTED = (*PLAYING_MODELS, "baselines")

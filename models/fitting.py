@@ -117,16 +117,6 @@ def fit(
     return curve
 
 
-def drawn(rows: Array, share: float, random: np.random.Generator) -> Array:
-    """That share of `rows`, shuffled."""
-    return random.permutation(rows)[: math.ceil(share * len(rows))]
-
-
-def pieces(rows: Array, size: int) -> list[Array]:
-    """Even pieces of at most `size`."""
-    return np.array_split(rows, math.ceil(len(rows) / size)) if len(rows) else []
-
-
 def _validation_batches(lesson: Lesson, corpus: Corpus, seed: int) -> list[Batch]:
     kept, size = [], 0
     for shard in corpus.shards("validation"):

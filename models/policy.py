@@ -12,8 +12,8 @@ from machiyomi.agent.opponents import assess
 from machiyomi.features.arrays import KIND, Array
 from machiyomi.features.discards import CANDIDATE_FACTS, FACTS, discard_inputs
 from machiyomi.features.shards import Shard
-from machiyomi.models.examples import last_discards, readings
-from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, drawn, pieces
+from machiyomi.models.examples import drawn, last_discards, pieces, readings
+from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors
 from machiyomi.models.settings import Fit
 
 

@@ -13,8 +13,8 @@ from machiyomi.features.arrays import EYE, KIND, Array, mask_bits
 from machiyomi.features.schema import SHAPE_COLUMNS
 from machiyomi.features.shards import Shard
 from machiyomi.features.turns import FACTS, PLANES
-from machiyomi.models.examples import Turns, mean_points, rivers
-from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, drawn, pieces
+from machiyomi.models.examples import Turns, drawn, mean_points, pieces, rivers
+from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors
 from machiyomi.models.settings import Fit
 
 _HAND, _SUIT, _CODE = 96, 32, 48

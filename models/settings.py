@@ -66,7 +66,7 @@ class Forests:
     """At most, in a tree. It sets the bundle's size and the bot's start-up time."""
     max_features: float = 0.3
     max_rows: int = 400_000
-    """For each forest. It bounds memory and time."""
+    """A forest reads no further shard once it has this many. It bounds memory and time."""
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,10 @@
 import hashlib
 import json
 import logging
-import multiprocessing
 import time
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from machiyomi.game.errors import MachiyomiError
 from machiyomi.models.baseline_training import baseline_shards, count_lesson, fit_tables
 from machiyomi.models.blend import blend_lesson
 from machiyomi.models.danger import danger_lesson
+from machiyomi.models.examples import Mapper
 from machiyomi.models.fitting import Corpus, Lesson, fit
 from machiyomi.models.forests import fit_forests
 from machiyomi.models.policy import policy_lesson
@@ -54,7 +54,7 @@ class Job:
         return Workshop(self.work / "models", self.device)
 
 
-def train(job: Job, stages: Sequence[Stage] = (), jobs: int = 1) -> None:
+def train(job: Job, stages: Sequence[Stage] = (), mapper: Mapper = map) -> None:
     """Train `stages`, or all. One that is up to date is left, and one that was killed resumes."""
     _check_device(job.device)
     data = describe(job.corpus)
@@ -66,15 +66,8 @@ def train(job: Job, stages: Sequence[Stage] = (), jobs: int = 1) -> None:
                 log.info("%s: up to date", stage)
             else:
                 due[stage] = {"fingerprint": fingerprint, "data": data}
-        work = [job] * len(due), due, due.values()
-        if min(jobs, len(due)) > 1:
-            context = multiprocessing.get_context("spawn")
-            with ProcessPoolExecutor(min(jobs, len(due)), context, _show_progress) as pool:
-                for stage in pool.map(_train_stage, *work):
-                    _track(job, stage)
-        else:
-            for stage in map(_train_stage, *work):
-                _track(job, stage)
+        for stage in mapper(partial(_train_stage, job), list(due.items())):
+            _track(job, stage)
 
 
 def describe(corpus: Corpus) -> dict[str, Any]:
@@ -94,7 +87,8 @@ def describe(corpus: Corpus) -> dict[str, Any]:
     return {"games": int(per_bucket.sum()), "split": games_for, "digest": digest.hexdigest()[:16]}
 
 
-def _train_stage(job: Job, stage: str, record: dict[str, Any]) -> str:
+def _train_stage(job: Job, task: tuple[str, dict[str, Any]]) -> str:
+    stage, record = task
     # One thread makes the same seed give the same weights, whatever the machine has.
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -194,8 +188,3 @@ def _check_device(device: str) -> None:
     except (AssertionError, RuntimeError) as error:
         cause = str(error).splitlines()[0]
         raise MachiyomiError(f"cannot train on device {device!r}: {cause}") from error
-
-
-def _show_progress() -> None:
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("machiyomi").setLevel(logging.INFO)

@@ -15,6 +15,7 @@ from machiyomi.pipeline.commands.crawl import crawl
 from machiyomi.pipeline.commands.extract import extract
 from machiyomi.pipeline.commands.review import review
 from machiyomi.pipeline.commands.serve import serve
+from machiyomi.pipeline.commands.stages import evaluate, export, run, simulate, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -25,9 +26,14 @@ def machiyomi() -> None:
 
 
 for command in (
+    run,
     crawl,
     check,
     extract,
+    train,
+    export,
+    evaluate,
+    simulate,
     bot,
     connect,
     serve,

@@ -1,0 +1,122 @@
+"""Metrics with intervals, from sums whose size does not grow with the games scored.
+
+Games fall by their id into `GROUPS` groups, and intervals resample those, so whole games stay
+together. Every model meets the same resamples, which makes differences paired.
+"""
+
+from collections import defaultdict
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from machiyomi.features.arrays import Array
+
+GROUPS, RESAMPLES = 200, 1000
+_BINS, _LOWEST, _HIGHEST = 1200, -15, 9
+"""Scores are binned by logit, in steps of 0.02; that moves an AUC by under 0.0001."""
+_SURE = 1e-7
+
+Estimate: TypeAlias = dict[str, float | None]
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.sums: dict[tuple[str, ...], Array] = {}
+
+    def add(self, key: tuple[str, ...], values: Array) -> None:
+        self.sums[key] = self.sums[key] + values if key in self.sums else values
+
+    def merge(self, other: "Tally") -> None:
+        for key, values in other.sums.items():
+            self.add(key, values)
+
+    def mean(self, task: str, model: str, metric: str, group: Array, values: Array) -> None:
+        totals = np.bincount(group, values, GROUPS), np.bincount(group, minlength=GROUPS)
+        self.add((task, model, metric), np.column_stack(totals))
+
+    def chances(self, task: str, model: str, group: Array, chance: Array, label: Array) -> None:
+        """Predictions of a yes or no: gives log loss, AUC, PR-AUC and calibration."""
+        chance = np.clip(chance.astype(float), _SURE, 1 - _SURE)
+        self.mean(task, model, "log_loss", group, -np.log(np.where(label, chance, 1 - chance)))
+        place = (np.log(chance / (1 - chance)) - _LOWEST) / (_HIGHEST - _LOWEST)
+        bin_ = np.clip(place * _BINS, 0, _BINS - 1).astype(int)
+        key = task, model, "counts"
+        if key not in self.sums:
+            self.sums[key] = np.zeros((GROUPS, 2, _BINS), np.int32)
+        np.add.at(self.sums[key].reshape(-1), (2 * group + label) * _BINS + bin_, np.int32(1))
+        self.add((task, model, "predicted"), np.bincount(bin_, chance, _BINS))
+
+    def summary(self, subject: str) -> dict[str, Any]:
+        """By task: each model's metrics, and those of `subject` minus each other model's."""
+        draws = np.random.default_rng(0).multinomial(GROUPS, [1 / GROUPS] * GROUPS, RESAMPLES)
+        weights = np.vstack([np.ones(GROUPS), draws])
+        samples: dict[str, dict[str, dict[str, Array]]] = defaultdict(lambda: defaultdict(dict))
+        tasks: dict[str, Any] = defaultdict(dict)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            for key, sums in self.sums.items():
+                if len(key) != 3 or key[2] == "predicted" or not sums.any():
+                    continue
+                task, model, metric = key
+                if metric == "counts":
+                    samples[task][model] |= _ranking(np.tensordot(weights, sums, 1))
+                    if model == subject:
+                        tasks[task] |= _calibration(
+                            sums, self.sums[task, model, "predicted"], draws
+                        )
+                else:
+                    total, count = (weights @ sums).T
+                    samples[task][model][metric] = total / count
+                    size = "positions" if metric == "safest" else "rows"
+                    tasks[task].setdefault(size, int(count[0]))
+        for task, models in samples.items():
+            tasks[task]["models"] = {
+                model: {metric: _estimate(values) for metric, values in metrics.items()}
+                for model, metrics in models.items()
+            }
+            ours = models[subject]
+            tasks[task]["differences"] = {
+                model: {
+                    name: _estimate(ours[name] - metrics[name]) for name in metrics if name in ours
+                }
+                for model, metrics in models.items()
+                if model != subject
+            }
+        return dict(tasks)
+
+
+def _ranking(counts: Array) -> dict[str, Array]:
+    """`counts` is (resamples, label, bin)."""
+    no, yes = counts[:, 0, ::-1], counts[:, 1, ::-1]
+    found, alarms = yes.cumsum(1), no.cumsum(1)
+    precision = found / np.maximum(found + alarms, 1)
+    return {
+        "auc": (no * (found - yes / 2)).sum(1) / (found[:, -1] * alarms[:, -1]),
+        "pr_auc": (yes * precision).sum(1) / found[:, -1],
+    }
+
+
+def _calibration(counts: Array, predicted: Array, draws: Array) -> dict[str, Any]:
+    rows = counts.sum((0, 1))
+    decile = np.minimum(10 * (rows.cumsum() - rows / 2) // rows.sum(), 9)
+    deciles = []
+    for members in (decile == each for each in np.unique(decile[rows > 0])):
+        by_group = counts[..., members].sum(2)
+        no, yes = np.vstack([by_group.sum(0), draws @ by_group]).T
+        deciles.append(
+            {
+                "rows": int(no[0] + yes[0]),
+                "positives": int(yes[0]),
+                "predicted": float(predicted[members].sum() / (no[0] + yes[0])),
+                "observed": _estimate(yes / (no + yes)),
+            }
+        )
+    return {"positive": float(counts[:, 1].sum() / rows.sum()), "calibration": deciles}
+
+
+def _estimate(samples: Array) -> Estimate:
+    """The first sample is the real one. All are None where the metric is undefined."""
+    resamples = samples[1:][np.isfinite(samples[1:])]
+    if not np.isfinite(samples[0]) or not len(resamples):
+        return {"value": None, "low": None, "high": None}
+    low, high = np.percentile(resamples, [2.5, 97.5])
+    return {"value": round(samples[0], 6), "low": round(low, 6), "high": round(high, 6)}

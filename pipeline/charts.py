@@ -1,0 +1,99 @@
+"""The report's charts."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+
+from machiyomi.models.baselines import TILE_CLASSES
+from machiyomi.models.summary import TASKS
+
+_INK = "#176b57"
+_CALIBRATED = (
+    "danger_riichi",
+    "deal_in_open",
+    "deal_in_closed",
+    "tenpai_open",
+    "tenpai_closed",
+    "riichi",
+)
+_FEWEST_ROWS = 200
+
+
+def reliability(tasks: dict[str, Any]) -> Figure:
+    figure, panels = _panels(2, 3)
+    for axes, task in zip(panels, _CALIBRATED, strict=True):
+        axes.set(title=TASKS[task][0], xlabel="predicted", ylabel="observed")
+        deciles = [each for each in tasks.get(task, {}).get("calibration", ()) if each["positives"]]
+        if not deciles:
+            continue
+        predicted = np.array([each["predicted"] for each in deciles])
+        value, low, high = (
+            np.array([d["observed"][k] for d in deciles]) for k in ("value", "low", "high")
+        )
+        axes.fill_between(predicted, predicted * 0.9, predicted * 1.1, color="#cfd8db")
+        axes.errorbar(
+            predicted, value, np.abs([value - low, high - value]), fmt="o", ms=4, color=_INK
+        )
+        if predicted.max() > 100 * predicted.min():
+            axes.set(xscale="log", yscale="log")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
+            axis.set_minor_formatter(NullFormatter())
+    return figure
+
+
+def danger_by_class(cells: list[dict[str, Any]]) -> Figure:
+    figure, panels = _panels(1, 4, height=3.8)
+    for axes, family in zip(panels, ("non-suji", "half-suji", "suji", "honour"), strict=True):
+        for name in (name for name in TILE_CLASSES if name.startswith(family)):
+            points = [c for c in cells if c["class"] == name and c["rows"] >= _FEWEST_ROWS]
+            turns, label = (
+                [c["from_turn"] + 1 for c in points],
+                name.removeprefix(family).strip(", "),
+            )
+            (line,) = axes.plot(turns, [c["predicted"] for c in points], label=label)
+            axes.plot(turns, [c["observed"] for c in points], "o", ms=4, color=line.get_color())
+        axes.set(title=family, xlabel="turn", ylim=(0, 0.3), xticks=range(1, 20, 3))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.legend(frameon=False, fontsize="small")
+    return figure
+
+
+def importances(forests: dict[str, Any]) -> Figure:
+    figure, panels = _panels(1, len(forests), height=3.6)
+    for axes, (name, forest) in zip(panels, forests.items(), strict=True):
+        largest = sorted(forest["importances"].items(), key=lambda item: item[1])[-12:]
+        axes.barh([column for column, _ in largest], [share for _, share in largest], color=_INK)
+        axes.set_title(f"{name} ({forest['rows']:,} rows)")
+        axes.tick_params(labelsize="small")
+    return figure
+
+
+def learning(training: dict[str, Any], games: int) -> Figure:
+    figure, panels = _panels(2, 3)
+    for axes, name in zip(
+        panels, ("danger", "reader", "blend", "policy", "baselines"), strict=False
+    ):
+        curve = training[name]["curve"]
+        for part, style in (("training", "s--"), ("validation", "o-")):
+            axes.plot([p["step"] for p in curve], [p[part] for p in curve], style, ms=3, label=part)
+        axes.set(title=name, xlabel="step", ylabel="loss")
+        axes.legend(frameon=False)
+    whole = min(point["validation"] for point in training["danger"]["curve"])
+    sizes = [*training["scaling"]["sizes"], {"games": games, "validation": whole}]
+    panels[-1].plot([s["games"] for s in sizes], [s["validation"] for s in sizes], "o-", color=_INK)
+    panels[-1].set(
+        title="danger, by training games", xlabel="games", ylabel="validation loss", xscale="log"
+    )
+    return figure
+
+
+def _panels(rows: int, columns: int, height: float = 3.1) -> tuple[Figure, list[Axes]]:
+    figure = Figure((12, height * rows), layout="constrained")
+    panels = [figure.add_subplot(rows, columns, index + 1) for index in range(rows * columns)]
+    for axes in panels:
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure, panels
