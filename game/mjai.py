@@ -1,11 +1,12 @@
 """Translates between events and mjai messages, and reads and writes mjai logs."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from machiyomi.game import settlement
-from machiyomi.game.errors import MalformedLogError, UnsupportedGameError
+from machiyomi.game.errors import IllegalEventError, MalformedLogError, UnsupportedGameError
 from machiyomi.game.events import (
     SEATS,
     Call,
@@ -26,7 +27,7 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.record import Game, Hand, deal_of
-from machiyomi.game.replay import replayed
+from machiyomi.game.replay import replayed, verify
 from machiyomi.game.tiles import HIDDEN, KIND_OF, NAMES, RED_FIVES, TILE_NAMED, Tile, in_order
 
 Message: TypeAlias = dict[str, Any]
@@ -44,6 +45,9 @@ _REASON_NAMES = {
     Reason.TRIPLE_RON: "sanchaho",
 }
 _REASONS = {name: reason for reason, name in _REASON_NAMES.items()}
+_SCORES = range(-(10**9), 10**9)
+_WITHOUT_EVENT = ("start_game", "end_kyoku", "end_game", "none")
+_NOT_BLANK = re.compile(r"\S")
 
 
 def read_event(message: Message) -> Event | None:
@@ -115,27 +119,66 @@ def write_event(event: Event | Pass) -> Message:
 
 
 def read_mjai(text: str) -> Game:
-    """A log of JSON lines. It counts as finished if it has `end_game`."""
+    """A log of JSON objects or arrays of them, laid out in any way. It counts as finished if it
+    has `end_game`. A type that mjai lacks is passed over, unless the game fails without it."""
     start: Message = {}
     hands: list[list[Event]] = []
     finished = False
-    for number, line in enumerate(text.split("\n"), 1):
+    unknown: dict[str, str] = {}  # The first few such types, and where each first stands.
+    for offset, item, message in _messages_in(text):
         try:
-            for message in read_line(line):
-                event = read_event(message)
-                if message["type"] == "start_game":
-                    if hands:
-                        raise MalformedLogError("a second game starts; keep one game a file")
-                    start = message
-                finished |= message["type"] == "end_game"
+            event = read_event(message)
+            if event is not None:
                 if type(event) is Deal:
                     hands.append([])
-                if event is not None:
-                    if not hands:
-                        raise MalformedLogError(f"{message['type']} before start_kyoku")
-                    hands[-1].append(event)
+                elif not hands:
+                    raise MalformedLogError(f"{message['type']} before start_kyoku")
+                hands[-1].append(event)
+            elif message["type"] == "start_game":
+                if hands:
+                    raise MalformedLogError("a second game starts; keep one game a file")
+                start = message
+            elif message["type"] == "end_game":
+                finished = True
+            elif message["type"] not in (*_WITHOUT_EVENT, *unknown) and len(unknown) < 5:
+                unknown[message["type"]] = _place(text, offset, item)
         except MalformedLogError as error:
-            raise MalformedLogError(f"line {number}: {error}") from error
+            cause = f"{_place(text, offset, item)}: {error}"
+            raise MalformedLogError(cause + _passed_over(unknown)) from error
+    try:
+        game = _game(start, hands, finished)
+        if unknown:
+            verify(game)
+    except (MalformedLogError, IllegalEventError) as error:
+        raise type(error)(f"{error}{_passed_over(unknown)}") from error
+    return game
+
+
+def _messages_in(text: str) -> Iterator[tuple[int, int, Message]]:
+    """Each message, after the offset of its JSON value and its number in that array, or 0."""
+    decode, end = json.JSONDecoder().raw_decode, 0
+    while found := _NOT_BLANK.search(text, end):
+        offset = found.start()
+        try:
+            content, end = decode(text, offset)
+        except (ValueError, RecursionError) as error:
+            raise MalformedLogError(f"{_place(text, offset)}: not JSON: {error}") from error
+        numbered = enumerate(content, 1) if isinstance(content, list) else [(0, content)]
+        for item, message in numbered:
+            yield offset, item, message
+
+
+def _place(text: str, offset: int, item: int = 0) -> str:
+    line = text.count("\n", 0, offset) + 1
+    return f"event {item} of the array at line {line}" if item else f"line {line}"
+
+
+def _passed_over(unknown: dict[str, str]) -> str:
+    named = [f"{name[:40]!r} ({place})" for name, place in unknown.items()]
+    return f"; unknown event types were passed over: {', '.join(named)}" if named else ""
+
+
+def _game(start: Message, hands: list[list[Event]], finished: bool) -> Game:
     if hands and not isinstance(hands[-1][-1], Win | NoWin):
         hands.pop()
         finished = False
@@ -194,6 +237,9 @@ def _rules(start: Message, hands: tuple[Hand, ...], finished: bool) -> Rules:
         # A South game stops this early only when somebody is bankrupt.
         scores, _ = replayed(hands[-1], read_rules(start)).closing()
         shown["kyoku_first"] = 4 if min(scores) >= 0 else 0
+    if isinstance(stated := start.get("rules"), dict):
+        # jansou's. Its `game_length` is no guide: it says South of any converted log.
+        shown["kuitan"] = stated.get("kuitan")
     return read_rules(shown | start)
 
 
@@ -226,12 +272,13 @@ def _read_event(message: Message) -> Event | None:
             return _read_deal(message)
         case "hora":
             ura = message.get("ura_markers", message.get("uradora_markers"))
+            points = message.get("hora_points")
             return Win(
                 _seat(message["actor"]),
                 _seat(message["target"]),
                 _tile(message["pai"]) if message.get("pai") else None,
                 _scores(message["deltas"]) if message.get("deltas") else None,
-                message.get("hora_points"),
+                None if points is None else _within(_SCORES, points, "score"),
                 None if ura is None else tuple(map(_tile, ura)),
             )
         case "ryukyoku":
@@ -249,10 +296,14 @@ def _read_event(message: Message) -> Event | None:
 
 def _read_deal(message: Message) -> Deal:
     hands = [[_tile(name, may_hide=True) for name in hand] for hand in message["tehais"]]
-    if len(hands) == 3:
+    shown = tuple(() if HIDDEN in hand else in_order(hand) for hand in hands)
+    # Some three-player logs pad the table with a fourth hand that is blank.
+    if len(shown) == 3 or list(map(bool, shown)) == [True, True, True, False]:
         raise UnsupportedGameError("three-player game")
-    if len(hands) != 4:
+    if len(shown) != 4:
         raise ValueError("four hands are needed")
+    if message["bakaze"] not in _WINDS:
+        raise ValueError(f"{message['bakaze']!r} is not a wind")
     return Deal(
         4 * _WINDS.index(message["bakaze"]) + _within(range(1, 5), message["kyoku"], "kyoku") - 1,
         _within(range(100), message["honba"], "honba"),
@@ -260,7 +311,7 @@ def _read_deal(message: Message) -> Deal:
         _seat(message["oya"]),
         _tile(message["dora_marker"]),
         _scores(message["scores"]),
-        tuple(() if HIDDEN in hand else in_order(hand) for hand in hands),
+        shown,
     )
 
 
@@ -275,7 +326,7 @@ def _read_call(type_: CallType, message: Message) -> Call:
 
 
 def _tile(name: str, may_hide: bool = False) -> Tile:
-    tile = TILE_NAMED.get(name)
+    tile = TILE_NAMED.get(name) if isinstance(name, str) else None
     if tile is None or (tile == HIDDEN and not may_hide):
         raise ValueError(f"{name!r} is not a tile")
     return tile
@@ -286,6 +337,8 @@ def _seat(value: object) -> int:
 
 
 def _within(allowed: range, value: object, what: str) -> int:
+    if type(value) is float and value.is_integer():
+        value = int(value)
     if type(value) is not int or value not in allowed:
         raise ValueError(f"{value!r} is not a {what}")
     return value
@@ -294,7 +347,7 @@ def _within(allowed: range, value: object, what: str) -> int:
 def _scores(values: list[object]) -> Scores:
     if len(values) != 4:
         raise ValueError("four scores are needed")
-    return tuple(_within(range(-(10**9), 10**9), value, "score") for value in values)
+    return tuple(_within(_SCORES, value, "score") for value in values)
 
 
 def _names(tiles: tuple[Tile, ...]) -> list[str]:

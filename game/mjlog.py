@@ -27,7 +27,7 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.record import Game, Hand
-from machiyomi.game.tiles import Tile, TileId, in_order, tile_of_id
+from machiyomi.game.tiles import EAST, Tile, TileId, in_order, tile_of_id
 
 DRAW_LETTERS, DISCARD_LETTERS = "TUVW", "DEFG"
 NO_RED_FIVES, NO_OPEN_TANYAO, SOUTH_ROUND, THREE_PLAYERS = 0x02, 0x04, 0x08, 0x10
@@ -73,9 +73,8 @@ def read_mjlog(text: str) -> Game:
                     events, between_hands = [event, *between_hands], []
                 elif type(event) is Connection and (not events or _is_result(events[-1])):
                     between_hands.append(event)
-                elif type(event) is Riichi and events and _discarded_by(events[-1], event.seat):
-                    # Very rarely the server logs a declaration just after its discard.
-                    events.insert(-1, event)
+                elif type(event) is Riichi:
+                    events.insert(_place_of_riichi(events, event.seat), event)
                 else:
                     events.append(event)
                 if "owari" in attributes:
@@ -84,7 +83,7 @@ def read_mjlog(text: str) -> Game:
             raise
         except KeyError as error:
             raise MalformedLogError(f"<{tag}> lacks {error}") from error
-        except (ValueError, IndexError) as error:
+        except ValueError as error:
             raise MalformedLogError(f"cannot read <{tag}>: {error}") from error
     if events and _is_result(events[-1]):
         hands.append(_finished(events))
@@ -106,40 +105,57 @@ def read_element(tag: str, attributes: Attributes, red_fives: bool) -> Event:
 
     def tiles(ids: str) -> list[Tile]:
         by_id = _tiles_by_id(red_fives)
-        return [by_id[tile_id] for tile_id in ids.split(",") if tile_id]
+        try:
+            return [by_id[tile_id] for tile_id in ids.split(",") if tile_id]
+        except KeyError as error:
+            raise ValueError(f"{error} is not a tile id") from error
+
+    def tile(tile_id: str) -> Tile:
+        return tile_of_id(_number(tile_id, range(136), "tile id"), red_fives)
 
     def seat(name: str) -> int:
-        return SEATS.index(int(attributes[name]))
+        return _number(attributes[name], SEATS, "seat")
 
     if tag == "N":
         return decode_call(seat("who"), int(attributes["m"]), red_fives)
     if tag == "REACH":
-        return (Riichi if attributes["step"] == "1" else RiichiAccepted)(seat("who"))
+        step = _number(attributes["step"], range(1, 3), "step")
+        return (Riichi if step == 1 else RiichiAccepted)(seat("who"))
     if tag == "INIT":
         round_, honba, sticks, _, _, indicator = attributes["seed"].split(",")[:6]
         hands = tuple(in_order(tiles(attributes.get(f"hai{s}", ""))) for s in SEATS)
         if all(hands[:3]) and not hands[3]:
             raise UnsupportedGameError("three-player game")
-        counters = range(16).index(int(round_)), range(100).index(int(honba))
-        scores = _points(attributes["ten"].split(","))
-        paid_in = range(100).index(int(sticks))
-        return Deal(*counters, paid_in, seat("oya"), tiles(indicator)[0], scores, hands)
+        return Deal(
+            _number(round_, range(16), "round"),
+            _number(honba, range(100), "honba count"),
+            _number(sticks, range(100), "stick count"),
+            seat("oya"),
+            tile(indicator),
+            _points(attributes["ten"].split(",")),
+            hands,
+        )
     if tag == "DORA":
-        return NewDora(tiles(attributes["hai"])[0])
+        return NewDora(tile(attributes["hai"]))
     if tag == "AGARI":
         deltas = _points(attributes["sc"].split(",")[1:8:2])
-        points = int(attributes["ten"].split(",")[1])
+        _, points, *_ = map(int, attributes["ten"].split(","))
         ura = tuple(tiles(attributes.get("doraHaiUra", "")))
-        return Win(seat("who"), seat("fromWho"), tiles(attributes["machi"])[0], deltas, points, ura)
+        return Win(seat("who"), seat("fromWho"), tile(attributes["machi"]), deltas, points, ura)
     if tag == "RYUUKYOKU":
-        reason = REASONS[attributes.get("type")]
+        reason = REASONS.get(attributes.get("type"))
+        if reason is None:
+            raise ValueError(f"{attributes['type']!r} is not a kind of draw")
         shown = tuple(f"hai{s}" in attributes for s in SEATS)
         tenpai = shown if reason in (Reason.EXHAUSTED, Reason.NAGASHI_MANGAN) else None
         return NoWin(reason, _points(attributes["sc"].split(",")[1:8:2]), tenpai)
     if tag == "BYE":
         return Connection(seat("who"), online=False)
     if tag == "UN":
-        return Connection([f"n{s}" in attributes for s in SEATS].index(True), online=True)
+        named = [s for s in SEATS if f"n{s}" in attributes]
+        if not named:
+            raise ValueError("it names nobody")
+        return Connection(named[0], online=True)
     raise ValueError("not a tag of the format")
 
 
@@ -166,7 +182,8 @@ def meld_ids(code: int) -> tuple[CallType, TileId, list[TileId]]:
 @lru_cache(maxsize=1 << 14)
 def decode_call(seat: int, code: int, red_fives: bool) -> Call:
     type_, tile_id, other_ids = meld_ids(code)
-    if not all(0 <= each < 136 for each in (tile_id, *other_ids)):
+    ids = range(4 * EAST if type_ is CallType.CHI else 136)
+    if not all(each in ids for each in (tile_id, *other_ids)):
         raise ValueError(f"{code} is not a meld code")
     tile, *others = (tile_of_id(each, red_fives) for each in (tile_id, *other_ids))
     if type_ is CallType.ANKAN:
@@ -192,7 +209,7 @@ def _parse_xml(text: str) -> etree._Element:
         raise MalformedLogError("not an mjlog: the root element is not <mjloggm>")
     for fault in parser.error_log.filter_from_errors():
         if fault.type_name != "ERR_ATTRIBUTE_REDEFINED":
-            raise MalformedLogError(f"damaged or cut short: {fault.message.strip()}")
+            raise MalformedLogError(f"damaged or cut short: {' '.join(fault.message.split())}")
     if root.getroottree().docinfo.internalDTD is not None:
         raise MalformedLogError("has a DOCTYPE, whose entities are not expanded")
     return root
@@ -223,8 +240,19 @@ def _points(hundreds: list[str]) -> Scores:
     return scores
 
 
-def _discarded_by(event: Event, seat: int) -> bool:
-    return type(event) is Discard and event.seat == seat
+def _place_of_riichi(events: list[Event], seat: int) -> int:
+    """Very rarely the server logs a declaration just after its discard."""
+    for index in reversed(range(len(events))):
+        event = events[index]
+        if type(event) is not Connection:
+            return index if type(event) is Discard and event.seat == seat else len(events)
+    return len(events)
+
+
+def _number(text: str, allowed: range, what: str) -> int:
+    if int(text) not in allowed:
+        raise ValueError(f"{text!r} is not a {what}")
+    return int(text)
 
 
 def _is_result(event: Event) -> bool:

@@ -24,12 +24,13 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.record import Game, Hand, deal_of, hand_name
-from machiyomi.game.scoring import Value
+from machiyomi.game.scoring import Value, with_more_dora
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Phase, Table
 from machiyomi.game.tiles import EAST, KIND_OF, NAMES, NORTH, RED_FIVES, Tile, kinds_in, spell
 
 _ACT, _OFFER = Phase.ACT, Phase.OFFER
+_AFTER_FOUR_DRAWS = 66
 
 
 class Replay:
@@ -46,6 +47,8 @@ class Replay:
         self._from_wall: list[Tile] = [deal.indicator, *(t for hand in deal.hands for t in hand)]
         self._unpaid_riichi = False
         self._indicators = 1
+        self._may_abort_at = _AFTER_FOUR_DRAWS
+        """The `tiles_left` at which a discard may be the hand's last; it spares the other turns."""
 
     def apply(self, event: Event) -> None:
         table = self.table
@@ -59,6 +62,8 @@ class Replay:
                 or not table.tiles_left
             ):
                 raise self._error(f"seat {event.seat} draws out of turn")
+            if table.tiles_left == self._may_abort_at and (aborts := self._aborts()):
+                raise self._error(f"seat {event.seat} draws after an abort ({aborts[0]})")
             self._from_wall.append(event.tile)
         elif type(event) is Discard:
             if not (self._acts(event.seat) and self.seats[event.seat].can_discard(event)):
@@ -82,14 +87,16 @@ class Replay:
         match event:
             case Connection():
                 return
-            case Win():
+            case Win() if table.declaring is None:
                 self._win(event)
                 return
             case _ if self.results:
                 raise self._error("play goes on after the result")
+            case _ if table.declaring is not None:
+                raise self._error(f"seat {table.declaring} declares riichi and does not discard")
             case Call(seat=seat):
                 if self._acts(seat):
-                    legal = self.seats[seat].kans() if table.declaring is None else []
+                    legal = self.seats[seat].kans()
                 else:
                     waiting = seat != table.turn and not self._unpaid_riichi
                     legal = self.seats[seat].claims() if waiting else []
@@ -97,6 +104,7 @@ class Replay:
                     name = event.type.name.lower()
                     raise self._error(f"seat {seat} may not {name} {spell(event.tiles)}")
                 self.seats[seat].apply(event)
+                self._may_abort_at = table.tiles_left - 1
             case Riichi(seat):
                 if not (self._acts(seat) and self.seats[seat].can_riichi()):
                     raise self._error(f"seat {seat} may not declare riichi")
@@ -104,6 +112,8 @@ class Replay:
                 if not (self._unpaid_riichi and seat == table.turn):
                     raise self._error(f"seat {seat} pays for a riichi that it did not declare")
                 self._unpaid_riichi = False
+                if all(table.riichi):
+                    self._may_abort_at = table.tiles_left
             case NewDora(indicator):
                 if self._indicators > sum(table.kans):
                     raise self._error("a dora indicator without a kan")
@@ -115,48 +125,64 @@ class Replay:
 
     def _win(self, win: Win) -> None:
         table, seat = self.table, self.seats[win.seat]
-        tsumo = win.seat == win.source
-        earlier = [result.seat for result in self.results if type(result) is Win]
-        if self.results and (tsumo or len(self.results) != 1 or earlier in ([], [win.seat])):
+        tsumo, ura = win.seat == win.source, win.ura_indicators or ()
+        if self.results and not self._is_second_ron(win):
             raise self._error("play goes on after the result")
-        tile = seat.drawn if tsumo else table.offered
+        tile = seat.drawn if tsumo else self._open_to_ron()
         if win.source != table.turn or tile is None or win.tile not in (None, tile):
             raise self._error(f"seat {win.seat} wins on a tile that is not on offer")
         if not seat.waits >> KIND_OF[tile] & 1:
             waits = spell(kinds_in(seat.waits)) or "nothing"
             raise self._error(f"seat {win.seat} wins on {NAMES[tile]} but waits on {waits}")
+        if len(ura) > 1 + sum(table.kans):
+            raise self._error("an ura dora indicator without a kan")
+        self._count_tiles(ura)
         # The table is not told of the win, as a second winner needs it as it stands.
         table.turn_indicators()
-        value = seat.win_value(win.ura_indicators or ())
-        if value is None:
+        shown = seat.win_value(ura)
+        if shown is None:
             cause = "in furiten" if seat.furiten and not tsumo else "without a yaku"
             raise self._error(f"seat {win.seat} wins {cause}")
-        deltas = settlement.win_deltas(table, win.seat, value, first=not earlier)
-        if win.deltas is not None and not self._shows_all_dora(win):
-            if sum(win.deltas) != sum(deltas) or win.deltas[win.seat] < deltas[win.seat]:
-                raise self._error(f"the win pays {win.deltas}, but is worth at least {deltas}")
-            points = value.points + win.deltas[win.seat] - deltas[win.seat]
-            deltas, value = win.deltas, value._replace(points=points)
+        value, deltas = self._settle(win, shown)
         self._agree("the win's value", win.points, value.points)
         self._agree("the payments", win.deltas, deltas)
         self.results.append(replace(win, tile=tile, deltas=deltas, points=value.points))
         self.values.append(value)
-        self._count_tiles(win.ura_indicators or ())
 
-    def _shows_all_dora(self, win: Win) -> bool:
-        """Some converters drop ura or kan indicators; then the log's payments stand."""
+    def _is_second_ron(self, win: Win) -> bool:
+        first, *more = self.results
+        if more or type(first) is not Win:
+            return False
+        return 0 < (first.seat - first.source) % 4 < (win.seat - first.source) % 4
+
+    def _open_to_ron(self) -> Tile | None:
+        """The tile on offer, unless it is a riichi tile whose stick has been paid."""
         table = self.table
-        due = 1 + sum(table.kans) - table.replacement_turn
-        has_ura = bool(win.ura_indicators) or not table.riichi[win.seat]
-        return has_ura and len(table.indicators) >= due
+        is_riichi_tile = table.riichi_turn[table.turn] == len(table.rivers[table.turn]) - 1
+        return None if is_riichi_tile and not self._unpaid_riichi else table.offered
+
+    def _settle(self, win: Win, shown: Value) -> tuple[Value, Scores]:
+        """Some converters drop ura or kan indicators. Then the win is given the fewest further
+        dora that explain the log's payments, if any number does."""
+        table, first = self.table, not self.results
+        due = 1 + sum(table.kans) - table.after_open_kan()
+        lacks_ura = table.riichi[win.seat] and len(win.ura_indicators or ()) < due
+        if lacks_ura or len(table.indicators) < due:
+            for value in with_more_dora(shown, table.occasion(win.seat, win.seat == win.source)):
+                if win.deltas == (deltas := settlement.win_deltas(table, win.seat, value, first)):
+                    return value, deltas
+        return shown, settlement.win_deltas(table, win.seat, shown, first)
 
     def _no_win(self, result: NoWin) -> None:
+        self._count_tiles(())
         reasons = self._reasons_to_stop()
         reason = result.reason or next(iter(reasons), None)
         if reason is Reason.EXHAUSTED and Reason.NAGASHI_MANGAN in reasons:
             reason = Reason.NAGASHI_MANGAN
         if reason not in reasons:
             raise self._error(f"the hand stops ({reason or 'no reason given'}) too soon")
+        if self._unpaid_riichi and reason is not Reason.TRIPLE_RON:
+            raise self._error(f"seat {self.table.turn} does not pay for its riichi")
         tenpai = None
         deltas: Scores = (0, 0, 0, 0)
         if reason in (Reason.EXHAUSTED, Reason.NAGASHI_MANGAN):
@@ -167,24 +193,30 @@ class Replay:
                 deltas = settlement.nagashi_deltas(self.table)
         self._agree("the payments", result.deltas, deltas)
         self.results.append(NoWin(reason, deltas, tenpai))
-        self._count_tiles(())
 
     def _reasons_to_stop(self) -> list[Reason]:
         table = self.table
         if table.phase is not _OFFER:
             can_abort = self._acts(table.turn) and self.seats[table.turn].can_abort()
             return [Reason.NINE_TERMINALS] if can_abort else []
-        wind = table.rivers[0]
+        reasons = self._aborts()
+        if all(self.seats[seat].win_value() for seat in OTHERS[table.turn]):
+            reasons.insert(0, Reason.TRIPLE_RON)
+        if not table.tiles_left:
+            nagashi = [Reason.NAGASHI_MANGAN] if settlement.nagashi_seats(table) else []
+            reasons += [*nagashi, Reason.EXHAUSTED]
+        return reasons
+
+    def _aborts(self) -> list[Reason]:
+        """Why the hand must end, if nobody wins on the last discard."""
+        table, wind = self.table, self.table.rivers[0]
         one_wind = table.rivers == [wind] * 4 and len(wind) == 1 and EAST <= wind[0] <= NORTH
-        holds = {
-            Reason.TRIPLE_RON: all(self.seats[seat].win_value() for seat in OTHERS[table.turn]),
-            Reason.FOUR_WINDS: one_wind and table.uncalled,
-            Reason.FOUR_RIICHI: all(table.riichi),
-            Reason.FOUR_KANS: table.four_kans_abort(),
-            Reason.NAGASHI_MANGAN: not table.tiles_left and bool(settlement.nagashi_seats(table)),
-            Reason.EXHAUSTED: not table.tiles_left,
-        }
-        return [reason for reason, held in holds.items() if held]
+        holds = (
+            (Reason.FOUR_WINDS, one_wind and table.uncalled),
+            (Reason.FOUR_RIICHI, all(table.riichi)),
+            (Reason.FOUR_KANS, table.four_kans_abort() and not table.replacement_turn),
+        )
+        return [reason for reason, held in holds if held]
 
     def _count_tiles(self, ura_indicators: tuple[Tile, ...]) -> None:
         copies = Counter(self._from_wall)
@@ -192,7 +224,7 @@ class Replay:
         for red in RED_FIVES:
             copies[KIND_OF[red]] += copies[red]
         for tile, count in copies.items():
-            if count > (1 if tile in RED_FIVES else 4):
+            if count > (self.table.rules.red_fives if tile in RED_FIVES else 4):
                 raise self._error(f"{count} copies of {NAMES[tile]} come out of the wall")
 
     def _acts(self, seat: int) -> bool:

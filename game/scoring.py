@@ -1,6 +1,6 @@
 """The value of a complete hand under Tenhou's rules, on top of riichienv's evaluator."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -81,13 +81,22 @@ def hand_value(
             return None
     # Tenhou adds different yakuman together, but counts none of them double.
     yakuman = sum(each >= _FIRST_YAKUMAN for each in yaku)
-    shares = _payments(13 if yakuman else min(han, 13), result.fu, occasion.seat_wind == 0)
-    ron, from_dealer, from_others = (share * max(yakuman, 1) for share in shares)
-    han = 13 * yakuman or han
-    if occasion.tsumo:
-        points = from_dealer + 2 * from_others
-        return Value(points, han, result.fu, tuple(yaku), from_dealer, from_others)
-    return Value(ron, han, result.fu, tuple(yaku), 0, 0)
+    return _value(13 * yakuman or han, result.fu, tuple(yaku), occasion, yakuman or 1)
+
+
+def with_more_dora(value: Value, occasion: Occasion) -> Iterator[Value]:
+    """`value`, then what the same win would be worth with each further dora."""
+    yield value
+    for han in range(value.han + 1, 14):
+        yield _value(han, value.fu, value.yaku, occasion, 1)
+
+
+def _value(han: int, fu: int, yaku: tuple[int, ...], occasion: Occasion, times: int) -> Value:
+    ron, from_dealer, from_others = _payments(min(han, 13), fu, occasion.seat_wind == 0)
+    if not occasion.tsumo:
+        return Value(times * ron, han, fu, yaku, 0, 0)
+    from_dealer, from_others = times * from_dealer, times * from_others
+    return Value(from_dealer + 2 * from_others, han, fu, yaku, from_dealer, from_others)
 
 
 @cache

@@ -65,12 +65,16 @@ class Seat:
                 self._take(event.tile)
         elif type(event) is Discard:
             if event.seat == self.index:
+                if len(self.tiles) % 3 != 2:
+                    raise IllegalEventError(f"seat {self.index} discards without a tile to spare")
                 self._give_up(event.tile)
                 if event.tile != self.drawn:
                     self._assess()
                 self.drawn = None
                 self.banned = 0
         elif type(event) is Call and event.seat == self.index:
+            if len(self.tiles) % 3 != (2 if event.type >= CallType.KAKAN else 1):
+                raise IllegalEventError(f"seat {self.index} calls out of turn")
             for tile in (event.tile,) if event.type is CallType.KAKAN else event.consumed:
                 self._give_up(tile)
             self.drawn = None
@@ -116,7 +120,7 @@ class Seat:
         own_turn = table.turn == me
         if table.phase is not (Phase.ACT if own_turn else Phase.OFFER):
             return []
-        if table.declaring == me:
+        if own_turn and table.declaring == me:
             return list(self.discards())
         moves: list[Move] = [Win(me, table.turn)] if self.win_value() else []
         if not own_turn:
@@ -144,7 +148,8 @@ class Seat:
             return discard.tsumogiri
         if tile not in self.tiles or self.banned >> KIND_OF[tile] & 1:
             return False
-        return table.declaring is None or acceptance_without(self.counts, KIND_OF[tile])[0] == 0
+        free = table.declaring != self.index
+        return free or acceptance_without(self.counts, KIND_OF[tile])[0] == 0
 
     def can_riichi(self) -> bool:
         if self.shanten > 1 or self.drawn is None:

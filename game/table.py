@@ -119,13 +119,19 @@ class Table:
             self._face_down.append(event.indicator)
             # Logs and servers announce an open kan's indicator before the discard, but the player
             # chooses that discard without seeing it.
-            if not (self.phase is _ACT and self._after_open_kan()):
+            if not (self.phase is _ACT and self.after_open_kan()):
                 self.turn_indicators()
         elif isinstance(event, Win | NoWin):
             self.turn_indicators()
             self.phase = _OVER
         elif not isinstance(event, Connection):
             raise IllegalEventError("a deal in the middle of a hand")
+
+    def turn_indicators(self) -> None:
+        """Turn face up the indicators that have been announced."""
+        self.indicators += self._face_down
+        self.history += map(NewDora, self._face_down)
+        self._face_down.clear()
 
     def safe(self, seat: int) -> Mask:
         """Kinds on which `seat` cannot ron now, since any of them would leave it furiten."""
@@ -141,6 +147,11 @@ class Table:
 
     def first_turn(self, seat: int) -> bool:
         return self.uncalled and not self.rivers[seat]
+
+    def after_open_kan(self) -> bool:
+        """From a daiminkan or kakan until its discard, while its indicator is face down."""
+        calls = (action for action in reversed(self.history) if type(action) is Call)
+        return self.replacement_turn and next(calls).type is not CallType.ANKAN
 
     def four_kans_abort(self) -> bool:
         """Whether the hand ends unless the next discard is won on."""
@@ -235,12 +246,3 @@ class Table:
         for seat in OTHERS[self.turn]:
             passed[seat] |= bit
         self.offered = None
-
-    def _after_open_kan(self) -> bool:
-        calls = (action for action in reversed(self.history) if type(action) is Call)
-        return self.replacement_turn and next(calls).type is not CallType.ANKAN
-
-    def turn_indicators(self) -> None:
-        self.indicators += self._face_down
-        self.history += map(NewDora, self._face_down)
-        self._face_down.clear()
