@@ -36,19 +36,23 @@ def should_abort(seat: Seat) -> bool:
     return kinds < 11 - behind
 
 
-def sets_back(seat: Seat, call: Call) -> bool:
-    """Whether a chi or pon would leave the hand further from tenpai."""
+def is_pointless(seat: Seat, call: Call) -> bool:
+    """A chi or pon that sets the hand back, or a chi that opens it for no gain."""
+    if call.type > CallType.PON:
+        return False
     rest = seat.counts.copy()
     for tile in call.consumed:
-        rest[KIND_OF[tile]] = max(rest[KIND_OF[tile]] - 1, 0)
-    return call.type <= CallType.PON and shanten(rest) > seat.shanten
+        rest[KIND_OF[tile]] -= 1
+    must_gain = call.type is CallType.CHI and seat.table.closed[seat.index]
+    return seat.shanten - shanten(rest) < must_gain
 
 
 def has_route(columns: dict[str, Array]) -> Array:
-    """For each row of `call_inputs`: whether the call leaves a yaku in reach, and no further off."""
+    """For each row of `call_inputs`: whether it leaves a yaku in reach and is not pointless."""
     shanten, to_yaku = columns["after_shanten"], columns["after_to_open_yaku"]
     in_reach = to_yaku <= np.where(shanten == 0, 1, shanten + 2)
     for_the_draw = (columns["tiles_left"] <= _LAST_DRAWS / 70) & (shanten <= 1)
     own_turn = columns["option"] >= Option.KAKAN
     routes: Array = in_reach | (columns["after_live_with_yaku"] > 0) | for_the_draw
-    return routes & (columns["shanten_gain"] >= 0) | own_turn
+    must_gain = (columns["option"] < Option.PON) & (columns["open"] == 0)
+    return routes & (columns["shanten_gain"] >= must_gain) | own_turn

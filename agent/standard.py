@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from machiyomi.agent.bundle import PLAYING_MODELS, Models
-from machiyomi.agent.judgement import has_route, sets_back, should_abort, should_win
+from machiyomi.agent.judgement import has_route, is_pointless, should_abort, should_win
 from machiyomi.agent.opponents import OpponentModel, Threats
 from machiyomi.features.choices import FOREST_OF, as_matrix, call_inputs, riichi_inputs
 from machiyomi.features.discards import discard_inputs
@@ -59,7 +59,7 @@ class StandardAgent:
         if sure or len(moves) == 1:
             return weights | {(sure or moves)[0]: 1.0}
         calls = _best_of_each_option([move for move in moves if type(move) is Call])
-        if all(sets_back(seat, call) for call in calls):
+        if all(is_pointless(seat, call) for call in calls):
             calls = []
         discards = [move for move in moves if type(move) is Discard]
         if not calls and not discards:

@@ -44,7 +44,9 @@ def stacked(shape: tuple[int, ...], parts: list[Any], axis: int = -1) -> Array:
     stack = np.empty((len(parts), *shape), np.float32)
     for index, part in enumerate(parts):
         stack[index] = part
-    return np.ascontiguousarray(np.moveaxis(stack, 0, axis))
+    axes = list(range(1, stack.ndim))
+    axes.insert(axis % stack.ndim, 0)
+    return np.ascontiguousarray(stack.transpose(axes))
 
 
 def sigmoid(logits: Array) -> Array:

@@ -1,0 +1,29 @@
+# `make demo` runs every stage on simulated games; `make demo LOGS=path` on real ones.
+PYTHON ?= python3
+LOGS ?=
+WORK ?= data/demo
+BIN := .venv/bin
+FOLDERS := api agent arena crawler features game models pipeline search viewer
+# The install links each source file, so it is redone when a folder gains or loses one.
+SOURCES := pyproject.toml constraints.txt $(shell find $(FOLDERS) -type d ! -name __pycache__)
+
+.PHONY: demo test lint
+
+demo: .venv/train.installed
+	$(BIN)/machiyomi run $(LOGS) --work $(WORK) --preset quick
+
+test: .venv/dev.installed
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p machiyomi
+	$(BIN)/lint-imports
+
+.venv/%.installed: $(SOURCES) | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable '.[$*]' --config-settings editable_mode=strict
+	touch $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv

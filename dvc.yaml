@@ -1,0 +1,101 @@
+# `dvc repro` reruns the stages that a change touches. Settings are in params.yaml.
+stages:
+  # Frozen, so that Tenhou is asked only by `dvc unfreeze crawl && dvc repro --force crawl`.
+  crawl:
+    frozen: true
+    cmd: machiyomi crawl --store data/logs.db --length ${crawl.length} --limit ${crawl.limit}
+
+  simulate:
+    cmd: machiyomi simulate --out data/simulated
+    deps: [arena/simulate.py]
+    outs: [data/simulated]
+
+  extract:
+    cmd: machiyomi extract "${logs}" --out data/work/tables
+    deps: ["${logs}", features/schema.py, features/version.py]
+    outs:
+      - data/work/tables: {persist: true, cache: false}
+
+  danger:
+    cmd: machiyomi train --work data/work --params params.yaml --only danger
+    params: [preset, seed, split, danger]
+    deps:
+      - data/work/tables
+      - features/danger.py
+      - models/danger.py
+    outs: [data/work/models/danger/model.pt, data/work/models/danger/record.json]
+
+  reader:
+    cmd: machiyomi train --work data/work --params params.yaml --only reader
+    params: [preset, seed, split, reader]
+    deps:
+      - data/work/tables
+      - features/turns.py
+      - models/reader.py
+    outs: [data/work/models/reader/model.pt, data/work/models/reader/record.json]
+
+  baselines:
+    cmd: machiyomi train --work data/work --params params.yaml --only baselines
+    params: [preset, seed, split, baselines]
+    deps:
+      - data/work/tables
+      - models/baselines.py
+      - models/baseline_training.py
+    outs: [data/work/models/baselines/model.pt, data/work/models/baselines/record.json]
+
+  scaling:
+    cmd: machiyomi train --work data/work --params params.yaml --only scaling
+    params: [preset, seed, split, danger]
+    deps:
+      - data/work/tables
+      - features/danger.py
+      - models/danger.py
+    outs: [data/work/models/scaling/model.pt, data/work/models/scaling/record.json]
+
+  blend:
+    cmd: machiyomi train --work data/work --params params.yaml --only blend
+    params: [preset, seed, split, blend]
+    deps:
+      - data/work/tables
+      - data/work/models/danger/model.pt
+      - data/work/models/reader/model.pt
+      - models/blend.py
+    outs: [data/work/models/blend/model.pt, data/work/models/blend/record.json]
+
+  policy:
+    cmd: machiyomi train --work data/work --params params.yaml --only policy
+    params: [preset, seed, split, policy]
+    deps:
+      - data/work/tables
+      - data/work/models/danger/model.pt
+      - data/work/models/reader/model.pt
+      - data/work/models/blend/model.pt
+      - features/discards.py
+      - features/prospects.py
+      - models/policy.py
+    outs: [data/work/models/policy/model.pt, data/work/models/policy/record.json]
+
+  forests:
+    cmd: machiyomi train --work data/work --params params.yaml --only forests
+    params: [preset, seed, split, forests]
+    deps:
+      - data/work/tables
+      - data/work/models/danger/model.pt
+      - data/work/models/reader/model.pt
+      - data/work/models/blend/model.pt
+      - features/choices.py
+      - features/prospects.py
+      - models/forests.py
+    outs: [data/work/models/forests/forests.pickle, data/work/models/forests/record.json]
+
+  export:
+    cmd: machiyomi export --work data/work
+    deps: [data/work/models, models/export.py, models/card.py]
+    outs: [data/work/bundle.zip]
+
+  evaluate:
+    cmd: machiyomi evaluate --work data/work
+    deps: [data/work/bundle.zip, data/work/tables, models/evaluation.py, pipeline/report.py]
+    metrics:
+      - data/work/metrics.json: {cache: false}
+    outs: [data/work/report.html]

@@ -1,0 +1,25 @@
+# Settings for `dvc repro`, and for `machiyomi run --params params.yaml`. docs/training.md lists
+# them all. Those written out here are the same in both presets.
+
+logs: data/simulated  # A folder, archive or database; data/logs.db is what the crawl stage fills.
+preset: quick         # or full
+seed: 0
+
+crawl:
+  length: south
+  limit: 2000
+
+split: {}
+danger:
+  members: 5
+  learning_rate: 0.003
+reader:
+  learning_rate: 0.004
+baselines:
+  learning_rate: 0.001
+blend:
+  learning_rate: 0.003
+policy:
+  learning_rate: 0.002
+forests:
+  max_features: 0.3

@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from machiyomi.features.extraction import TableBuilder
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.models.bagging import bootstrap_counts
+from machiyomi.models.danger import danger_lesson
+from machiyomi.models.fitting import Corpus, fit
+from machiyomi.models.settings import BagFit, Split
+from machiyomi.pipeline.extract_shards import encode
+from support.games import simulated_games
+
+SETTINGS = BagFit(epochs=4, members=2)
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    folder, builder = tmp_path_factory.mktemp("tables"), TableBuilder()
+    for game in simulated_games(8):
+        builder.add(game, "")
+    for name, table in builder.tables().items():
+        (folder / name).mkdir()
+        (folder / name / "shard.parquet").write_bytes(encode(table))
+    return Corpus(folder, Split(test=1, validation=48, blend=1, decisions=1))
+
+
+def train(corpus, checkpoint, settings=SETTINGS, killed_at=None):
+    torch.manual_seed(0)
+    lesson, visits = danger_lesson(settings, 0), []
+
+    def batches(shard, random):
+        visits.append(shard)
+        if len(visits) == killed_at:
+            raise KeyboardInterrupt
+        return lesson.batches(shard, random)
+
+    curve = fit(replace(lesson, batches=batches), corpus, settings, 0, checkpoint)
+    return lesson.network, curve, len(visits)
+
+
+def test_a_killed_run_resumes_to_the_same_weights(corpus, tmp_path):
+    whole, curve, visits = train(corpus, tmp_path / "whole.pt")
+    with pytest.raises(KeyboardInterrupt):
+        train(corpus, tmp_path / "killed.pt", killed_at=4)
+    resumed, resumed_curve, fewer_visits = train(corpus, tmp_path / "killed.pt")
+    assert (resumed_curve, fewer_visits) == (curve, visits - 2)
+    assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
+
+
+def test_it_stops_once_validation_stops_improving(corpus, tmp_path):
+    overfitting = replace(SETTINGS, epochs=12, patience=1, share=1, batch=32, learning_rate=0.02)
+    _, curve, _ = train(corpus, tmp_path / "checkpoint.pt", overfitting)
+    assert len(curve) < 12
+    assert curve[-1]["validation"] >= curve[-2]["validation"]
+
+
+def test_no_validation_game_is_named_as_the_cause(corpus, tmp_path):
+    with pytest.raises(MachiyomiError, match="too few games to train"):
+        train(replace(corpus, split=Split(validation=0)), tmp_path / "checkpoint.pt")
+
+
+def test_members_resample_whole_games_the_same_way_every_time():
+    games = np.repeat(np.arange(2000), 2)
+    counts = bootstrap_counts(games, 3, seed=0)
+    assert (counts[:, ::2] == counts[:, 1::2]).all()
+    assert (counts[:, :100] == bootstrap_counts(games[:100], 3, seed=0)).all()
+    assert counts.mean() == pytest.approx(1, abs=0.05)
+    assert (counts == 0).mean() == pytest.approx(np.exp(-1), abs=0.03)
+    assert abs(np.corrcoef(counts)[0, 1]) < 0.1

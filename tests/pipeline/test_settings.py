@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import pytest
+
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.models.settings import USES, Preset, preset_settings
+from machiyomi.pipeline.settings import Recipe
+
+PARAMS = Path(__file__).parents[2] / "params.yaml"
+
+
+def read(tmp_path, content, **flags):
+    path = tmp_path / "params.yaml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return Recipe(params=path, **flags).settings()
+
+
+@pytest.mark.parametrize("preset", Preset)
+def test_the_checked_in_params_change_neither_preset(preset):
+    assert Recipe(preset, PARAMS).settings() == preset_settings(preset)
+
+
+@pytest.mark.parametrize("preset", Preset)
+def test_the_split_gives_every_bucket_one_use(preset):
+    split = preset_settings(preset).split
+    assert sorted(bucket for use in USES for bucket in split.buckets(use)) == list(range(100))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_as_an_editor_saves_it(tmp_path, encoding):
+    text = "# 設定\r\npreset: full\r\npolicy:\r\n  learning_rate: 1e-3\r\ndanger:\r\n"
+    settings = read(tmp_path, text.encode(encoding))
+    assert settings.policy.learning_rate == 0.001
+    assert settings.danger == preset_settings(Preset.FULL).danger
+
+
+def test_flags_outrank_the_file(tmp_path):
+    settings = read(tmp_path, "preset: full\nseed: 3", preset=Preset.QUICK, seed=4)
+    assert (settings.seed, settings.split) == (4, preset_settings(Preset.QUICK).split)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("danger: {member: 3}", "unknown setting danger.member; choose from epochs"),
+        ("sed: 1", "unknown setting sed"),
+        ("preset: fast", "preset must be quick or full"),
+        ("reader: {epochs: 1.5}", "reader.epochs must be a whole number"),
+        ("reader: {epochs: 0}", "reader.epochs must be above 0"),
+        ("reader: {epochs: yes}", "reader.epochs must be a number"),
+        ("policy: {share: 2}", "at most 1"),
+        ("policy: {learning_rate: .nan}", "policy.learning_rate must be above 0"),
+        ("split: {test: 70}", "less than 100"),
+        ("danger: 3", "danger must be a mapping"),
+        ("- 1", "must be a mapping"),
+        ("danger: [", "line 1"),
+    ],
+)
+def test_a_bad_setting_gets_one_line_with_the_file_and_the_cause(tmp_path, text, cause):
+    with pytest.raises(MachiyomiError, match=f"^.*params.yaml: .*{cause}.*$"):
+        read(tmp_path, text)

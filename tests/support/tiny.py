@@ -1,0 +1,21 @@
+"""Settings under which the whole pipeline runs in under a minute."""
+
+import subprocess
+import sys
+
+TINY_PARAMS = """\
+split: {test: 15, validation: 15, blend: 15, decisions: 25}
+danger: {members: 2, epochs: 2}
+reader: {epochs: 2}
+baselines: {members: 2, epochs: 1}
+blend: {epochs: 1}
+policy: {epochs: 2}
+forests: {trees: 4, leaves: 30}
+"""
+
+
+def machiyomi(*arguments, check=True, **options):
+    command = [sys.executable, "-m", "machiyomi", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert result.returncode == 0 or not check, result.stderr
+    return result
