@@ -1,9 +1,10 @@
 # `dvc repro` reruns the stages that a change touches. Settings are in params.yaml.
 stages:
-  # Frozen, so that Tenhou is asked only by `dvc unfreeze crawl && dvc repro --force crawl`.
+  # Frozen, so that Tenhou is asked only by `dvc unfreeze crawl && dvc repro crawl`.
   crawl:
     frozen: true
-    cmd: machiyomi crawl --store data/logs.db --length ${crawl.length} --limit ${crawl.limit}
+    cmd: machiyomi crawl --store data/logs.db --length south --limit 2000
+    always_changed: true
 
   simulate:
     cmd: machiyomi simulate --out data/simulated

@@ -5,10 +5,6 @@ logs: data/simulated  # A folder, archive or database; data/logs.db is what the 
 preset: quick         # or full
 seed: 0
 
-crawl:
-  length: south
-  limit: 2000
-
 split: {}
 danger:
   members: 5

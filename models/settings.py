@@ -65,7 +65,7 @@ class Forests:
     leaves: int = 3500
     """At most, in a tree. It sets the bundle's size and the bot's start-up time."""
     max_features: float = 0.3
-    max_rows: int = 400_000
+    max_rows: int = 350_000
     """A forest reads no further shard once it has this many. It bounds memory and time."""
 
 
@@ -79,7 +79,7 @@ class Settings:
     reader: Fit = field(default_factory=lambda: Fit(batch=48, learning_rate=0.004))
     baselines: BagFit = field(default_factory=lambda: BagFit(2, 0.15, learning_rate=0.001))
     blend: Fit = field(default_factory=lambda: Fit(batch=512))
-    policy: Fit = field(default_factory=lambda: Fit(learning_rate=0.002))
+    policy: Fit = field(default_factory=lambda: Fit(share=0.6, learning_rate=0.002))
     forests: Forests = field(default_factory=Forests)
 
 
@@ -98,6 +98,6 @@ def preset_settings(preset: Preset) -> Settings:
         reader=replace(full.reader, epochs=2),
         baselines=replace(full.baselines, share=0.5),
         blend=replace(full.blend, epochs=2, share=0.5),
-        policy=full.policy,
+        policy=replace(full.policy, share=1),
         forests=replace(full.forests, trees=20, leaves=500, max_rows=40_000),
     )

@@ -10,8 +10,6 @@ from machiyomi.game.errors import MachiyomiError
 from machiyomi.models.settings import USES, Preset, Settings, preset_settings
 
 T = TypeVar("T")
-_FOR_DVC = ("logs", "crawl")
-"""Sections that only dvc.yaml reads."""
 _MAY_BE_ZERO = ("seed", "weight_decay")
 _SHARES = ("share", "max_features")
 
@@ -39,7 +37,8 @@ def _settings(given: Any, preset: Preset | None) -> Settings:
     named = given.get("preset", Preset.QUICK)
     if named not in list(Preset):
         raise ValueError(f"preset must be quick or full, not {named!r}")
-    changes = {key: value for key, value in given.items() if key not in ("preset", *_FOR_DVC)}
+    # Only dvc.yaml reads `logs`.
+    changes = {key: value for key, value in given.items() if key not in ("preset", "logs")}
     settings = _changed(preset_settings(preset or named), changes, "")
     if not all(settings.split.buckets(use) for use in USES):
         raise ValueError("the parts of split must add up to less than 100")
