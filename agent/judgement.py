@@ -53,6 +53,7 @@ def has_route(columns: dict[str, Array]) -> Array:
     in_reach = to_yaku <= np.where(shanten == 0, 1, shanten + 2)
     for_the_draw = (columns["tiles_left"] <= _LAST_DRAWS / 70) & (shanten <= 1)
     own_turn = columns["option"] >= Option.KAKAN
-    routes: Array = in_reach | (columns["after_live_with_yaku"] > 0) | for_the_draw
+    in_reach = in_reach | (columns["after_live_with_yaku"] > 0) | for_the_draw
     must_gain = (columns["option"] < Option.PON) & (columns["open"] == 0)
-    return routes & (columns["shanten_gain"] >= must_gain) | own_turn
+    routes: Array = in_reach & (columns["shanten_gain"] >= must_gain) | own_turn
+    return routes

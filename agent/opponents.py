@@ -101,6 +101,25 @@ def assess(models: Models, positions: Positions, readings: Array) -> Risks:
     return combine(models, inputs, models["danger"](inputs.planes, inputs.facts)[0], readings)
 
 
+def is_calm(positions: Positions) -> Array:
+    """Whether it is too early for any opponent to be a threat: a third of all decisions.
+
+    The policy and the forests are then given no risks, in training as in play, which saves time.
+    """
+    public = positions.public
+    progress = public.turns + 2 * public.melds + 9 * public.riichi_turn
+    calm: Array = progress[:, 1:].max(1) <= 5
+    return calm
+
+
+def heeded(models: Models, positions: Positions, readings: Array) -> Risks:
+    """`assess`, but with no risks where the position `is_calm`."""
+    tense = np.flatnonzero(~is_calm(positions))
+    if not len(tense):
+        return Risks.none(len(positions))
+    return assess(models, positions[tense], readings[tense]).placed(tense, len(positions))
+
+
 def every_pair(positions: Positions) -> DangerInputs:
     return danger_inputs(positions, *np.divmod(np.arange(3 * len(positions)), 3))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from machiyomi.agent.bundle import PLAYING_MODELS, Models
 from machiyomi.agent.judgement import has_route, is_pointless, should_abort, should_win
-from machiyomi.agent.opponents import OpponentModel, Threats
+from machiyomi.agent.opponents import OpponentModel, Threats, is_calm
 from machiyomi.features.choices import FOREST_OF, as_matrix, call_inputs, riichi_inputs
 from machiyomi.features.discards import discard_inputs
 from machiyomi.features.facts import option_of
@@ -53,8 +53,11 @@ class StandardAgent:
         discard, its share is trimmed so that the largest preference is still the move played.
         """
         weights = dict.fromkeys(moves, 0.0)
-        sure = [m for m in moves if type(m) is Win and should_win(seat)] or [
-            m for m in moves if type(m) is NoWin and should_abort(seat)
+        sure = [
+            move
+            for move in moves
+            if (type(move) is Win and should_win(seat))
+            or (type(move) is NoWin and not seat.win_value() and should_abort(seat))
         ]
         if sure or len(moves) == 1:
             return weights | {(sure or moves)[0]: 1.0}
@@ -66,13 +69,13 @@ class StandardAgent:
             return weights | {Pass(seat.index) if Pass(seat.index) in weights else moves[0]: 1.0}
 
         positions = Positions.of(seat)
-        bold: dict[Move, float] = {**self._weigh_calls(seat, calls, positions)} if calls else {}
+        bold = self._weigh_calls(seat, calls, positions) if calls else {}
         if Riichi(seat.index) in weights and sum(bold.values()) <= 0.5:
             matrix = as_matrix(riichi_inputs(positions, self._risks(seat, positions)))
             bold = {Riichi(seat.index): float(self._models["riichi"](matrix)[0][0, 0])}
         quiet: dict[Move, float] = {Pass(seat.index): 1.0}
         if discards:
-            quiet = {**self._weigh_discards(seat, discards, positions)}
+            quiet = dict(self._weigh_discards(seat, discards, positions).items())
         chance = min(sum(bold.values()), 1)
         quiet = {move: (1 - chance) * weight for move, weight in quiet.items()}
         played, other = (bold, quiet) if chance > 0.5 else (quiet, bold)
@@ -82,7 +85,9 @@ class StandardAgent:
         return {move: weights[move] / total for move in moves}
 
     def _risks(self, seat: Seat, positions: Positions) -> Risks:
-        return self._opponents.risks(seat, positions) if self._defence else Risks.none(1)
+        if not self._defence or is_calm(positions)[0]:
+            return Risks.none(1)
+        return self._opponents.risks(seat, positions)
 
     def _weigh_discards(
         self, seat: Seat, discards: list[Discard], positions: Positions
@@ -102,8 +107,8 @@ class StandardAgent:
 
     def _weigh_calls(
         self, seat: Seat, calls: list[Call], positions: Positions
-    ) -> dict[Call, float]:
-        weights = {}
+    ) -> dict[Move, float]:
+        weights: dict[Move, float] = {}
         # The tables hold each kan on the seat's own turn as a decision of its own.
         for group in [[call] for call in calls] if calls[0].source == seat.index else [calls]:
             option = np.array([option_of(call) for call in group])

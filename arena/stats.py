@@ -37,7 +37,8 @@ def tallies(results: Results, field: bool = False) -> Array:
         ]
         for games in results.deals.values()
     ]
-    return np.array(rows, dtype=np.float64).sum(axis=1)
+    totals: NDArray[np.float64] = np.array(rows, dtype=np.float64).sum(axis=1)
+    return totals
 
 
 def figures(totals: Array, room: Room) -> dict[str, Array]:

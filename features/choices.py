@@ -17,6 +17,7 @@ FOREST_OF = np.array(["chi"] * 3 + ["pon"] + ["kan"] * 3)
 """The forest that judges each `Option`."""
 
 _FROM_EDGE = np.where(RANK < 0, -1, 4 - abs(RANK - 4))
+_TO_FAR_END = np.array([3, 0, -3, 0, 0, 0, 0])
 _COPIES_USED = np.array([0, 0, 0, 2, 3, 1, 4])
 _SET_TYPE = np.array([0, 0, 0, *list(CallType)[1:]])
 
@@ -38,14 +39,17 @@ def call_inputs(
     called.runs[each, low] += is_chi
     called.sets[each, kind] = np.where(is_chi, called.sets[each, kind], _SET_TYPE[option])
     called.reds[...] += tile != kind
-    far = np.select(
-        [option == Option.CHI_LOW, option == Option.CHI_HIGH], [kind + 3, kind - 3], kind
-    )
+    far = kind + _TO_FAR_END[option]
     two_sided = is_chi & (far != kind) & (far // 9 == kind // 9)
     banned = (EYE[kind] + EYE[np.where(two_sided, far, -1)]) > 0
 
-    before, _ = _after_best_discard(hands, own_turn, reds, loss, np.zeros_like(banned))
-    after, thrown = _after_best_discard(called, ~is_kan, reds * (used == 0), loss, banned)
+    # The hands as they are and as they would be go through as one batch, which halves the cost.
+    as_is = own_turn, reds, loss, np.zeros_like(banned)
+    as_called = ~is_kan, reds * (used == 0), loss, banned
+    pairs = (np.concatenate(pair) for pair in zip(as_is, as_called, strict=True))
+    both, thrown = _after_best_discard(hands.followed_by(called), *pairs)
+    before = {name: values[: len(row)] for name, values in both.items()}
+    after = {name: values[len(row) :] for name, values in both.items()}
     near = hands.counts[each[:, None], WINDOW[kind]]
     held_loss = np.where(hands.counts > 0, loss, 1e6)
     return {
@@ -68,7 +72,7 @@ def call_inputs(
         "han_in_sight": after["dora"] + after["value_sets"] + 2 * (after["to_flush"] <= 2),
         **{f"before_{name}": before[name] for name in _BEFORE},
         **{f"after_{name}": values for name, values in after.items()},
-        "discard_loss": np.where(is_kan, 0, loss[each, thrown]),
+        "discard_loss": np.where(is_kan, 0, loss[each, thrown[len(row) :]]),
         "least_loss": held_loss.min(1),
         "safe_tiles": (hands.counts * (loss < 20)).sum(1),
         **{name: values[row] for name, values in context(positions, risks).items()},

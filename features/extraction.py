@@ -80,7 +80,7 @@ def _discard_columns(rows: list[bytes], truths: list[Truth]) -> dict[str, Any]:
     columns: dict[str, Any] = {
         name: np.ascontiguousarray(records[name])
         for name in SCHEMAS["discards"].names
-        if name in DISCARD_RECORD.fields
+        if name in (DISCARD_RECORD.names or ())
     }
     sizes, tiles = records["tiles"][:, 0], records["tiles"][:, 1:]
     columns["tiles"] = _lists(sizes, tiles[np.arange(14) < sizes[:, None]])

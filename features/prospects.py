@@ -78,6 +78,10 @@ class Holdings:
         """A copy, which may be changed."""
         return Holdings(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def followed_by(self, others: "Holdings") -> "Holdings":
+        pairs = zip(vars(self).values(), vars(others).values(), strict=True)
+        return Holdings(*map(np.concatenate, pairs))
+
     def discard(self, kinds: Array, reds: Array) -> None:
         """`reds` is by kind, the concealed red fives: one goes only when it is the last five."""
         each = np.arange(len(kinds))

@@ -1,5 +1,7 @@
 """Public actions, expanded into arrays by kind for a batch of moments."""
 
+import math
+
 import numpy as np
 
 from machiyomi.features.arrays import KIND, WIDTH, Array, ranges
@@ -77,9 +79,7 @@ class Public:
 
 
 def _count(shape: tuple[int, ...], cells: Array) -> Array:
-    counts = np.zeros(shape, np.float32)
-    np.add.at(counts.reshape(-1), cells, np.float32(1))
-    return counts
+    return np.bincount(cells, minlength=math.prod(shape)).astype(np.float32).reshape(shape)
 
 
 def _last(shape: tuple[int, ...], cells: Array, values: Array | int, empty: int = 0) -> Array:

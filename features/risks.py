@@ -28,6 +28,14 @@ class Risks:
     def __getitem__(self, rows: Array | slice) -> "Risks":
         return Risks(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def placed(self, rows: Array, size: int) -> "Risks":
+        """These as the `rows` of a batch of `size`, whose other rows hold no risk."""
+        wholes = []
+        for values in (getattr(self, field.name) for field in fields(self)):
+            wholes.append(np.zeros((size, *values.shape[1:]), values.dtype))
+            wholes[-1][rows] = values
+        return Risks(*wholes)
+
     def loss(self) -> Array:
         """By kind: the points that discarding it is expected to cost."""
         loss: Array = (self.ron * self.value[..., None]).sum(1)

@@ -110,7 +110,7 @@ class Tables:
         observations = {
             "constant": (pairs.candidates, ron),
             "suji": (pairs.candidates & tenpai[:, None], ron),
-            "tenpai": (slice(None), tenpai),
+            "tenpai": (np.ones(len(tenpai), bool), tenpai),
         }
         for name, (rows, labels) in observations.items():
             self._count(name, tuple(axis[rows] for axis in cells[name]), labels[rows])

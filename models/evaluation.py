@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from machiyomi.agent.bundle import Bundle, load_bundle
 from machiyomi.agent.judgement import has_route
-from machiyomi.agent.opponents import WAITS, combine, every_pair
+from machiyomi.agent.opponents import WAITS, combine, every_pair, is_calm
 from machiyomi.features.arrays import KIND, Array, sigmoid
 from machiyomi.features.choices import as_matrix
 from machiyomi.features.discards import discard_inputs
@@ -96,6 +96,8 @@ class _Scorer:
             truth = tenpai[rows].ravel(), np.concatenate(points[rows])
             self._opponents(Pairs.of(some), group.repeat(3), risks, alone, *truth)
             real = discards["online"][rows]
+            tense = np.flatnonzero(~is_calm(some))
+            risks = risks[tense].placed(tense, len(rows))
             self._discards(some, risks, group[real], discards["tile"][rows], real)
         for choices in call_choices(bundle, shard, read, chosen(shard.calls)):
             self._choices(choices, shard.calls["game"], has_route(choices.columns))
@@ -116,7 +118,7 @@ class _Scorer:
     ) -> None:
         looked_up = {name: self.tables[name][cells] for name, cells in pairs.cells().items()}
         ron, label = np.concatenate(risks.ron), points > 0
-        has_rows = pairs.candidates.any(1)
+        has_rows = pairs.candidates.sum(1) > 0
 
         rows = np.flatnonzero((pairs.kind_of_threat == RIICHI) & has_rows)
         if len(rows):
@@ -227,17 +229,17 @@ class _Scorer:
             label, acted, wrong, total = (
                 each[offered > 0] for each in (label, acted, wrong, total)
             )
-            group, label = games[decisions[offered > 0]] % GROUPS, label > 0
+            group, truth = games[decisions[offered > 0]] % GROUPS, label > 0
             rate = self.bundle.manifest["training"]["forests"]["forests"][name]["rate"]
             constant = np.full(len(label), rate)
             for model, verdict in self._with(acted > 0, {"majority": constant > 0.5}).items():
-                self.tally.mean(name, model, "accuracy", group, verdict == label)
+                self.tally.mean(name, model, "accuracy", group, verdict == truth)
             if name == "chi":
                 self.tally.mean(name, self.label, "same_run", group, wrong == 0)
             for model, belief in self._with(
                 np.clip(total, 1e-3, 1 - 1e-3), {"majority": constant}
             ).items():
-                self.tally.chances(name, model, group, belief, label)
+                self.tally.chances(name, model, group, belief, truth)
 
 
 def _share_of_best(scores: Array, allowed: Array, hits: Array) -> Array:

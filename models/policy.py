@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from machiyomi.agent.bundle import Models
-from machiyomi.agent.opponents import assess
+from machiyomi.agent.opponents import heeded
 from machiyomi.features.arrays import KIND, Array
 from machiyomi.features.discards import CANDIDATE_FACTS, FACTS, discard_inputs
 from machiyomi.features.shards import Shard
@@ -57,5 +57,5 @@ def _examples(models: Models, shard: Shard, groups: list[Array]) -> Iterator[Bat
     latest, thrown = last_discards(shard, positions), KIND[shard.discards["tile"]]
     for rows in groups:
         some = positions[rows]
-        inputs = discard_inputs(some, assess(models, some, read[latest[rows]]))
+        inputs = discard_inputs(some, heeded(models, some, read[latest[rows]]))
         yield {**inputs._asdict(), "slot": (inputs.kinds == thrown[rows, None]).argmax(1)}

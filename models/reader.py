@@ -49,7 +49,7 @@ class Reader(nn.Module):
         honours = self.honour_in(planes[..., 27:].flatten(2)).relu()
         whole = self.hand_in(torch.cat([suits.mean(1), honours, facts], -1)).relu()
 
-        hand_h, hand_c, suit_h, suit_c = (part.contiguous() for part in state.split(_HAND, 1))
+        hand_h, hand_c, suit_h, suit_c = (part.contiguous() for part in state.chunk(4, 1))
         hand, (hand_h, hand_c) = self.hand(whole, (hand_h[None], hand_c[None]))
         suit_state = suit_h.view(1, -1, _SUIT), suit_c.view(1, -1, _SUIT)
         memory, (suit_h, suit_c) = self.suit(suits.reshape(-1, turns, _CODE), suit_state)

@@ -58,7 +58,7 @@ def _changed(defaults: T, changes: Any, section: str) -> T:
             values[key] = _changed(default, value, f"{section}{key}.")
         else:
             values[key] = _number(section, key, value, type(default))
-    return replace(defaults, **values)  # type: ignore[type-var,return-value]
+    return replace(defaults, **values)  # type: ignore[type-var]
 
 
 def _number(section: str, key: str, value: Any, kind: type) -> Any:
