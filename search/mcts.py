@@ -1,6 +1,6 @@
 """Monte Carlo tree search for any number of players, with or without hidden information."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf, log, nan, sqrt
 from random import Random
@@ -66,6 +66,7 @@ def ismcts(
     rollout: Callable[[S, Random], Sequence[float]] = random_rollout,
     exploration: float = 1.4,
     depth: int | None = None,
+    until: Callable[[Mapping[Any, MoveStats]], bool] | None = None,
 ) -> Estimate[Any]:
     """Information-set MCTS: one tree of decisions, shared by many possible worlds.
 
@@ -79,6 +80,7 @@ def ismcts(
     rollout: plays out or evaluates an unfinished position, giving a reward for each player.
     exploration: in units of reward; about the spread of one roll-out's result is a good start.
     depth: the most moves to make in the tree before rolling out.
+    until: is shown the root's moves after every 32 iterations, and ends the search by being true.
     """
     if iterations is None and seconds is None:
         raise ValueError("give iterations or seconds")
@@ -127,6 +129,8 @@ def ismcts(
             break
         iterate(sample(rng) if done else world)
         done += 1
+        if until and done % 32 == 0 and until(root.moves):
+            break
     best = max(root.moves.items(), key=lambda item: (item[1].visits, item[1].total, item[1].prior))
     return Estimate(best[0], root.moves, done)
 

@@ -189,3 +189,10 @@ def test_bad_requests_are_refused():
         mcts(Kalah(), iterations=1, depth=0)
     with pytest.raises(ValueError, match="game is over"):
         mcts(Kalah((0, 3, 0, 1)), iterations=1)
+
+
+def test_until_ends_the_search():
+    def enough(moves):
+        return sum(move.visits for move in moves.values()) > 70
+
+    assert mcts(Kalah(), iterations=1000, seed=0, until=enough).iterations == 96
