@@ -1,5 +1,6 @@
 """The agents that a match can seat, from their names on the command line."""
 
+import re
 import shlex
 import shutil
 import sys
@@ -10,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from machiyomi.agent.interface import Agent
-from machiyomi.agent.levels import Level, make_agent
+from machiyomi.agent.levels import Level, check_options, make_agent
 from machiyomi.arena.play import AgentPlayer, Player
 from machiyomi.arena.process import ProcessPlayer
 from machiyomi.game.errors import MachiyomiError
@@ -18,6 +19,7 @@ from machiyomi.game.events import Move
 from machiyomi.game.seat import Seat
 
 _NO_DEFENCE = ":no-defence"
+_SEARCH = re.compile(r"(?:(.+\.(?i:zip)):)?search(?::(?:(\d+)|(\d*\.?\d+)s))?")
 Choices = dict[tuple[object, ...], Move]
 
 
@@ -27,9 +29,11 @@ class BuiltIn:
     level: Level
     bundle: Path | None = None
     defence: bool = True
+    iterations: int | None = None
+    seconds: float | None = None
 
     def checksum(self) -> str | None:
-        if self.level is not Level.STANDARD:
+        if self.level not in (Level.STANDARD, Level.SEARCH):
             return None
         from machiyomi.agent.bundle import PACKAGED
 
@@ -37,7 +41,10 @@ class BuiltIn:
 
     @contextmanager
     def player(self, seed: int, timeout: float, choices: Choices) -> Iterator[Player]:
-        agent = make_agent(self.level, self.bundle, self.defence, seed)
+        iterations, seconds = self.iterations, self.seconds
+        agent = make_agent(
+            self.level, self.bundle, self.defence, seed, iterations=iterations, seconds=seconds
+        )
         yield AgentPlayer(_Remembering(agent, choices) if self.level is Level.STANDARD else agent)
 
 
@@ -63,6 +70,11 @@ def parse_entrant(name: str) -> Entrant:
     if prefix in ("mjai", "mortal"):
         return Program(name, _command(name, rest), batched=prefix == "mjai")
     stem = name.removesuffix(_NO_DEFENCE)
+    if search := _SEARCH.fullmatch(stem):
+        bundle = _file(name, search[1]) if search[1] else None
+        bounds = int(search[2]) if search[2] else None, float(search[3]) if search[3] else None
+        check_options(Level.SEARCH, stem == name, *bounds)
+        return BuiltIn(name, Level.SEARCH, bundle, True, *bounds)
     if stem == Level.STANDARD:
         return BuiltIn(name, Level.STANDARD, None, stem == name)
     if name in list(Level):
@@ -76,7 +88,8 @@ def parse_entrant(name: str) -> Entrant:
         return Program(name, (sys.executable, "-Pm", "machiyomi.arena.host", name), True, source)
     raise MachiyomiError(
         f"{name!r} is not an agent: use random, greedy, standard[{_NO_DEFENCE}], "
-        f"BUNDLE.zip[{_NO_DEFENCE}], MODULE:CLASS, FILE.py:CLASS, mjai:COMMAND or mortal:COMMAND"
+        f"BUNDLE.zip[{_NO_DEFENCE}], [BUNDLE.zip:]search[:2000|:0.5s], "
+        "MODULE:CLASS, FILE.py:CLASS, mjai:COMMAND or mortal:COMMAND"
     )
 
 
@@ -85,7 +98,8 @@ def play_alike(first: Entrant, second: Entrant) -> bool:
     return (
         isinstance(first, BuiltIn)
         and isinstance(second, BuiltIn)
-        and first.level is second.level is not Level.RANDOM
+        and first.level is second.level
+        and first.level not in (Level.RANDOM, Level.SEARCH)
         and (first.defence, first.checksum()) == (second.defence, second.checksum())
     )
 

@@ -93,8 +93,13 @@ class Analyst:
         }
 
 
-def make_analyst(level: Level = Level.STANDARD, bundle: Path | None = None) -> Analyst:
-    agent = make_agent(level, bundle)
+def make_analyst(
+    level: Level = Level.STANDARD,
+    bundle: Path | None = None,
+    iterations: int | None = None,
+    seconds: float | None = None,
+) -> Analyst:
+    agent = make_agent(level, bundle, iterations=iterations, seconds=seconds)
     model = agent if isinstance(agent, StandardAgent) else StandardAgent(load_bundle(bundle))
     return Analyst(model, agent)
 

@@ -21,9 +21,27 @@ AgentOption = Annotated[
     str | None,
     typer.Option(metavar="MODULE:CLASS", help="Play your own agent instead of a built-in one."),
 ]
+SearchIterationsOption = Annotated[
+    int | None, typer.Option(help="Level search: the most iterations a decision. Repeatable.")
+]
+SearchSecondsOption = Annotated[
+    float | None,
+    typer.Option(
+        help="Level search: the most seconds a decision.", show_default="1, without iterations"
+    ),
+]
 
 
-def chosen_agent(spec: str | None, level: Level, bundle: Path | None, no_defence: bool) -> "Agent":
+def chosen_agent(
+    spec: str | None,
+    level: Level,
+    bundle: Path | None,
+    no_defence: bool,
+    iterations: int | None = None,
+    seconds: float | None = None,
+) -> "Agent":
     from machiyomi.agent.loading import load_agent
 
-    return load_agent(spec) if spec else make_agent(level, bundle, not no_defence)
+    if spec:
+        return load_agent(spec)
+    return make_agent(level, bundle, not no_defence, iterations=iterations, seconds=seconds)

@@ -15,7 +15,8 @@ from machiyomi.game.files import write_text
 
 log = logging.getLogger(__name__)
 _AGENTS = (
-    "random, greedy, standard or BUNDLE.zip (the last two take :no-defence), MODULE:CLASS, "
+    "random, greedy, standard or BUNDLE.zip (the last two take :no-defence), "
+    "search or BUNDLE.zip:search (these take a bound such as :2000 or :0.5s), MODULE:CLASS, "
     "FILE.py:CLASS, 'mjai:COMMAND' or 'mortal:COMMAND'."
 )
 

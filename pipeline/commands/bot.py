@@ -10,6 +10,8 @@ from machiyomi.pipeline.commands.agent_options import (
     BundleOption,
     LevelOption,
     NoDefenceOption,
+    SearchIterationsOption,
+    SearchSecondsOption,
     chosen_agent,
 )
 from machiyomi.pipeline.commands.watch_options import WatchOption, WatchPortOption, watched
@@ -22,6 +24,8 @@ def bot(
     bundle: BundleOption = None,
     level: LevelOption = Level.STANDARD,
     no_defence: NoDefenceOption = False,
+    search_iterations: SearchIterationsOption = None,
+    search_seconds: SearchSecondsOption = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Add the models' view to each answer, as meta.")
     ] = False,
@@ -36,7 +40,9 @@ def bot(
 
     stdout = sys.stdout
     with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for an answer.
-        player = Player(chosen_agent(agent, level, bundle, no_defence))
+        player = Player(
+            chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
+        )
         explainer = None
         if explain:
             from machiyomi.agent.bundle import load_bundle

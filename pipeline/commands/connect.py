@@ -12,6 +12,8 @@ from machiyomi.pipeline.commands.agent_options import (
     BundleOption,
     LevelOption,
     NoDefenceOption,
+    SearchIterationsOption,
+    SearchSecondsOption,
     chosen_agent,
 )
 from machiyomi.pipeline.commands.watch_options import WatchOption, WatchPortOption, watched
@@ -28,6 +30,8 @@ def connect(
     bundle: BundleOption = None,
     level: LevelOption = Level.STANDARD,
     no_defence: NoDefenceOption = False,
+    search_iterations: SearchIterationsOption = None,
+    search_seconds: SearchSecondsOption = None,
     agent: AgentOption = None,
     games: Annotated[int, typer.Option(min=1, help="Games to play, one after another.")] = 1,
     records: Annotated[Path, typer.Option(help="The folder to save games in.")] = Path("records"),
@@ -61,7 +65,9 @@ def connect(
     server = Server(url, name, lobby, parse_game_type(game_type), headers, timeout)
     stdout = sys.stdout
     with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for a result.
-        player = Player(chosen_agent(agent, level, bundle, no_defence))
+        player = Player(
+            chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
+        )
         with watched(player, watch, watch_port, agent or level.value, bundle, no_defence):
             play_games(
                 player, server, games, records, lambda it: print(it, file=stdout, flush=True)

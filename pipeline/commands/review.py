@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from machiyomi.agent.levels import Level
+from machiyomi.agent.levels import Level, check_options
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
 from machiyomi.game.files import write_text
-from machiyomi.pipeline.commands.agent_options import BundleOption
+from machiyomi.pipeline.commands.agent_options import (
+    BundleOption,
+    SearchIterationsOption,
+    SearchSecondsOption,
+)
 
 if TYPE_CHECKING:
     from machiyomi.crawler.collections import RawLog
@@ -35,6 +39,8 @@ def review(
     ] = None,
     bundle: BundleOption = None,
     level: Annotated[Level, typer.Option(help="The bot to compare with.")] = Level.STANDARD,
+    search_iterations: SearchIterationsOption = None,
+    search_seconds: SearchSecondsOption = None,
     jobs: Annotated[
         int | None,
         typer.Option(min=1, help="Processes to analyse with.", show_default="the cores, up to 4"),
@@ -51,12 +57,13 @@ def review(
         raise MachiyomiError("give --out FILE.html, --json or both")
     if out and out.exists() and (out.is_dir() or (log.exists() and out.samefile(log))):
         raise MachiyomiError(f"{out}: --out must not be a folder or the log itself")
+    check_options(level, True, search_iterations, search_seconds)
     raw = _pick(log, game)
     load_bundle(bundle)  # A fault in it is not the log's.
     try:
         document = review_game(
             raw.game(),
-            partial(make_analyst, level, bundle),
+            partial(make_analyst, level, bundle, search_iterations, search_seconds),
             SEATS if seat is None else [seat],
             Path(raw.source).name,
             level.value,

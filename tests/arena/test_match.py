@@ -179,7 +179,7 @@ def test_remembered_choices_save_work_and_change_no_game(tmp_path, monkeypatch):
         def choose(self, seat, moves):
             return super().choose(seat, moves[1:] if seat.table.round == 2 and moves[1:] else moves)
 
-    def make_agent(level, bundle, defence, seed):
+    def make_agent(level, bundle, defence, seed, **bounds):
         return Counted() if defence else Shy()
 
     monkeypatch.setattr(entrants, "make_agent", make_agent)

@@ -1,0 +1,1 @@
+"""Level `search`: roll-outs over sampled worlds. docs/lookahead.md describes the method."""
