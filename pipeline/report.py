@@ -18,7 +18,8 @@ def report_page(metrics: dict[str, Any], manifest: dict[str, Any]) -> str:
     introduction = (
         f"Scored on {metrics['games']:,} games. The bundle was made from {data['games']:,} games"
         f"{' (' + data['origin'] + ')' if data['origin'] else ''}. "
-        "Brackets hold 95% intervals that resample whole games."
+        "Brackets hold 95% intervals that resample whole games. "
+        "Δ is the bundle minus that row, paired on the same games."
     )
     page = Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
     sections = "\n".join(_sections(metrics, manifest))
@@ -65,7 +66,7 @@ def _task_table(task: str, figures: dict[str, Any]) -> str:
     heads = [
         "Model",
         *(METRICS[name][0] for name in names),
-        f"bundle minus this: {METRICS[paired][0]}",
+        f"Δ {METRICS[paired][0]}",
     ]
     rows = []
     for model, estimates in figures["models"].items():
