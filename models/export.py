@@ -51,16 +51,14 @@ class _Recorder:
 
 
 def sample_inputs(workshop: Workshop, shard: Shard) -> dict[str, tuple[Array, ...]]:
-    """Real inputs for every model, from the first decisions of `shard`."""
+    """Real inputs for every model, from the first discards, calls and riichi of `shard`."""
     recorder, read = _Recorder(workshop), readings(workshop, shard)
     positions = shard.positions(shard.discards)[:CHUNK]
     risks = assess(recorder, positions, read[last_discards(shard, positions)])
     _, turns = Turns(shard).of(rivers(shard)[:32])
     state = np.zeros((len(turns.facts), STATE), np.float32)
-    calls = next(call_choices(workshop, shard, read, np.arange(len(shard.calls))), None)
-    riichi = next(riichi_choices(workshop, shard, read, np.arange(len(shard.riichi))), None)
-    if calls is None or riichi is None:
-        raise MachiyomiError("too few games to check the export: no call or riichi to try it on")
+    calls = next(call_choices(workshop, shard, read, np.arange(len(shard.calls))))
+    riichi = next(riichi_choices(workshop, shard, read, np.arange(len(shard.riichi))))
     return recorder.inputs | {
         "reader": (*turns, workshop["reader"](*turns, state)[1]),
         "policy": tuple(discard_inputs(positions, risks)),

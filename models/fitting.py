@@ -2,7 +2,9 @@
 
 import logging
 import math
+import pickle
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +31,7 @@ Batches: TypeAlias = tuple[int, Iterable[Batch]]
 _VALIDATIONS = 12
 _VALIDATION_BYTES = 600 << 20
 _WARM_UP_STEPS = 30
+_DAMAGE = EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError, pickle.PickleError
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,21 @@ class Lesson:
     """What to minimise, and the part of it that decides when to stop."""
 
 
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Wrap the loading of a file that training wrote, and would write again."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise MachiyomiError(f"{path}: missing; run `machiyomi train`") from error
+    except PermissionError:
+        raise
+    except _DAMAGE as error:
+        raise MachiyomiError(
+            f"{path}: damaged, or from another version; delete it and run `machiyomi train`"
+        ) from error
+
+
 def fit(
     lesson: Lesson,
     corpus: Corpus,
@@ -79,9 +97,10 @@ def fit(
     visits = [str(name) for order in orders for name in order]
     state: dict[str, Any] = {"visits": 0, "steps": 0, "curve": [], "losses": [], "stale": 0}
     if checkpoint.exists():
-        state = torch.load(checkpoint, device, weights_only=True)
-        network.load_state_dict(state["network"])
-        optimiser.load_state_dict(state["optimiser"])
+        with reading(checkpoint):
+            state = torch.load(checkpoint, device, weights_only=True)
+            network.load_state_dict(state["network"])
+            optimiser.load_state_dict(state["optimiser"])
         log.info("%s: resuming after %d of %d shards", lesson.name, state["visits"], len(visits))
     validation = _validation_batches(lesson, corpus, seed)
 

@@ -31,7 +31,10 @@ def pack(work: Path, path: Path, score: Callable[[Path], dict[str, Any]], origin
         stale = any(records[need]["fingerprint"] != old for need, old in record["needs"].items())
         if stale or record["data"] != first["data"]:
             raise MachiyomiError(f"{workshop.folder / stage}: out of date; run `machiyomi train`")
-    shard = next(Corpus(work / "tables", Split(**first["split"])).shards("decisions"))
+    shards = Corpus(work / "tables", Split(**first["split"])).shards("decisions")
+    shard = next((shard for shard in shards if len(shard.calls) and len(shard.riichi)), None)
+    if shard is None:
+        raise MachiyomiError(f"{work / 'tables'}: too few games to check the export on")
     inputs = sample_inputs(workshop, shard)
     files = dict(onnx_files(workshop, inputs))
     private = ("tables", "data", "needs", "fingerprint", "feature_version", "cpu_seconds")

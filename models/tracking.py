@@ -2,8 +2,9 @@
 
 import logging
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from types import ModuleType
 
@@ -15,26 +16,49 @@ EXPERIMENT = "machiyomi"
 @contextmanager
 def tracked_run(name: str, store_dir: Path) -> Iterator[ModuleType]:
     """Yields the mlflow module with a run active. The local store is `store_dir/mlflow.db`."""
+    with _connected(store_dir) as mlflow, mlflow.start_run(run_name=name):
+        yield mlflow
+
+
+def check_tracking(store_dir: Path) -> None:
+    """Fail before a training rather than after it, as a rerun would not log it."""
+    with _connected(store_dir):
+        pass
+
+
+@contextmanager
+def _connected(store_dir: Path) -> Iterator[ModuleType]:
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
     import mlflow
+    from sqlalchemy import URL
+    from sqlalchemy.exc import DBAPIError
 
     logging.getLogger("mlflow").setLevel(logging.ERROR)
     logging.getLogger("alembic").setLevel(logging.ERROR)
     server = os.environ.get("MLFLOW_TRACKING_URI")
-    store_dir = store_dir.resolve()
     store_dir.mkdir(parents=True, exist_ok=True)
-    uri = server or f"sqlite:///{store_dir / 'mlflow.db'}"
-    mlflow.set_tracking_uri(uri)
+    store = store_dir.resolve() / "mlflow.db"
+    artefacts = None if server else store.with_name("mlartifacts").as_uri()
+    mlflow.set_tracking_uri(server or str(URL.create("sqlite", database=str(store))))
     try:
-        if mlflow.get_experiment_by_name(EXPERIMENT) is None:
-            artefacts = None if server else (store_dir / "mlartifacts").as_uri()
+        experiment = mlflow.get_experiment_by_name(EXPERIMENT)
+        if experiment is None:
             mlflow.create_experiment(EXPERIMENT, artefacts)
-        experiment = mlflow.set_experiment(EXPERIMENT)
-        with mlflow.start_run(experiment_id=experiment.experiment_id, run_name=name):
-            yield mlflow
-    except mlflow.MlflowException as error:
-        raise MachiyomiError(f"MLflow: {str(error).splitlines()[0]}") from error
+        elif artefacts and experiment.artifact_location != artefacts:
+            _relocate(store, artefacts)
+        mlflow.set_experiment(EXPERIMENT)
+        yield mlflow
+    except (mlflow.MlflowException, DBAPIError) as error:
+        place = "MLFLOW_TRACKING_URI" if server else store
+        raise MachiyomiError(f"{place}: MLflow: {str(error).splitlines()[0].strip()}") from error
     finally:
         # MLflow exports the address it was given, which the next run would take for the user's.
         mlflow.set_tracking_uri(server)  # type: ignore[arg-type]
+
+
+def _relocate(store: Path, artefacts: str) -> None:
+    """A moved or copied folder would write to its old place, and MLflow has no call for this."""
+    with closing(sqlite3.connect(store)) as database, database:
+        update = "UPDATE experiments SET artifact_location = ? WHERE name = ?"
+        database.execute(update, (artefacts, EXPERIMENT))

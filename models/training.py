@@ -25,7 +25,7 @@ from machiyomi.models.forests import fit_forests
 from machiyomi.models.policy import policy_lesson
 from machiyomi.models.reader import reader_lesson
 from machiyomi.models.settings import USES, Settings, Stage
-from machiyomi.models.tracking import tracked_run
+from machiyomi.models.tracking import check_tracking, tracked_run
 from machiyomi.models.workshop import Workshop, start_from
 
 log = logging.getLogger(__name__)
@@ -33,6 +33,7 @@ log = logging.getLogger(__name__)
 _ROUNDS = (("reader", "danger", "baselines", "scaling"), ("blend",), ("policy", "forests"))
 """The stages of a round can train side by side."""
 _NEEDS = {"blend": ("danger", "reader"), "policy": ("blend",), "forests": ("blend",)}
+_TUNED = ("danger", "reader", "blend", "policy")
 _FEWEST_GAMES = 2
 
 
@@ -66,6 +67,8 @@ def train(job: Job, stages: Sequence[Stage] = (), mapper: Mapper = map) -> None:
                 log.info("%s: up to date", stage)
             else:
                 due[stage] = {"fingerprint": fingerprint, "data": data}
+        if due:
+            check_tracking(job.work)
         for stage in mapper(partial(_train_stage, job), list(due.items())):
             _track(job, stage)
 
@@ -105,7 +108,7 @@ def _train_stage(job: Job, task: tuple[str, dict[str, Any]]) -> str:
             record["sizes"] = _scaling(job, checkpoint)
         else:
             lesson = _lesson(job, stage)
-            if job.earlier and stage != "baselines":
+            if job.earlier and stage in _TUNED:
                 start_from(lesson.network, stage, job.earlier)
             shards = baseline_shards(corpus) if stage == "baselines" else None
             record["curve"] = fit(lesson, corpus, settings, seed, checkpoint, job.device, shards)
@@ -113,7 +116,7 @@ def _train_stage(job: Job, task: tuple[str, dict[str, Any]]) -> str:
         if stage == "baselines":
             record["tables"] = fit_tables(corpus, seed)
     record |= {"settings": asdict(settings), "seed": seed, "split": asdict(job.settings.split)}
-    record |= {"needs": _needs(job, stage), "fine_tuned": bool(job.earlier)}
+    record |= {"needs": _needs(job, stage), "fine_tuned": bool(job.earlier) and stage in _TUNED}
     job.workshop.store(stage, model, record | {"cpu_seconds": time.process_time() - started})
     return stage
 

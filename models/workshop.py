@@ -20,6 +20,7 @@ from machiyomi.game.files import replacing, write_text
 from machiyomi.models.baseline_training import CountMlps
 from machiyomi.models.blend import Blend
 from machiyomi.models.danger import DangerBag
+from machiyomi.models.fitting import reading
 from machiyomi.models.forests import FORESTS
 from machiyomi.models.policy import Policy
 from machiyomi.models.reader import Reader
@@ -47,14 +48,17 @@ class Workshop:
         path = self.folder / stage / "record.json"
         if not path.exists():
             raise MachiyomiError(f"{path.parent}: not trained yet; run `machiyomi train` first")
-        record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-        if record["feature_version"] != FEATURE_VERSION:
+        with reading(path):
+            record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+            version = record["feature_version"]
+        if version != FEATURE_VERSION:
             raise MachiyomiError(f"{path.parent}: trained on other features; run `machiyomi train`")
         return record
 
     def has(self, stage: str, fingerprint: str) -> bool:
         try:
-            return bool(self.record(stage)["fingerprint"] == fingerprint)
+            current = self.record(stage)["fingerprint"] == fingerprint
+            return current and self.model_file(stage).exists()
         except MachiyomiError:
             return False
 
@@ -69,8 +73,8 @@ class Workshop:
         write_text(
             folder / "record.json", json.dumps({**record, "feature_version": FEATURE_VERSION})
         )
-        for checkpoint in folder.glob("checkpoint-*.pt"):
-            checkpoint.unlink()
+        for leftover in (*folder.glob("checkpoint-*.pt"), *folder.glob(".*.tmp")):
+            leftover.unlink()
 
     def model_file(self, stage: str) -> Path:
         return self.folder / stage / ("forests.pickle" if stage == "forests" else "model.pt")
@@ -81,12 +85,14 @@ class Workshop:
             network: nn.Module = (DangerBag if name == "danger" else CountMlps)(settings["members"])
         else:
             network = {"reader": Reader, "blend": Blend, "policy": Policy}[name]()
-        network.load_state_dict(torch.load(self.model_file(name), weights_only=True))
+        with reading(path := self.model_file(name)):
+            network.load_state_dict(torch.load(path, weights_only=True))
         return network.eval()
 
     def forest(self, name: str) -> Any:
         self.record("forests")
-        return pickle.loads(self.model_file("forests").read_bytes())[name]
+        with reading(path := self.model_file("forests")):
+            return pickle.loads(path.read_bytes())[name]
 
     def _network_model(self, name: str) -> Model:
         network = self.network(name).to(self.device)

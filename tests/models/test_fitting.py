@@ -50,6 +50,12 @@ def test_a_killed_run_resumes_to_the_same_weights(corpus, tmp_path):
     assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
 
 
+def test_a_damaged_checkpoint_is_named(corpus, tmp_path):
+    (tmp_path / "checkpoint.pt").write_bytes(b"PK\3\4")
+    with pytest.raises(MachiyomiError, match=r"checkpoint\.pt: damaged.*delete it"):
+        train(corpus, tmp_path / "checkpoint.pt")
+
+
 def test_it_stops_once_validation_stops_improving(corpus, tmp_path):
     overfitting = replace(SETTINGS, epochs=12, patience=1, share=1, batch=32, learning_rate=0.02)
     _, curve, _ = train(corpus, tmp_path / "checkpoint.pt", overfitting)
