@@ -1,8 +1,9 @@
 # Settings for `dvc repro`, and for `machiyomi run --params params.yaml`. docs/training.md lists
 # them all. Those written out here are the same in both presets.
 
-logs: data/simulated  # A folder, archive or database; data/logs.db is what the crawl stage fills.
-preset: quick         # or full
+# For DVC only, as `run` takes LOGS: a folder, archive or database. The crawl stage fills data/logs.db.
+logs: data/simulated
+preset: quick  # or full
 seed: 0
 
 split: {}

@@ -40,16 +40,18 @@ def _settings(given: Any, preset: Preset | None) -> Settings:
     # Only dvc.yaml reads `logs`.
     changes = {key: value for key, value in given.items() if key not in ("preset", "logs")}
     settings = _changed(preset_settings(preset or named), changes, "")
+    if settings.forests.leaves < 2:
+        raise ValueError("forests.leaves must be at least 2")
     if not all(settings.split.buckets(use) for use in USES):
         raise ValueError("the parts of split must add up to less than 100")
     return settings
 
 
 def _changed(defaults: T, changes: Any, section: str) -> T:
-    if not isinstance(changes or {}, dict):
+    if not isinstance(changes, dict | None):
         raise ValueError(f"{section.rstrip('.')} must be a mapping of settings")
     assert is_dataclass(defaults)
-    known, values = [field.name for field in fields(defaults)], {}
+    known, values = {field.name: field.type for field in fields(defaults)}, {}
     for key, value in (changes or {}).items():
         if key not in known:
             raise ValueError(f"unknown setting {section}{key}; choose from {', '.join(known)}")
@@ -57,7 +59,7 @@ def _changed(defaults: T, changes: Any, section: str) -> T:
         if is_dataclass(default):
             values[key] = _changed(default, value, f"{section}{key}.")
         else:
-            values[key] = _number(section, key, value, type(default))
+            values[key] = _number(section, key, value, int if known[key] is int else float)
     return replace(defaults, **values)  # type: ignore[type-var]
 
 

@@ -34,6 +34,13 @@ def test_a_file_as_an_editor_saves_it(tmp_path, encoding):
     assert settings.danger == preset_settings(Preset.FULL).danger
 
 
+@pytest.mark.parametrize("preset", Preset)
+@pytest.mark.parametrize("model", ["danger", "reader", "baselines", "blend", "policy"])
+def test_a_share_may_be_a_fraction_whatever_its_default(tmp_path, preset, model):
+    settings = read(tmp_path, f"{model}: {{share: 0.25}}", preset=preset)
+    assert getattr(settings, model).share == 0.25
+
+
 def test_flags_outrank_the_file(tmp_path):
     settings = read(tmp_path, "preset: full\nseed: 3", preset=Preset.QUICK, seed=4)
     assert (settings.seed, settings.split) == (4, preset_settings(Preset.QUICK).split)
@@ -52,6 +59,8 @@ def test_flags_outrank_the_file(tmp_path):
         ("policy: {learning_rate: .nan}", "policy.learning_rate must be above 0"),
         ("split: {test: 70}", "less than 100"),
         ("danger: 3", "danger must be a mapping"),
+        ("danger: false", "danger must be a mapping"),
+        ("forests: {leaves: 1}", "forests.leaves must be at least 2"),
         ("- 1", "must be a mapping"),
         ("danger: [", "line 1"),
     ],
