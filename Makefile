@@ -6,11 +6,13 @@ BIN := .venv/bin
 FOLDERS := api agent arena crawler features game models pipeline search viewer
 # The install links each source file, so it is redone when a folder gains or loses one.
 SOURCES := pyproject.toml constraints.txt $(shell find $(FOLDERS) -type d ! -name __pycache__)
+# Tenhou's file names have an & in them, and not every shell expands the ~ in LOGS=~/logs.
+quoted = '$(subst ','\'',$(patsubst ~/%,$(HOME)/%,$(1)))'
 
 .PHONY: demo test lint
 
 demo: .venv/train.installed
-	$(BIN)/machiyomi run $(LOGS) --work $(WORK) --preset quick
+	$(BIN)/machiyomi run $(if $(LOGS),$(call quoted,$(LOGS))) --work $(call quoted,$(WORK)) --preset quick
 
 test: .venv/dev.installed
 	$(BIN)/pytest -n auto --dist loadfile

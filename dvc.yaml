@@ -24,6 +24,10 @@ stages:
       - data/work/tables
       - features/danger.py
       - models/danger.py
+      - models/bagging.py
+      - models/examples.py
+      - models/fitting.py
+      - models/settings.py
     outs: [data/work/models/danger/model.pt, data/work/models/danger/record.json]
 
   reader:
@@ -33,6 +37,9 @@ stages:
       - data/work/tables
       - features/turns.py
       - models/reader.py
+      - models/examples.py
+      - models/fitting.py
+      - models/settings.py
     outs: [data/work/models/reader/model.pt, data/work/models/reader/record.json]
 
   baselines:
@@ -42,6 +49,10 @@ stages:
       - data/work/tables
       - models/baselines.py
       - models/baseline_training.py
+      - models/bagging.py
+      - models/examples.py
+      - models/fitting.py
+      - models/settings.py
     outs: [data/work/models/baselines/model.pt, data/work/models/baselines/record.json]
 
   scaling:
@@ -51,6 +62,10 @@ stages:
       - data/work/tables
       - features/danger.py
       - models/danger.py
+      - models/bagging.py
+      - models/examples.py
+      - models/fitting.py
+      - models/settings.py
     outs: [data/work/models/scaling/model.pt, data/work/models/scaling/record.json]
 
   blend:
@@ -61,6 +76,9 @@ stages:
       - data/work/models/danger/model.pt
       - data/work/models/reader/model.pt
       - models/blend.py
+      - models/examples.py
+      - models/fitting.py
+      - models/settings.py
     outs: [data/work/models/blend/model.pt, data/work/models/blend/record.json]
 
   policy:
@@ -74,6 +92,9 @@ stages:
       - features/discards.py
       - features/prospects.py
       - models/policy.py
+      - models/examples.py
+      - models/fitting.py
+      - models/settings.py
     outs: [data/work/models/policy/model.pt, data/work/models/policy/record.json]
 
   forests:
@@ -87,16 +108,26 @@ stages:
       - features/choices.py
       - features/prospects.py
       - models/forests.py
+      - models/choices.py
+      - models/examples.py
+      - models/settings.py
     outs: [data/work/models/forests/forests.pickle, data/work/models/forests/record.json]
 
   export:
     cmd: machiyomi export --work data/work
-    deps: [data/work/models, models/export.py, models/card.py]
+    deps: [data/work/models, models/card.py, models/export.py, models/packing.py]
     outs: [data/work/bundle.zip]
 
   evaluate:
     cmd: machiyomi evaluate --work data/work
-    deps: [data/work/bundle.zip, data/work/tables, models/evaluation.py, pipeline/report.py]
+    deps:
+      - data/work/bundle.zip
+      - data/work/tables
+      - models/evaluation.py
+      - models/metrics.py
+      - pipeline/charts.py
+      - pipeline/report.html
+      - pipeline/report.py
     metrics:
       - data/work/metrics.json: {cache: false}
     outs: [data/work/report.html]

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.bundle import BundleError, load_bundle
 from machiyomi.features.shards import ALL_BUCKETS
 from machiyomi.game.files import write_text
 from machiyomi.models.evaluation import BUNDLE, evaluate
@@ -51,11 +51,10 @@ def export_bundle(work: Path, jobs: int, test: Sequence[Path] = (), origin: str 
 def score_bundle(
     bundle: Path, logs: Sequence[Path], work: Path | None, jobs: int, against: Path | None = None
 ) -> dict[str, Any]:
-    split = Split(**load_bundle(bundle).manifest["training"]["danger"]["split"])
-    if against:
-        load_bundle(against)
+    # Bundles of different splits are compared only on the games that both held out.
+    held_out = min((_held_out(path) for path in (bundle, against) if path), key=len)
     with _tables(logs, work, jobs) as tables:
-        buckets = ALL_BUCKETS if logs else split.buckets("test")
+        buckets = ALL_BUCKETS if logs else held_out
         return evaluate(bundle, tables, buckets, against, partial(_spread, jobs))
 
 
@@ -74,6 +73,14 @@ def write_report(bundle: Path, metrics: dict[str, Any], out: Path) -> None:
         )
         for path in (bundle, out / "metrics.json", out / "report.html"):
             mlflow.log_artifact(str(path))
+
+
+def _held_out(bundle: Path) -> range:
+    manifest = load_bundle(bundle).manifest
+    try:
+        return Split(**manifest["training"]["danger"]["split"]).buckets("test")
+    except (KeyError, TypeError) as error:
+        raise BundleError(f"{bundle}: its manifest does not say how it was trained") from error
 
 
 @contextmanager

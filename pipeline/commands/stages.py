@@ -45,7 +45,7 @@ def run(
     test: Test = None,
     origin: Origin = "",
 ) -> None:
-    """Every stage, from logs to a bundle and its report. A rerun does only what is missing."""
+    """Every stage, from logs to a bundle and its report. A rerun keeps finished work."""
     with extra("train"):
         import machiyomi.models.packing  # noqa: F401 (a missing library is reported before any work)
         from machiyomi.agent.bundle import load_bundle
@@ -57,10 +57,11 @@ def run(
     settings, jobs = Recipe(preset, params, seed).settings(), _processes(jobs)
     if not logs:
         log.warning("No LOGS given: simulating games. The bundle will learn from bots, not people.")
-        simulate(work / "simulated", SIMULATED_GAMES, settings.seed, jobs)
-        logs, origin = [work / "simulated"], origin or "Simulated games between simple bots"
+        logs = [_simulated(work, settings.seed, jobs)]
+        origin = origin or "Simulated games between simple bots"
     log.info("extract: %s", extract(logs, work / "tables", jobs))
-    stages.train_models(work, settings, jobs, (), device, earlier)
+    with extra("train"):  # MLflow is imported late.
+        stages.train_models(work, settings, jobs, (), device, earlier)
     bundle = stages.export_bundle(work, jobs, test or (), origin)
     metrics = load_bundle(bundle).manifest["metrics"]
     stages.write_report(bundle, metrics, work)
@@ -135,6 +136,14 @@ def evaluate(
         if out := out or work:
             stages.write_report(bundle, metrics, out)
     print(json.dumps(metrics, indent=1) if as_json else summary_table(metrics))
+
+
+def _simulated(work: Path, seed: int, jobs: int) -> Path:
+    """Each seed has a folder, so that an earlier run's games do not join this one's."""
+    folder = work / "simulated" / f"seed-{seed}"
+    if len(list(folder.glob("*.xml"))) < SIMULATED_GAMES:
+        simulate(folder, SIMULATED_GAMES, seed, jobs)
+    return folder
 
 
 def _processes(jobs: int | None) -> int:

@@ -1,0 +1,46 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from machiyomi.agent.bundle import CARD, PLAYING_MODELS, BundleError, write_bundle
+from machiyomi.pipeline import stages
+from machiyomi.pipeline.commands import stages as commands
+
+FILES = dict.fromkeys((CARD, *(f"{name}.onnx" for name in PLAYING_MODELS)), b"")
+
+
+def test_bundles_are_compared_on_games_that_neither_learned_from(tmp_path, monkeypatch):
+    monkeypatch.setattr(stages, "evaluate", lambda _bundle, _tables, buckets, *_: buckets)
+    quick, full = tmp_path / "quick.zip", tmp_path / "full.zip"
+    for path, test in ((quick, 10), (full, 2)):
+        write_bundle(path, FILES, {"training": {"danger": {"split": {"test": test}}}})
+    assert stages.score_bundle(quick, (), tmp_path, 1) == range(10)
+    assert stages.score_bundle(quick, (), tmp_path, 1, against=full) == range(2)
+
+
+def test_a_bundle_with_no_account_of_its_training_is_not_scored(tmp_path):
+    write_bundle(tmp_path / "bare.zip", FILES, {})
+    with pytest.raises(BundleError, match=r"bare\.zip: its manifest"):
+        stages.score_bundle(tmp_path / "bare.zip", (), tmp_path, 1)
+
+
+def test_each_seed_is_simulated_once_and_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr(commands, "SIMULATED_GAMES", 1)
+    (first,), (second,) = (commands._simulated(tmp_path, seed, 1).iterdir() for seed in (0, 1))
+    assert first.read_text() != second.read_text()
+    first.write_text("kept")
+    commands._simulated(tmp_path, 0, 1)
+    assert first.read_text() == "kept"
+
+
+@pytest.mark.parametrize("logs", [[], ["my games/it's&tw=2.mjlog"]])
+def test_make_demo_passes_on_a_path_as_it_is(tmp_path, logs):
+    (tmp_path / "machiyomi").write_text("#!/bin/sh\nprintf '%s\\n' \"$@\"\n")
+    (tmp_path / "machiyomi").chmod(0o755)
+    variables = f"BIN={tmp_path}", "WORK=a b", f"LOGS={''.join(logs)}"
+    command = ["make", "-s", "--no-print-directory", "-o", ".venv/train.installed", "demo"]
+    printed = subprocess.check_output(
+        [*command, *variables], cwd=Path(__file__).parents[2], text=True
+    )
+    assert printed.splitlines() == ["run", *logs, "--work", "a b", "--preset", "quick"]
