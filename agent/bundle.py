@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping
@@ -21,6 +22,7 @@ PACKAGED = Path(__file__).with_name("bundle.zip")
 MANIFEST, CARD = "manifest.json", "README.md"
 PLAYING_MODELS = ("danger", "reader", "blend", "policy", "chi", "pon", "kan", "riichi")
 _LARGEST = 1 << 30
+_DAMAGE = zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, TypeError, ValueError
 
 Model: TypeAlias = Callable[..., list[Array]]
 
@@ -74,7 +76,7 @@ def load_bundle(path: Path | str | None = None) -> Bundle:
         status = path.stat()
         return _load(path, status.st_mtime_ns, status.st_size)
     except OSError as error:
-        raise BundleError(f"{path}: cannot read the bundle: {error.strerror}") from error
+        raise BundleError(f"{path}: cannot read the bundle: {error.strerror or error}") from error
 
 
 def write_bundle(path: Path, files: Mapping[str, bytes], about: Mapping[str, Any]) -> None:
@@ -109,7 +111,9 @@ def _load(path: Path, *_identity: int) -> Bundle:
         raise BundleError(
             f"{path}: damaged bundle, with a part missing: {error.args[0]}"
         ) from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, TypeError, ValueError) as error:
+    except EOFError as error:
+        raise BundleError(f"{path}: damaged, or not a bundle: a part is cut short") from error
+    except _DAMAGE as error:
         raise BundleError(f"{path}: damaged, or not a bundle: {error}") from error
     return Bundle(path, manifest, files)
 

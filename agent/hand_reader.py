@@ -18,6 +18,8 @@ class HandReader:
     """
 
     def __init__(self, seat: int | None = None, bundle: Path | str | None = None) -> None:
+        if seat is not None and seat not in SEATS:
+            raise MachiyomiError(f"seat must be 0, 1, 2 or 3, not {seat!r}")
         self._fixed_seat = seat
         self._model = OpponentModel(load_bundle(bundle))
         self._view = None if seat is None else View(SEATS.index(seat))
@@ -28,7 +30,9 @@ class HandReader:
             event = read_event(message)
             if message["type"] == "start_game":
                 seat = message.get("id") if self._fixed_seat is None else self._fixed_seat
-                self._view = View(seat, read_rules(message)) if seat in SEATS else None
+                self._view = None
+                if seat is not None and seat in SEATS:
+                    self._view = View(SEATS.index(seat), read_rules(message))
             elif event is not None:
                 if self._view is None:
                     raise MachiyomiError("no seat: pass seat=, or feed a start_game with an id")

@@ -38,7 +38,10 @@ class _PatientRetry(Retry):
 
 class Client:
     def __init__(self, base_url: str, pause: float, timeout: float, version: str) -> None:
-        address = urlsplit(base_url)
+        try:
+            address = urlsplit(base_url)
+        except ValueError:
+            address = urlsplit("")
         if address.scheme not in ("http", "https") or not address.hostname:
             raise MachiyomiError(f"{base_url!r} is not an http or https address")
         if not pause >= SHORTEST_PAUSE and address.hostname not in _LOOPBACK:

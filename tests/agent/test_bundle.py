@@ -120,3 +120,13 @@ def test_any_damaged_byte_is_harmless_or_gets_one_line(path):
             reasons.append(str(error))
     assert len(reasons) > len(whole) / 2
     assert [each for each in reasons if "\n" in each or each.endswith("None")] == []
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_damage_to_a_repacked_bundle_has_a_cause(path, method):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        archive.writestr(MANIFEST, bytes(range(256)))
+    damaged = bytearray(path.read_bytes())
+    damaged[52:60] = b"\xff" * 8
+    path.write_bytes(damaged)
+    refused(path, "Invalid data stream|Corrupt input data")

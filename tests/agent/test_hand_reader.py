@@ -57,3 +57,5 @@ def test_it_says_what_it_lacks(events):
         HandReader().feed(events[1:])
     with pytest.raises(MachiyomiError, match="no hand is in play"):
         HandReader(seat=0).threats()
+    with pytest.raises(MachiyomiError, match="seat must be 0, 1, 2 or 3, not 4"):
+        HandReader(seat=4)

@@ -310,3 +310,9 @@ def test_real_index_pages(site, real_data):
     names = ("scc2021070600.html.gz", "2022/scc20221219.html.gz")
     site.pages = {n: (real_data / "index" / n.rpartition("/")[2]).read_bytes() for n in names}
     assert site.crawl().stdout == "421 fetched; 421 stored, 0 pending, 0 failed\n"
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "ftp://127.0.0.1", "http://[::1"])
+def test_a_base_url_that_is_none_is_refused(address):
+    with pytest.raises(MachiyomiError, match="not an http or https address"):
+        Client(address, pause=1, timeout=1, version="0")
