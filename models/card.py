@@ -46,8 +46,13 @@ general mahjong application, ask its operator first. Bots may play on Tenhou onl
 """
 
 
-def model_card(data: dict[str, Any], figures: str) -> str:
-    origin = data["origin"] or "Games that the trainer supplied"
-    return _TEXT.format(
-        data=f"{origin}: {data['games']:,} games.", figures=figures, **data["split"]
+def model_card(data: dict[str, Any], fine_tuned: bool, held_out: bool, figures: str) -> str:
+    about = f"{data['origin'] or 'Games that the trainer supplied'}: {data['games']:,} games."
+    if fine_tuned:
+        about += (
+            " The networks started from an earlier bundle's weights, and so from its games too."
+        )
+    source = (
+        "the test part of the split" if held_out else "other logs, given apart from those above"
     )
+    return _TEXT.format(data=about, figures=f"These are of {source}. {figures}", **data["split"])

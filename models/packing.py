@@ -21,7 +21,9 @@ from machiyomi.models.workshop import Workshop
 log = logging.getLogger(__name__)
 
 
-def pack(work: Path, path: Path, score: Callable[[Path], dict[str, Any]], origin: str = "") -> None:
+def pack(
+    work: Path, path: Path, score: Callable[[Path], dict[str, Any]], origin: str, held_out: bool
+) -> None:
     """`path` is written only once the export has passed its check, and `score` has scored it."""
     torch.set_num_threads(1)
     workshop = Workshop(work / "models")
@@ -52,5 +54,6 @@ def pack(work: Path, path: Path, score: Callable[[Path], dict[str, Any]], origin
         gap = check_parity(workshop, load_bundle(draft), inputs)
         log.info("export: the bundle matches the trainers to within %.1e", gap)
         metrics = score(draft)
-    card = model_card({"origin": origin, **first["data"]}, summary_table(metrics))
+    data = {"origin": origin, **first["data"]}
+    card = model_card(data, first["fine_tuned"], held_out, summary_table(metrics))
     write_bundle(path, {**files, CARD: card.encode()}, {**about, "metrics": metrics})

@@ -44,7 +44,7 @@ def export_bundle(work: Path, jobs: int, test: Sequence[Path] = (), origin: str 
     def score(bundle: Path) -> dict[str, Any]:
         return score_bundle(bundle, test, work, jobs)
 
-    pack(work, work / "bundle.zip", score, origin)
+    pack(work, work / "bundle.zip", score, origin, held_out=not test)
     return work / "bundle.zip"
 
 
