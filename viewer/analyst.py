@@ -41,6 +41,8 @@ class Analyst:
 
     def read(self, seat: Seat, moves: Sequence[Move] = (), choice: Move | None = None) -> Json:
         """With `moves` to choose from and no `choice` already made, the agent is asked."""
+        # Judging comes first, as the threats are then mostly worked out already.
+        decision = self._judge(seat, moves, choice) if len(set(map(plain, moves))) > 1 else None
         threats, unseen = self._model.threats(seat), seat.unseen()
         likeliest = np.argsort(-threats.waits, kind="stable")[:, :_LIKELIEST_WAITS].tolist()
         waits = _rounded(threats.waits)
@@ -54,13 +56,13 @@ class Analyst:
             ],
             "tiles": _held_tiles(seat, threats, unseen),
         }
-        if len(set(map(plain, moves))) > 1:
-            reading["decision"] = self._judge(seat, moves, choice)
+        if decision:
+            reading["decision"] = decision
         if len(seat.tiles) % 3 == 1:
             return reading | _progress(seat.shanten, seat.useful, unseen)
-        if "decision" in reading and list(moves) == seat.discards():
+        if decision and list(moves) == seat.discards():
             # The candidates are the discards, so the policy need not run a second time.
-            candidates = reading["decision"]["candidates"]
+            candidates = decision["candidates"]
             return reading | {"discard": {c["move"]["pai"]: c["preference"] for c in candidates}}
         preferences = self._model.discard_preferences(seat).items()
         return reading | {"discard": {NAMES[t]: round(float(p), _DECIMALS) for t, p in preferences}}
@@ -110,7 +112,8 @@ def plain(move: Move) -> Move:
 
 
 def write_move(move: Move) -> Json:
-    message = write_event(move)
+    # A logged win names its tile, and must still match the move that was on offer.
+    message = write_event(Win(move.seat, move.source) if type(move) is Win else move)
     return {key: message[key] for key in ("type", "target", "pai", "consumed") if key in message}
 
 

@@ -16,8 +16,8 @@ function linkTo(place) {
   return `#hand=${hand}&step=${step}&seat=${seat}${reveal ? "&reveal" : ""}`;
 }
 
-function linkedPlace() {
-  const link = new URLSearchParams(location.hash.slice(1));
+function linkedPlace(address) {
+  const link = new URLSearchParams(new URL(address).hash.slice(1));
   const hand = clamp(link.get("hand"), review.hands.length - 1);
   const seat = clamp(link.get("seat") ?? review.analysed[0], 3);
   const step = link.get("step") ?? stepsOf(hand).findIndex(({ readings }) => readings[seat]?.decision);
@@ -109,7 +109,8 @@ function listen() {
   byId("panels").onclick = ({ target, currentTarget }) => {
     if (target.closest("a")) for (const scrolled of [window, currentTarget]) scrolled.scrollTo(0, 0);
   };
-  window.onhashchange = () => go(linkedPlace());
+  // By the time this runs, the timer in `show` may have put the old link back in the address.
+  window.onhashchange = ({ newURL }) => go(linkedPlace(newURL));
   document.onkeydown = (event) => {
     const action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     const choosing = event.target.tagName === "SELECT" && /Up|Down/.test(event.key);
@@ -169,7 +170,7 @@ async function followLive() {
 
 if (byId("review").textContent) {
   load(await unpack(byId("review").textContent));
-  show(linkedPlace());
+  show(linkedPlace(location.href));
 } else {
   followLive();
 }

@@ -1,5 +1,7 @@
 """What a player can tell about a tile by counting, with no model."""
 
+from functools import lru_cache
+
 from machiyomi.game.hand import RUNS_THROUGH, far_end
 from machiyomi.game.tiles import KINDS, Counts, Kind, Mask
 
@@ -14,6 +16,7 @@ _TWO_SIDED = tuple(
 """For each kind, the two-sided shapes that wait on it, each with its other wait."""
 
 
+@lru_cache(maxsize=1024)
 def safety(kind: Kind, safe: Mask) -> str | None:
     """Against an opponent who cannot ron on the `safe` kinds."""
     if safe >> kind & 1:

@@ -1,13 +1,16 @@
 """The page in headless Chromium. Every test also fails on a console error or an outside request."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.opponents import Threats
 from machiyomi.agent.player import Player
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.crawler.collections import read_logs
@@ -17,7 +20,7 @@ from machiyomi.game.replay import replayed
 from machiyomi.game.tiles import KIND_OF, NAMES, TILE_NAMED
 from machiyomi.game.view import masked
 from machiyomi.pipeline.cli import app
-from machiyomi.viewer.analyst import make_analyst
+from machiyomi.viewer.analyst import Analyst, make_analyst
 from machiyomi.viewer.live import watching
 from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
@@ -25,6 +28,7 @@ from support.games import wild_games
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
+expect.set_options(timeout=60_000)  # Only a failure waits this long.
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
@@ -52,13 +56,13 @@ def visit(page, path, link=""):
     page.wait_for_selector("#hand .column")
 
 
-def jump(page, hand, step, seat, reveal=False):
+def jump(page, hand, step, seat):
     page.evaluate(
         """link => new Promise(done => {
             addEventListener("hashchange", done, {once: true});
             location.hash = link;
         })""",
-        f"seat={seat}&hand={hand}&step={step}" + "&reveal" * reveal,
+        f"seat={seat}&hand={hand}&step={step}",
     )
 
 
@@ -113,6 +117,12 @@ def test_lists_lead_to_their_positions(page, reviewed):
     expect(page.locator("#decision tr:has(.played):not(:has(.bot))")).to_have_count(1)
     jump(page, "nonsense", 10**9, -4)
     expect(page.locator("#result")).to_be_visible()
+
+
+def test_a_link_wins_over_the_address_of_the_last_step(page, reviewed):
+    visit(page, reviewed[0], "step=3")
+    page.evaluate("location.hash = 'step=9'; history.replaceState(null, '', '#step=3')")
+    expect(page.locator("#scrubber")).to_have_value("9")
 
 
 def test_the_numbers_are_those_of_bot_explain(page, game, reviewed):
@@ -175,24 +185,40 @@ def test_a_phone_needs_no_sideways_scrolling(page, reviewed):
         expect(page.locator(selector)).to_be_in_viewport(ratio=1)
 
 
+# All hands in one call, since painting between them costs more than everything else.
+ENDINGS = """length => JSON.stringify(Array.from({length}, (_, hand) => {
+    const newURL = new URL(`#seat=0&hand=${hand}&step=999&reveal`, location).href;
+    dispatchEvent(new HashChangeEvent("hashchange", {newURL}));
+    const tiles = selector => [...document.querySelectorAll(selector)].map(e => e.dataset.tile);
+    const seats = [0, 1, 2, 3].map(seat => {
+        const root = `#table [data-seat='${seat}']`;
+        return {
+            held: tiles(seat ? `${root} .held [data-tile]` : "#hand .column").sort(),
+            river: tiles(`${root} .river [data-tile]`),
+            turned: tiles(`${root} .river .turned`),
+            tsumogiri: tiles(`${root} .tsumogiri`),
+            melded: tiles(`${seat ? root : "#hand"} .meld [data-tile]`).length,
+        };
+    });
+    return [seats, document.querySelectorAll("#result h2").length];
+}))"""
+
+
 def assert_hands_end_as_replayed(page, game):
-    for number, hand in enumerate(game.hands):
-        jump(page, number, 999, 0, reveal=True)
+    endings = json.loads(page.evaluate(ENDINGS, len(game.hands)))
+    for hand, (shown, results) in zip(game.hands, endings, strict=True):
         replay = replayed(hand, game.rules)
-        table = replay.table
+        assert results == len(replay.results)
         for index, seat in enumerate(replay.seats):
-            root = f"#table [data-seat='{index}']"
-            held = f"{root} .held [data-tile]" if index else "#hand .column"
-            assert sorted(tiles(page, held)) == sorted(names(seat.tiles))
-            river = names(table.rivers[index])
-            assert tiles(page, f"{root} .river [data-tile]") == river
-            turn = table.riichi_turn[index]
-            assert tiles(page, f"{root} .river .turned") == ([] if turn is None else [river[turn]])
+            river, turn = names(replay.table.rivers[index]), replay.table.riichi_turn[index]
             drawn = [e.tile for e in hand if type(e) is Discard and e.seat == index and e.tsumogiri]
-            assert tiles(page, f"{root} .tsumogiri") == names(drawn)
-            melded = tiles(page, f"{root if index else '#hand'} .meld [data-tile]")
-            assert len(melded) == sum(len(meld.tiles) for meld in seat.melds)
-        expect(page.locator("#result h2")).to_have_count(len(replay.results))
+            assert shown[index] == {
+                "held": sorted(names(seat.tiles)),
+                "river": river,
+                "turned": [] if turn is None else [river[turn]],
+                "tsumogiri": names(drawn),
+                "melded": sum(len(meld.tiles) for meld in seat.melds),
+            }
 
 
 @pytest.mark.parametrize("kan", [CallType.DAIMINKAN, CallType.KAKAN, CallType.ANKAN])
@@ -235,13 +261,28 @@ def test_the_live_page_follows_play(page, game):
     assert tiles(page, "#hand .column") == names(game.hands[0][0].hands[1])
 
 
+class Indifferent:
+    """Stands in for the models, which take nine tenths of a review's time."""
+
+    def threats(self, seat):
+        return Threats(*(np.zeros((4, *shape)) for shape in ((), [34], (), [34], [34], [5])))
+
+    def weigh(self, seat, moves):
+        return dict.fromkeys(moves, 1 / len(moves))
+
+    def discard_preferences(self, seat):
+        tiles = {move.tile for move in seat.discards()}
+        return dict.fromkeys(tiles, 1 / len(tiles))
+
+
 def test_every_odd_real_game_renders(page, real_data, tmp_path):
     logs = [raw for raw in read_logs([real_data / "logs/odd"]) if "three-player" not in raw.source]
     assert len(logs) > 20
+    page.set_viewport_size({"width": 360, "height": 640})  # Less to paint.
     for number, raw in enumerate(logs):
-        path = tmp_path / f"{number}.html"
-        command = ["review", raw.source, "--out", str(path), "--jobs", "1"]
-        assert CliRunner().invoke(app, command).exit_code == 0
-        assert path.stat().st_size < 3e6
+        game, path = raw.game(), tmp_path / f"{number}.html"
+        seats = range(4) if re.search(r"(kan|ron)\.xml", raw.source) else [0]
+        review = review_game(game, lambda: Analyst(Indifferent()), seats, "", "standard")
+        path.write_text(render_page(review), encoding="utf-8")
         visit(page, path)
-        assert_hands_end_as_replayed(page, raw.game())
+        assert_hands_end_as_replayed(page, game)

@@ -28,6 +28,7 @@ from machiyomi.game.record import deal_of
 from machiyomi.game.tiles import NAMES, in_order, parse_tiles
 from machiyomi.pipeline.cli import app
 from machiyomi.viewer.analyst import Analyst
+from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
 from machiyomi.viewer.summary import summarise
 from machiyomi.viewer.transcript import Transcript
@@ -81,6 +82,7 @@ WINNERS = ("24m 234p 234567s 88p", "45m 345678p 345s 66s", "12m 777z 999p 111s 6
         (CALLERS, [Call(1, CallType.CHI, 2, (1, 3), 0)], ["chi", "none", None]),
         (CALLERS, [Call(2, CallType.PON, 2, (2, 2), 0)], [None, "pon", None]),
         (WINNERS, [Win(1, 0), Win(3, 0)], ["hora", "none", "hora"]),
+        (WINNERS, [Win(2, 0, THREE_MAN)], ["none", "hora", "none"]),
         (WINNERS, [NoWin(Reason.TRIPLE_RON)], ["hora"] * 3),
         ((*CALLERS[:2], WINNERS[2]), [Win(3, 0)], [None, None, "hora"]),
     ],
@@ -127,10 +129,19 @@ def test_steps_follow_the_game(game, reviewed):
     rons = [e for hand in game.hands for e in hand if type(e) is Win and e.seat != e.source]
     listed = [(each["seat"], each["tile"]) for each in review["summary"]["deal_ins"]]
     assert listed == [(win.source, NAMES[win.tile]) for win in rons] != []
+    wins = [
+        seat["agreement"].get("win", {}).get("agreed", 0) for seat in review["summary"]["seats"]
+    ]
+    assert wins == [seat["wins"] for seat in review["summary"]["seats"]]
     gaps = [each["gap"] for each in review["summary"]["disagreements"]]
     assert gaps == sorted(gaps, reverse=True)
     counts = [c for seat in review["summary"]["seats"] for c in seat["agreement"].values()]
     assert len(gaps) == sum(count["decisions"] - count["agreed"] for count in counts) > 0
+
+
+def test_the_page_of_a_24_hand_game_would_be_under_3_mb(game, reviewed):
+    empty = len(render_page(None).encode())
+    assert empty + (reviewed[0].stat().st_size - empty) / len(game.hands) * 24 < 3e6
 
 
 def test_one_process_and_one_seat_give_the_same_readings(game, reviewed):
