@@ -19,18 +19,24 @@ def play_tenhou(client: TenhouClient, dial: Callable[[], Link], patience: float)
     """One game. A connection that fails before it has begun is not tried again."""
     delays = iter(RECONNECT_DELAYS)
     while True:
-        seen = len(client.player.events)
+        before = _progress(client)
         try:
             with closing(dial()) as link:
                 return _converse(client, link, patience)
         except LinkError as error:
-            if len(client.player.events) > seen:
+            if _progress(client) != before:
                 delays = iter(RECONNECT_DELAYS)
             delay = next(delays, None)
             if not client.seated or delay is None:
                 raise
             log.warning("%s; reconnecting in %g s", error, delay)
             time.sleep(delay)
+
+
+def _progress(client: TenhouClient) -> tuple[int, int, int] | None:
+    """How far the game has got. A REINIT brings events without moving it on."""
+    seat = client.player.seat
+    return (seat.table.round, seat.table.honba, seat.table.tiles_left) if seat else None
 
 
 def _converse(client: TenhouClient, link: Link, patience: float) -> Scores:

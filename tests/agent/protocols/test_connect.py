@@ -8,14 +8,17 @@ import sys
 import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from websockets.sync.server import serve
 
 from machiyomi.agent.loading import load_agent
+from machiyomi.agent.player import Player
 from machiyomi.agent.protocols import tenhou_session
 from machiyomi.agent.protocols.connect import RIICHILAB_TOKEN, TENHOU_ID, Server
 from machiyomi.agent.protocols.links import LinkError, TcpLink
+from machiyomi.agent.protocols.tenhou import Login, TenhouClient
 from machiyomi.agent.protocols.tenhou_wire import XmlCodec
 from machiyomi.agent.simple import GreedyAgent, RandomAgent
 from machiyomi.arena.play import play_game
@@ -159,17 +162,36 @@ def test_a_game_that_cannot_be_finished_is_still_saved(tmp_path):
 
     def server(link):
         link.send(frames.pop(0))
-        while link.receive(5):
+        while link.receive(60) != "<NEXTREADY/>":
             pass
 
     with (
         listening(server, b"\0", "127.0.0.1", 0) as port,
         pytest.raises(MachiyomiError, match="no longer has the game"),
     ):
-        play_on(f"tenhou://127.0.0.1:{port}", GreedyAgent(), tmp_path, patience=0.5)
+        play_on(f"tenhou://127.0.0.1:{port}", GreedyAgent(), tmp_path)
     [record] = tmp_path.iterdir()
     types = [json.loads(line)["type"] for line in record.read_text().splitlines()]
     assert types == ["start_game", "start_kyoku"]
+
+
+@pytest.mark.parametrize(("moves_on", "attempts"), [(False, 4), (True, 10)])
+def test_reconnecting_after_silence_ends_unless_play_moves_on(monkeypatch, moves_on, attempts):
+    monkeypatch.setattr(tenhou_session, "RECONNECT_DELAYS", (0, 0, 0))
+    dialled = []
+
+    def dial():
+        honba = len(dialled) if moves_on else 0
+        snapshot = INIT.replace('INIT seed="0,0', f'REINIT seed="0,{honba}')
+        frames = [GO + snapshot if len(dialled) < 7 else None]
+        dialled.append(Mock(receive=lambda _: frames.pop() if frames else None))
+        assert len(dialled) < 20
+        return dialled[-1]
+
+    client = TenhouClient(Player(GreedyAgent()), XmlCodec(), Login())
+    with pytest.raises(LinkError, match="silent"):
+        tenhou_session.play_tenhou(client, dial, patience=0)
+    assert len(dialled) == attempts
 
 
 def test_the_token_is_sent_but_never_shown_and_no_browser_is_imitated(
