@@ -66,16 +66,19 @@ def summarise(rows: Array, room: Room = Room.IPPAN, resamples: int = RESAMPLES) 
     return _bootstrap(rows, lambda totals: figures(totals, room), resamples)
 
 
+def check_same_deals(seed: int, winds: int, baseline: Results) -> None:
+    for setting, ours in (("seed", seed), ("winds", winds)):
+        if ours != (theirs := getattr(baseline.settings, setting)):
+            raise MachiyomiError(f"the matches have different deals ({setting}: {ours}, {theirs})")
+
+
 def compare(results: Results, baseline: Results) -> tuple[int, Figures]:
     """How many deals the two matches share, and how the challenger's figures differ on those.
 
     Each difference is ours less the baseline's. `deal_in_cut` is the share of the baseline's
     deal-in rate that is gone.
     """
-    for setting in ("seed", "winds"):
-        ours, theirs = getattr(results.settings, setting), getattr(baseline.settings, setting)
-        if ours != theirs:
-            raise MachiyomiError(f"the matches have different deals ({setting}: {ours}, {theirs})")
+    check_same_deals(results.settings.seed, results.settings.winds, baseline)
     shared = sorted(results.deals.keys() & baseline.deals.keys())
     if not shared:
         raise MachiyomiError("the matches have no deal in common")

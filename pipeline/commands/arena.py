@@ -55,6 +55,7 @@ def arena(
     from machiyomi.arena.entrants import parse_entrant
     from machiyomi.arena.match import Match
     from machiyomi.arena.results import read_results
+    from machiyomi.arena.stats import check_same_deals
     from machiyomi.pipeline.workers import available_cores, ordered_map
 
     folder = out or _default_folder(challenger, field, seed, east)
@@ -63,6 +64,8 @@ def arena(
     if not summary:
         entrants = parse_entrant(challenger), parse_entrant(field)
         match = Match(*entrants, folder, seed, 1 if east else 2, timeout, save_games)
+        if baseline:  # Now, not after hours of play.
+            check_same_deals(match.seed, match.winds, baseline)
         deals = math.ceil(games / 4)
         void = match.play(deals, partial(ordered_map, jobs=min(jobs or available_cores(), deals)))
     results = read_results(folder)

@@ -69,6 +69,12 @@ def test_a_comparison_with_another_match(played, tmp_path):
     assert "Deal-ins cut by" in arena(*arguments, "--against", played, "--summary").stdout
 
 
+def test_a_match_that_could_not_be_compared_is_not_played(played, tmp_path):
+    with pytest.raises(MachiyomiError, match=r"different deals \(seed: 1, 0\)"):
+        arena(*MATCH, "--seed", 1, "--out", tmp_path / "other", "--against", played)
+    assert not (tmp_path / "other").exists()
+
+
 def test_self_play_says_how_many_games_are_distinct(tmp_path, monkeypatch, base_install):
     monkeypatch.chdir(tmp_path)
     text = arena("greedy", "greedy", "--east", "--games", 8, "--no-save-games").stdout
