@@ -1,6 +1,7 @@
 """The `machiyomi` command: the list of subcommands, and how their errors are shown."""
 
 import logging
+import os
 import sys
 
 import typer
@@ -45,6 +46,8 @@ for command in (
 
 
 def main() -> None:
+    # Before numpy loads: its BLAS would spin a thread a core, and our matrices are small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("machiyomi").setLevel(logging.INFO)
     try:

@@ -157,3 +157,15 @@ def test_explain_adds_meta_to_every_answer_in_a_hand():
             assert sum(meta["discard"].values()) == pytest.approx(1)
         if reply["type"] == "dahai":
             assert reply["pai"] == max(meta["discard"], key=meta["discard"].get)
+
+
+def test_the_bot_starts_no_blas_threads(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    program = (
+        "import atexit; from threadpoolctl import threadpool_info as pools;"
+        "atexit.register(lambda: print(*{pool['num_threads'] for pool in pools()}));"
+        "from machiyomi.pipeline.cli import main; main()"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", program, "bot"], input=b"").strip() == b"1"
+    )
