@@ -83,15 +83,17 @@ class OpponentModel:
                 np.repeat(x, len(new)) for x in (positions.start, positions.dealer, positions.round)
             )
             planes, facts = turn_inputs(actions, new, *hand)
-            seats = actions[new, 0].tolist()
-            # Different seats step side by side; a seat's second new turn waits for its first.
-            nth_turn = np.array([seats[:index].count(seat) for index, seat in enumerate(seats)])
-            for nth in range(nth_turn.max() + 1):
-                now = nth_turn == nth
-                who = actions[new[now], 0]
-                inputs = planes[now, None], facts[now, None], self._states[who]
+            pending: dict[int, list[int]] = {}
+            for row, seat in enumerate(actions[new, 0].tolist()):
+                pending.setdefault(seat, []).append(row)
+            # Seats step side by side, as far as the one with the fewest new turns can go.
+            while pending:
+                who, turns = list(pending), min(map(len, pending.values()))
+                now = np.array([rows[:turns] for rows in pending.values()])
+                inputs = planes[now], facts[now], self._states[who]
                 readings, self._states[who] = self._models["reader"](*inputs)
-                self._readings[who] = readings[:, 0]
+                self._readings[who] = readings[:, -1]
+                pending = {seat: rows[turns:] for seat, rows in pending.items() if rows[turns:]}
         self._steps_read = len(actions)
 
 

@@ -1,5 +1,6 @@
 """Small array tools that the expansions share."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,14 +40,15 @@ def by_suit(values: Array) -> Array:
     return values.reshape(*values.shape[:-1], 4, 9)
 
 
-def stacked(shape: tuple[int, ...], parts: list[Any], axis: int = -1) -> Array:
-    """Each part, broadcast to `shape`, as one slice of a float32 array along a new `axis`."""
-    stack = np.empty((len(parts), *shape), np.float32)
-    for index, part in enumerate(parts):
-        stack[index] = part
-    axes = list(range(1, stack.ndim))
-    axes.insert(axis % stack.ndim, 0)
-    return np.ascontiguousarray(stack.transpose(axes))
+def as_planes(parts: list[Array]) -> Array:
+    """Arrays of (rows, 36) as float32 (rows, parts, 36)."""
+    return np.array(parts, np.float32).swapaxes(0, 1).copy()
+
+
+def as_columns(parts: Iterable[Array]) -> Array:
+    """Arrays of one shape as float32, side by side along a new last axis."""
+    stack = np.array(list(parts), np.float32)
+    return stack.transpose(*range(1, stack.ndim), 0).copy()
 
 
 def sigmoid(logits: Array) -> Array:

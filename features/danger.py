@@ -10,8 +10,9 @@ from machiyomi.features.arrays import (
     IS_ORPHAN,
     RANK,
     Array,
+    as_columns,
+    as_planes,
     mask_bits,
-    stacked,
 )
 from machiyomi.features.positions import Positions, value_honours
 
@@ -64,8 +65,7 @@ def danger_inputs(positions: Positions, row: Array, side: Array) -> DangerInputs
     # Tiles thrown in riichi were never chosen, so only being safe is known of them.
     chosen = (first_turn > 0) & (first_turn <= np.where(riichi, riichi_turn, 99)[:, None])
     last_seen, changed = public.last_step.max(1)[row], public.changed_step[them][:, None]
-    planes = stacked(
-        unseen.shape,
+    planes = as_planes(
         [
             unseen / 4,
             safe,
@@ -84,12 +84,10 @@ def danger_inputs(positions: Positions, row: Array, side: Array) -> DangerInputs
             dora,
             red_unseen - public.red_discarded[them] + honours,
         ],
-        axis=1,
     )
     sets = public.sets[them] > 0
     last_turn = last_change[:, 0]
-    facts = stacked(
-        row.shape,
+    facts = as_columns(
         [
             riichi,
             public.open[them],

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from machiyomi.features.arrays import EYE, KIND, RANK, WIDTH, Array, by_suit, mask_bits, stacked
+from machiyomi.features.arrays import (
+    EYE,
+    KIND,
+    RANK,
+    WIDTH,
+    Array,
+    as_columns,
+    by_suit,
+    mask_bits,
+)
 from machiyomi.features.context import context
 from machiyomi.features.positions import Positions
 from machiyomi.features.prospects import Holdings, prospects
@@ -68,8 +77,7 @@ def discard_inputs(positions: Positions, risks: Risks) -> DiscardInputs:
     if_tenpai = risks.ron[order] / np.maximum(risks.tenpai[order], 1e-9)[..., None]
     drawn = EYE[np.where(positions.drawn < 0, -1, KIND[positions.drawn])]
     wind_owner = (kind - EAST - after.seat_wind) % 4
-    own = stacked(
-        row.shape,
+    own = as_columns(
         [
             *(values / _SCALES.get(name, 4) for name, values in ahead.items()),
             setback,
@@ -87,8 +95,7 @@ def discard_inputs(positions: Positions, risks: Risks) -> DiscardInputs:
             *np.sqrt(10 * if_tenpai[row, :, kind].T),
         ],
     )
-    planes = stacked(
-        counts.shape,
+    planes = as_columns(
         [
             *(counts > copies for copies in range(3)),
             positions.unseen / 4,
@@ -102,8 +109,7 @@ def discard_inputs(positions: Positions, risks: Risks) -> DiscardInputs:
     candidates[row, slot] = np.concatenate([own, near, _CLASSES[kind]], axis=1)
     kinds = np.full((size, SLOTS), -1)
     kinds[row, slot] = kind
-    facts = stacked(
-        (size,),
+    facts = as_columns(
         [
             *context(positions, risks).values(),
             *(shanten == distance for distance in range(4)),

@@ -1,6 +1,6 @@
 """How near a hand is to a win, and to each yaku. Shared by the discard, call and riichi inputs."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -76,7 +76,7 @@ class Holdings:
 
     def __getitem__(self, rows: Array) -> "Holdings":
         """A copy, which may be changed."""
-        return Holdings(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return Holdings(*(values[rows] for values in vars(self).values()))
 
     def followed_by(self, others: "Holdings") -> "Holdings":
         pairs = zip(vars(self).values(), vars(others).values(), strict=True)

@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from machiyomi.features.arrays import EYE, IS_HONOUR, IS_ORPHAN, KIND, RANK, Array, stacked
+from machiyomi.features.arrays import (
+    EYE,
+    IS_HONOUR,
+    IS_ORPHAN,
+    KIND,
+    RANK,
+    Array,
+    as_columns,
+    as_planes,
+)
 from machiyomi.features.facts import DISCARD
 from machiyomi.features.positions import value_honours
 from machiyomi.features.public import Public
@@ -43,8 +52,7 @@ def turn_inputs(
     since = public.last_step[:, 1:] > public.last_step[:, :1].max(2, keepdims=True)
     called = public.call_turn[:, 0] == turn + 1
     call_type = called * public.call_type[:, 0]
-    planes = stacked(
-        thrown.shape,
+    planes = as_planes(
         [
             thrown * tsumogiri[:, None],
             thrown * (1 - tsumogiri[:, None]),
@@ -56,7 +64,6 @@ def turn_inputs(
             public.dora,
             honours,
         ],
-        axis=1,
     )
     others_riichi = public.riichi_turn[:, 1:] > 0
     threats = others_riichi.sum(1)
@@ -66,8 +73,7 @@ def turn_inputs(
     passes = (last_thrown[:, 1:] > 0) | (last_thrown.max(1, keepdims=True) > riichi_step)
     risked = (others_riichi & ~passes).sum(1)
     seen = public.visible[step, kind]
-    facts = stacked(
-        index.shape,
+    facts = as_columns(
         [
             1 - tsumogiri,
             declares,
