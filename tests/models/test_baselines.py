@@ -46,6 +46,6 @@ def test_the_shape_count_orders_tiles_as_players_do(pairs):
 def test_the_packaged_bundle_beats_its_baselines_on_real_games(real_data):
     logs = sorted((real_data / "logs/odd").glob("[a-n]*.xml"))
     tasks = json.loads(machiyomi("evaluate", *logs, "--json", "--jobs", 1).stdout)["tasks"]
-    assert tasks["danger_riichi"]["differences"]["constant"]["log_loss"]["high"] < 0
+    assert tasks["danger_riichi"]["differences"]["constant"]["auc"]["low"] > 0.05
     assert tasks["tenpai_open"]["differences"]["turn and meld table"]["log_loss"]["high"] < 0
     assert tasks["discard"]["differences"]["widest acceptance"]["accuracy"]["low"] > 0.1

@@ -99,7 +99,7 @@ def test_an_impossible_event_loses_only_that_hand(caplog):
     replies = ask(deal(SCATTERED), Discard(0, 33, False), Draw(0, 4), deal(TENPAI), Draw(0, 27))
     assert replies[2] == write_event(Discard(0, 4, True))
     assert replies[4]["type"] == "hora"
-    assert "does not hold C" in caplog.text
+    assert "seat 0 discards without a tile to spare" in caplog.text
 
 
 def test_listed_actions_are_obeyed():
