@@ -58,10 +58,14 @@ def _columns(rows: list[Row], schema: pa.Schema) -> dict[str, Any]:
 def _array(values: Sequence[Any], type_: pa.DataType) -> pa.Array:
     if type_ != pa.list_(pa.int8()) or not values:
         return pa.array(values, type_)
-    # Lists of tiles arrive as bytes, whose Arrow layout is the same.
-    _, offsets, data = pa.array(values, pa.binary()).buffers()
-    tiles = pa.Array.from_buffers(pa.int8(), data.size, [None, data])
-    return pa.ListArray.from_buffers(type_, len(values), [None, offsets], children=[tiles])
+    sizes = np.array([len(tiles) for tiles in values])
+    return _hands(sizes, np.frombuffer(b"".join(values), np.int8))
+
+
+def _hands(sizes: NDArray[Any], tiles: NDArray[np.int8]) -> pa.Array:
+    """Lists of `sizes` from `tiles`, each sorted."""
+    keys = np.arange(len(sizes), dtype=np.int32).repeat(sizes) << 6 | tiles
+    return _lists(sizes, (np.sort(keys) & 63).astype(np.int8))
 
 
 def _action_columns(actions: list[bytearray], hands: dict[str, Any]) -> dict[str, Any]:
@@ -83,7 +87,7 @@ def _discard_columns(rows: list[bytes], truths: list[Truth]) -> dict[str, Any]:
         if name in (DISCARD_RECORD.names or ())
     }
     sizes, tiles = records["tiles"][:, 0], records["tiles"][:, 1:]
-    columns["tiles"] = _lists(sizes, tiles[np.arange(14) < sizes[:, None]])
+    columns["tiles"] = _hands(sizes, tiles[np.arange(14) < sizes[:, None]])
     columns["forced"] = records["was_riichi"][each_row, seats]
     columns["river"], *rivers = _rivers(records)
 

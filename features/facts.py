@@ -17,7 +17,7 @@ ACTION_COLUMNS = ("seat", "type", "tile", "turn", "tsumogiri", "riichi", "low", 
 NO_TILE = -1
 
 Situation: TypeAlias = tuple[int, int, int, int, bytes, int, Mask, Mask, Mask, Mask]
-"""The values of `schema.SITUATION`, in its order."""
+"""The values of `schema.SITUATION`, in its order, but with the tiles unsorted."""
 
 
 class Option(IntEnum):
@@ -32,11 +32,14 @@ class Option(IntEnum):
     ANKAN = 6
 
 
+_OPTIONS, _CHI = tuple(Option), CallType.CHI
+
+
 def option_of(call: Call) -> Option:
-    if call.type is CallType.CHI:
-        kind = KIND_OF[call.tile]
-        return Option(sum(KIND_OF[tile] < kind for tile in call.consumed))
-    return Option(call.type + 1)
+    if call.type is not _CHI:
+        return _OPTIONS[call.type + 1]
+    kind, (low, high) = KIND_OF[call.tile], call.consumed
+    return _OPTIONS[(KIND_OF[low] < kind) + (KIND_OF[high] < kind)]
 
 
 def action_bytes(table: Table) -> bytearray:
@@ -69,7 +72,7 @@ def situation(seat: Seat) -> Situation:
         me,
         len(table.rivers[me]),
         table.tiles_left,
-        bytes(sorted(seat.tiles)),
+        bytes(seat.tiles),
         NO_TILE if seat.drawn is None else seat.drawn,
         seat.banned,
         discarded[right] | passed[right],

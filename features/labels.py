@@ -21,14 +21,12 @@ NOT_TENPAI = Truth(0, 0, (), (0,) * len(Shape))
 
 def truth_of(seat: Seat) -> Truth:
     """For a hand at rest, just after some seat's discard."""
-    kinds = kinds_in(seat.waits)
-    values = [seat.ron_value(kind) for kind in kinds]
-    return Truth(
-        seat.waits,
-        sum(1 << kind for kind, value in zip(kinds, values, strict=True) if value),
-        tuple([value.points if value else 0 for value in values]),
-        wait_shapes(seat.counts, seat.waits),
-    )
+    with_yaku, points = 0, []
+    for kind in kinds_in(seat.waits):
+        value = seat.ron_value(kind)
+        with_yaku |= bool(value) << kind
+        points.append(value.points if value else 0)
+    return Truth(seat.waits, with_yaku, tuple(points), wait_shapes(seat.counts, seat.waits))
 
 
 class TruthList:

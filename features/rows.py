@@ -94,7 +94,8 @@ def _walk(
     replay: Replay, events: Hand, key: Row, online: list[bool], truths: TruthList, rows: Rows
 ) -> None:
     table, seats, truth = replay.table, replay.seats, truths.index_of
-    game, hand = key
+    (game, hand), (s0, s1, s2, s3) = key, seats
+    opponents = [[seats[other] for other in others] for others in OTHERS]
     for index, event in enumerate(events):
         if type(event) is Discard:
             me, tile = event.seat, event.tile
@@ -106,23 +107,25 @@ def _walk(
                 _pack_discard(
                     game, hand, *seen, online[me], tile, event.tsumogiri, seat.shanten,
                     was_riichi, declaring == me, bytes(table.closed),
-                    *[truth(each) if each.waits else 0 for each in seats],
+                    s0.waits and truth(s0), s1.waits and truth(s1),
+                    s2.waits and truth(s2), s3.waits and truth(s3),
                 )
             )  # fmt: skip
-            kind, right = KIND_OF[tile], OTHERS[me][0]
-            for other in OTHERS[me]:
-                in_reach = seats[other].counts[kind] > 1 or (other == right and kind < EAST)
-                if in_reach and (calls := seats[other].claims()):
-                    answer, present = _next_choice(events, index, other, online)
-                    rows.calls.append((*key, *_call_row(seats[other], calls, answer, present)))
+            kind = KIND_OF[tile]
+            may_chi = kind < EAST
+            for other in opponents[me]:
+                if (may_chi or other.counts[kind] > 1) and (calls := other.claims()):
+                    answer, present = _next_choice(events, index, other.index, online)
+                    rows.calls.append(key + _call_row(other, calls, answer, present))
+                may_chi = False
             continue
         replay.apply(event)
         if type(event) is Draw:
             seat = seats[event.seat]
             for kan in seat.kans():
                 answer, present = _next_choice(events, index, event.seat, online)
-                rows.calls.append((*key, *_call_row(seat, [kan], answer, present)))
-            if seat.can_riichi():
+                rows.calls.append(key + _call_row(seat, [kan], answer, present))
+            if seat.shanten < 2 and seat.can_riichi():
                 answer, present = _next_choice(events, index, event.seat, online)
                 choice = type(answer) is Riichi, not isinstance(answer, Riichi | Discard)
                 rows.riichi.append((*key, *situation(seat), present, *choice))
@@ -150,7 +153,7 @@ def _call_row(seat: Seat, calls: list[Call], answer: Event | None, online: bool)
     options = 0
     for call in calls:
         options |= 1 << option_of(call)
-    choice, preempted = -1, isinstance(answer, Win | NoWin)
+    choice, preempted = -1, type(answer) is Win or type(answer) is NoWin
     if type(answer) is Call:
         if answer in calls:
             choice = option_of(answer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import IntEnum
+from functools import lru_cache
 from typing import cast
 
 import xiangting
@@ -76,7 +77,12 @@ def far_end(kind: Kind, low: Kind, high: Kind) -> Kind | None:
 
 def wait_shapes(counts: Counts, waits: Mask) -> tuple[Mask, ...]:
     """For each `Shape`, the waits that complete one. A wait can have several shapes."""
-    masks = [0] * len(Shape)
+    return _wait_shapes(bytes(counts), waits)
+
+
+@lru_cache(maxsize=16)
+def _wait_shapes(concealed: bytes, waits: Mask) -> tuple[Mask, ...]:
+    counts, masks = bytearray(concealed), [0] * len(Shape)
     for kind in kinds_in(waits):
         shapes = [
             Shape.KANCHAN

@@ -66,7 +66,8 @@ class Replay:
                 raise self._error(f"seat {event.seat} draws after an abort ({aborts[0]})")
             self._from_wall.append(event.tile)
         elif type(event) is Discard:
-            if not (self._acts(event.seat) and self.seats[event.seat].can_discard(event)):
+            acts = table.phase is _ACT and table.turn == event.seat and not self.results
+            if not (acts and self.seats[event.seat].can_discard(event)):
                 raise self._error(f"seat {event.seat} may not discard {NAMES[event.tile]}")
             self._unpaid_riichi = table.declaring is not None
         else:

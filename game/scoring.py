@@ -21,7 +21,7 @@ _MELD_TYPES = {
 }
 _WINDS = (riichienv.EAST, riichienv.SOUTH, riichienv.WEST, riichienv.NORTH)
 YAKU_NAMES = {yaku.id: yaku.name_en for yaku in riichienv.get_all_yaku()}
-_TANYAO, _DORAS, _FIRST_YAKUMAN = 12, {31, 32, 33}, 35
+_TANYAO, _DORAS, _YAKUMAN = 12, {31, 32, 33}, frozenset(range(35, 51))
 
 
 class Occasion(NamedTuple):
@@ -73,14 +73,13 @@ def hand_value(
     if not result.is_win:
         return None
     yaku, han = result.yaku, result.han
-    is_open = any(meld.type is not CallType.ANKAN for meld in melds)
-    if is_open and not occasion.open_tanyao and _TANYAO in yaku:
+    if not occasion.open_tanyao and _TANYAO in yaku and _is_open(melds):
         yaku.remove(_TANYAO)
         han -= 1
         if _DORAS.issuperset(yaku):
             return None
     # Tenhou adds different yakuman together, but counts none of them double.
-    yakuman = sum(each >= _FIRST_YAKUMAN for each in yaku)
+    yakuman = len(_YAKUMAN.intersection(yaku))
     return _value(13 * yakuman or han, result.fu, tuple(yaku), occasion, yakuman or 1)
 
 
@@ -97,6 +96,10 @@ def _value(han: int, fu: int, yaku: tuple[int, ...], occasion: Occasion, times: 
         return Value(times * ron, han, fu, yaku, 0, 0)
     from_dealer, from_others = times * from_dealer, times * from_others
     return Value(from_dealer + 2 * from_others, han, fu, yaku, from_dealer, from_others)
+
+
+def _is_open(melds: Sequence[Call]) -> bool:
+    return any(meld.type is not CallType.ANKAN for meld in melds)
 
 
 @cache

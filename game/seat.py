@@ -1,6 +1,7 @@
 """What one seat knows, and the moves open to it. Replay and play both run on this."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import combinations, product
 
 from machiyomi.game.errors import IllegalEventError
@@ -35,7 +36,7 @@ from machiyomi.game.tiles import (
     kinds_in,
 )
 
-_PON = CallType.PON
+_CHI, _PON = CallType.CHI, CallType.PON
 
 
 class Seat:
@@ -67,8 +68,10 @@ class Seat:
             if event.seat == self.index:
                 if len(self.tiles) % 3 != 2:
                     raise IllegalEventError(f"seat {self.index} discards without a tile to spare")
-                self._give_up(event.tile)
-                if event.tile != self.drawn:
+                if event.tile == self.drawn:
+                    self.counts[KIND_OF[self.tiles.pop()]] -= 1
+                else:
+                    self._give_up(event.tile)
                     self._assess()
                 self.drawn = None
                 self.banned = 0
@@ -175,11 +178,10 @@ class Seat:
         me, counts, table = self.index, self.counts, self.table
         if self.drawn is None or (4 not in counts and not table.melds[me]):
             return []
-        kans = [
-            Call(me, CallType.KAKAN, self._copies(KIND_OF[meld.tile])[0], meld.tiles, me)
-            for meld in table.melds[me]
-            if meld.type is _PON and counts[KIND_OF[meld.tile]]
-        ]
+        kans = []
+        for meld in table.melds[me]:
+            if meld.type is _PON and counts[kind := KIND_OF[meld.tile]]:
+                kans.append(Call(me, CallType.KAKAN, self._copies(kind)[0], meld.tiles, me))
         if 4 in counts:
             kans += [
                 Call(me, CallType.ANKAN, kind, self._copies(kind), me)
@@ -195,20 +197,17 @@ class Seat:
         if tile is None:
             return []
         kind = KIND_OF[tile]
-        calls = []
+        calls: list[Call] = []
         if counts[kind] >= 2:
-            copies = self._copies(kind)
-            pairs = sorted(set(combinations(copies, 2)))
-            calls = [Call(me, CallType.PON, tile, pair, source) for pair in pairs]
-            if len(copies) == 3 and sum(table.kans) < 4:
-                calls.append(Call(me, CallType.DAIMINKAN, tile, copies, source))
+            calls += _sets(me, tile, self._copies(kind), source)
+            if counts[kind] == 3 and sum(table.kans) == 4:
+                calls.pop()
         if me == (source + 1) % 4:
             for low, high in RUNS_THROUGH[kind]:
                 if counts[low] and counts[high]:
-                    for pair in product(self._faces(low), self._faces(high)):
-                        chi = Call(me, CallType.CHI, tile, pair, source)
-                        if len(self.tiles) > 7 or self._can_discard_after(chi):
-                            calls.append(chi)
+                    calls += _chis(me, tile, self._copies(low), self._copies(high))
+            if calls and len(self.tiles) <= 7:
+                calls = [call for call in calls if self._can_discard_after(call)]
         if not calls or table.riichi[me] or table.replacement_turn or not table.tiles_left:
             return []
         return [] if table.four_kans_abort() else calls
@@ -237,17 +236,32 @@ class Seat:
             return (kind,) * self.counts[kind]
         return (kind,) * (self.counts[kind] - 1) + (red,)
 
-    def _faces(self, kind: Kind) -> Sequence[Tile]:
-        return sorted(set(self._copies(kind))) if kind in RED_OF else (kind,)
-
-    def _can_discard_after(self, chi: Call) -> bool:
-        return sum(self.counts[kind] for kind in kinds_in(swap_ban(chi))) < len(self.tiles) - 2
+    def _can_discard_after(self, call: Call) -> bool:
+        if call.type is not _CHI:
+            return True
+        return sum([self.counts[kind] for kind in kinds_in(swap_ban(call))]) < len(self.tiles) - 2
 
     def _kan_keeps_waits(self, kind: Kind) -> bool:
         rest = self.counts.copy()
         rest[kind] = 0
         is_drawn = self.drawn is not None and KIND_OF[self.drawn] == kind
         return is_drawn and acceptance(rest) == (0, self.waits)
+
+
+@cache
+def _sets(seat: int, tile: Tile, copies: tuple[Tile, ...], source: int) -> tuple[Call, ...]:
+    """Each different pon that `copies` make with `tile`, and last the kan if there are three."""
+    pairs = sorted(set(combinations(copies, 2)))
+    kans = [Call(seat, CallType.DAIMINKAN, tile, copies, source)] if len(copies) == 3 else []
+    return *(Call(seat, _PON, tile, pair, source) for pair in pairs), *kans
+
+
+@cache
+def _chis(
+    seat: int, tile: Tile, lows: tuple[Tile, ...], highs: tuple[Tile, ...]
+) -> tuple[Call, ...]:
+    pairs = sorted(set(product(lows, highs)))
+    return tuple(Call(seat, _CHI, tile, pair, (seat - 1) % 4) for pair in pairs)
 
 
 def swap_ban(call: Call) -> Mask:

@@ -26,6 +26,7 @@ from machiyomi.game.tiles import (
     KIND_OF,
     NAMES,
     RED,
+    TILES,
     WHITE,
     Counts,
     Kind,
@@ -49,6 +50,7 @@ class Phase(Enum):
 
 
 _DRAW, _ACT, _OFFER, _OVER = Phase
+_BYTES = [bytes([tile]) for tile in TILES]
 
 
 class Table:
@@ -203,7 +205,7 @@ class Table:
                 self.riichi[seat] = self.ippatsu[seat] = True
                 self.riichi_turn[seat] = turn
                 self.double_riichi[seat] = self.first_turn(seat)
-        self.rivers[seat] += bytes((tile,))
+        self.rivers[seat] += _BYTES[tile]
         self.tsumogiri[seat] |= discard.tsumogiri << turn
         self.discarded[seat] |= 1 << KIND_OF[tile]
         self.history.append(discard)
@@ -243,6 +245,8 @@ class Table:
 
     def _let_pass(self, tile: Tile) -> None:
         bit, passed = 1 << KIND_OF[tile], self.passed
-        for seat in OTHERS[self.turn]:
-            passed[seat] |= bit
+        right, across, left = OTHERS[self.turn]
+        passed[right] |= bit
+        passed[across] |= bit
+        passed[left] |= bit
         self.offered = None

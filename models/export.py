@@ -118,50 +118,49 @@ def _network_onnx(network: torch.nn.Module, name: str, inputs: tuple[Array, ...]
 
 def _forest_onnx(forest: Any) -> bytes:
     trees = [estimator.tree_ for estimator in forest.estimators_]
-    sizes = [tree.node_count for tree in trees]
 
     def joined(attribute: str) -> Array:
         return np.concatenate([getattr(tree, attribute).ravel() for tree in trees])
 
-    tree_id, node_id = (
-        np.repeat(np.arange(len(trees)), sizes),
-        np.concatenate([*map(np.arange, sizes)]),
-    )
+    sizes = np.array([tree.node_count for tree in trees])
+    roots = sizes.cumsum() - sizes
     is_leaf, threshold = joined("children_left") < 0, joined("threshold")
+    # ONNX numbers leaves and branches apart, and a tree must start with a branch. So a tree that
+    # is one leaf gets a branch that leads to it both ways.
+    is_branch = ~is_leaf
+    is_branch[roots] = True
+    leaf_id, branch_id = is_leaf.cumsum() - 1, is_branch.cumsum() - 1
+    children: dict[str, Any] = {}
+    for outcome, side in (("true", "children_left"), ("false", "children_right")):
+        child = (np.maximum(joined(side), 0) + roots.repeat(sizes))[is_branch]
+        children[f"nodes_{outcome}leafs"] = is_leaf[child].astype(int).tolist()
+        ids = np.where(is_leaf[child], leaf_id[child], branch_id[child])
+        children[f"nodes_{outcome}nodeids"] = ids.tolist()
     # scikit-learn compares float32 inputs with float64 thresholds; rounding down keeps each side.
     rounded = threshold.astype(np.float32)
     rounded = np.where(rounded > threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+    weights = joined("value")[is_leaf] / len(trees)
     node = helper.make_node(
-        "TreeEnsembleRegressor",
+        "TreeEnsemble",
         ["inputs"],
         ["chance"],
         domain="ai.onnx.ml",
         n_targets=1,
-        aggregate_function="AVERAGE",
-        nodes_treeids=tree_id.tolist(),
-        nodes_nodeids=node_id.tolist(),
-        nodes_modes=np.where(is_leaf, "LEAF", "BRANCH_LEQ").tolist(),
-        nodes_featureids=np.maximum(joined("feature"), 0).tolist(),
-        nodes_values_as_tensor=numpy_helper.from_array(rounded),
-        nodes_truenodeids=np.maximum(joined("children_left"), 0).tolist(),
-        nodes_falsenodeids=np.maximum(joined("children_right"), 0).tolist(),
-        target_treeids=tree_id[is_leaf].tolist(),
-        target_nodeids=node_id[is_leaf].tolist(),
-        target_ids=[0] * int(is_leaf.sum()),
-        target_weights_as_tensor=numpy_helper.from_array(
-            joined("value")[is_leaf].astype(np.float32)
-        ),
+        tree_roots=branch_id[roots].tolist(),
+        nodes_modes=numpy_helper.from_array(np.zeros(is_branch.sum(), np.uint8)),
+        nodes_featureids=np.maximum(joined("feature"), 0)[is_branch].tolist(),
+        nodes_splits=numpy_helper.from_array(rounded[is_branch]),
+        leaf_targetids=[0] * len(weights),
+        leaf_weights=numpy_helper.from_array(weights.astype(np.float32)),
+        **children,
     )
+    inputs = ["rows", forest.n_features_in_]
     graph = helper.make_graph(
         [node],
         "forest",
-        [
-            helper.make_tensor_value_info(
-                "inputs", TensorProto.FLOAT, ["rows", forest.n_features_in_]
-            )
-        ],
+        [helper.make_tensor_value_info("inputs", TensorProto.FLOAT, inputs)],
         [helper.make_tensor_value_info("chance", TensorProto.FLOAT, ["rows", 1])],
     )
-    opsets = [helper.make_opsetid("", 18), helper.make_opsetid("ai.onnx.ml", 3)]
-    model: onnx.ModelProto = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("ai.onnx.ml", 5)]
+    model: onnx.ModelProto = helper.make_model(graph, opset_imports=opsets, ir_version=10)
     return bytes(model.SerializeToString())

@@ -46,7 +46,8 @@ def encode(table: pa.Table) -> bytes:
     """One table of a shard as a Parquet file."""
     sink = pa.BufferOutputStream()
     # Dictionaries and full statistics would double the time, and the file is no larger without.
-    pq.write_table(table, sink, compression="zstd", use_dictionary=False, write_statistics=["game"])
+    options = {"use_dictionary": False, "write_statistics": ["game"], "write_batch_size": 16384}
+    pq.write_table(table, sink, compression="zstd", **options)
     return bytes(sink.getvalue())
 
 
