@@ -80,7 +80,7 @@ class OpponentModel:
         new = new[actions[new, 0] != positions.seat[0]]
         if len(new):
             hand = (
-                np.repeat(x, len(new)) for x in (positions.start, positions.dealer, positions.round)
+                x.repeat(len(new)) for x in (positions.start, positions.dealer, positions.round)
             )
             planes, facts = turn_inputs(actions, new, *hand)
             pending: dict[int, list[int]] = {}

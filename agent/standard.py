@@ -17,6 +17,8 @@ from machiyomi.game.seat import Seat
 from machiyomi.game.table import Phase
 from machiyomi.game.tiles import KIND_OF, RED_FIVES, Tile
 
+_NO_RISKS = Risks.none(1)
+
 
 class StandardAgent:
     """With `defence` off, every decision is told that nobody is tenpai; nothing else changes."""
@@ -86,7 +88,7 @@ class StandardAgent:
 
     def _risks(self, seat: Seat, positions: Positions) -> Risks:
         if not self._defence or is_calm(positions)[0]:
-            return Risks.none(1)
+            return _NO_RISKS
         return self._opponents.risks(seat, positions)
 
     def _weigh_discards(

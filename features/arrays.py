@@ -25,7 +25,7 @@ EYE = np.eye(WIDTH + 1, WIDTH, dtype=np.float32)
 def ranges(starts: Array, sizes: Array) -> Array:
     """`range(start, start + size)` for each pair, end to end."""
     ends = sizes.cumsum()
-    spread: Array = np.repeat(starts - ends + sizes, sizes)
+    spread: Array = (starts - ends + sizes).repeat(sizes)
     return spread + np.arange(len(spread))
 
 

@@ -29,7 +29,7 @@ def call_inputs(
     kind, each = KIND[tile], np.arange(len(row))
     is_chi, is_kan, own_turn = option < Option.PON, option > Option.PON, option >= Option.KAKAN
     hands, reds = Holdings.of(positions)[row], positions.reds[row]
-    loss = risks.loss()[row]
+    loss = risks.loss[row]
 
     low = np.where(is_chi, kind - option, kind)
     run = (EYE[low] + EYE[(low + 1) % 36] + EYE[(low + 2) % 36]) * is_chi[:, None]
@@ -87,7 +87,7 @@ _BEFORE = (
 
 def riichi_inputs(positions: Positions, risks: Risks) -> dict[str, Array]:
     """Named columns about the widest tenpai on offer, whichever tile the player then threw."""
-    hands, loss, each = Holdings.of(positions), risks.loss(), np.arange(len(positions))
+    hands, loss, each = Holdings.of(positions), risks.loss, np.arange(len(positions))
     everyone = np.ones(len(each), bool)
     best, thrown = _after_best_discard(
         hands, everyone, positions.reds, loss, np.zeros(loss.shape, bool)

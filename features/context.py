@@ -14,7 +14,7 @@ def context(positions: Positions, risks: Risks) -> dict[str, Array]:
     # Ties favour the earlier seat; the seat itself comes out as exactly zero.
     leads = positions.scores - own + (positions.seat[:, None] - np.arange(4))
     rounds_left = np.maximum(4 * positions.winds - 1 - positions.round, 0)
-    order = risks.by_threat()
+    order = risks.by_threat
     tenpai, value = risks.tenpai[order], risks.value[order]
     return {
         "turn": public.turns[:, 0] / 12,

@@ -43,6 +43,8 @@ _CLASSES = np.column_stack(
         *EYE[WHITE : WHITE + 3],
     ]
 ).astype(np.float32)
+_WIND_OF = EYE[EAST + (np.arange(1, 4)[:, None] + np.arange(4)) % 4]
+"""By opponent, own seat wind and kind: whether the kind is that opponent's wind."""
 _SCALES = {"acceptance": 20, "accepted_orphans": 10, "accepted_kinds": 6, "furiten": 1}
 
 
@@ -60,7 +62,7 @@ def discard_inputs(positions: Positions, risks: Risks) -> DiscardInputs:
     legal = (counts > 0) & ~mask_bits(positions.banned)
     row, kind = legal.nonzero()
     slot = legal.cumsum(1)[row, kind] - 1
-    first = np.flatnonzero(slot == 0)
+    first = (slot == 0).nonzero()[0]
     before = Holdings.of(positions)
     after = before[row]
     after.discard(kind, positions.reds[row])
@@ -71,15 +73,14 @@ def discard_inputs(positions: Positions, risks: Risks) -> DiscardInputs:
     widths = [np.maximum.reduceat(ahead["acceptance"] * (setback == n), first) for n in (0, 1)]
     widest = np.where(setback, widths[1][row], widths[0][row])
     dora = np.maximum.reduceat(ahead["dora"], first)
-    loss = np.sqrt(risks.loss()[row, kind] / 500)
+    loss = np.sqrt(risks.loss[row, kind] / 500)
     least_loss = np.minimum.reduceat(loss, first)
-    order = risks.by_threat()
+    order = risks.by_threat
     if_tenpai = risks.ron[order] / np.maximum(risks.tenpai[order], 1e-9)[..., None]
     drawn = EYE[np.where(positions.drawn < 0, -1, KIND[positions.drawn])]
-    wind_owner = (kind - EAST - after.seat_wind) % 4
     own = as_columns(
         [
-            *(values / _SCALES.get(name, 4) for name, values in ahead.items()),
+            *ahead.values(),
             setback,
             ahead["shanten"] == 0,
             ahead["acceptance"] / np.maximum(widest, 1),
@@ -87,7 +88,7 @@ def discard_inputs(positions: Positions, risks: Risks) -> DiscardInputs:
             np.tanh((widest - ahead["acceptance"]) / 4),
             dora[row] - ahead["dora"],
             after.honours[np.arange(len(row)), kind],
-            *((kind >= EAST) & (kind < WHITE) & (wind_owner == offset) for offset in (1, 2, 3)),
+            *_WIND_OF[:, after.seat_wind, kind],
             by_suit(counts).sum(2)[row, kind // 9] / 6,
             loss,
             loss - least_loss[row],
@@ -95,6 +96,7 @@ def discard_inputs(positions: Positions, risks: Risks) -> DiscardInputs:
             *np.sqrt(10 * if_tenpai[row, :, kind].T),
         ],
     )
+    own[:, : len(ahead)] /= np.array([_SCALES.get(name, 4) for name in ahead], np.float32)
     planes = as_columns(
         [
             *(counts > copies for copies in range(3)),

@@ -11,7 +11,8 @@ from machiyomi.features.public import Public
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import EAST, WHITE
 
-_DRAGONS = EYE[WHITE : WHITE + 3].sum(0)
+_WINDS = EYE[EAST:WHITE]
+_VALUE_HONOURS = EYE[WHITE : WHITE + 3].sum(0) + _WINDS[:, None] + _WINDS.repeat(4, axis=0)
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,23 @@ class Positions:
         step, index, _, tiles_left, tiles, drawn, banned, *safe = situation(seat)
         actions = np.frombuffer(action_bytes(table), np.int8).reshape(-1, len(ACTION_COLUMNS))
         copies = np.bincount(np.frombuffer(tiles, np.uint8), minlength=37).astype(np.uint8)
-        counters = deal.round, deal.honba, deal.sticks, deal.dealer, table.rules.winds
-        values = 0, step, index, tiles_left, copies, drawn, banned, safe, *counters, deal.scores
-        return cls(actions, *(np.array([value]) for value in values))
+        numbers = {
+            "start": 0,
+            "step": step,
+            "seat": index,
+            "tiles_left": tiles_left,
+            "drawn": drawn,
+            "banned": banned,
+            "winds": table.rules.winds,
+            **{name: getattr(deal, name) for name in ("round", "honba", "sticks", "dealer")},
+        }
+        return cls(
+            actions=actions,
+            tiles=copies[None],
+            safe=np.array([safe]),
+            scores=np.array([deal.scores]),
+            **dict(zip(numbers, np.array([list(numbers.values())]).T, strict=True)),
+        )
 
     def __len__(self) -> int:
         return len(self.step)
@@ -83,5 +98,5 @@ class Positions:
 
 def value_honours(seat_wind: Array, round_: Array) -> Array:
     """By kind: the han of a set of it."""
-    han: Array = _DRAGONS + EYE[EAST + seat_wind] + EYE[EAST + round_ // 4]
+    han: Array = _VALUE_HONOURS[seat_wind, round_]
     return han

@@ -1,7 +1,7 @@
 """How near a hand is to a win, and to each yaku. Shared by the discard, call and riichi inputs."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from machiyomi.features.arrays import (
     mask_bits,
 )
 from machiyomi.features.positions import Positions, value_honours
+from machiyomi.features.public import melded_tiles
 from machiyomi.game.events import Call, CallType
 from machiyomi.game.hand import acceptance, acceptance_without, spare_kinds
 from machiyomi.game.scoring import Occasion, hand_value
@@ -106,7 +107,7 @@ def prospects(hands: Holdings, decision: Array) -> dict[str, Array]:
     shanten, masks = np.array([acceptance(row) for row in packed], np.int64).reshape(-1, 2).T
     useful = mask_bits(masks)
     live = useful * hands.unseen
-    melded = hands.runs[:, _RUN_LOWS] @ _RUN_KINDS.T + 3 * (hands.sets > 0) + (hands.sets > 2)
+    melded = melded_tiles(hands.runs, hands.sets)
     numbers = {
         "shanten": shanten,
         "acceptance": live.sum(1),
@@ -142,7 +143,7 @@ def _yaku_distances(hands: Holdings, counts: Array, melded: Array) -> dict[str, 
     is_set = hands.sets > 0
     chis, pons = hands.runs.sum(1), is_set.sum(1)
     melds, pairs, triplets = chis + pons, paired.sum(1), tripled.sum(1) + pons
-    concealed, in_melds = counts @ _GROUPS, melded.astype(np.float32) @ _GROUPS
+    concealed, in_melds = counts @ _GROUPS, melded @ _GROUPS
 
     has_run = hands.runs[:, _RUN_LOWS] > 0
     missing = ((3 - held @ _RUN_KINDS) * ~has_run) @ _PATTERNS
@@ -161,7 +162,7 @@ def _yaku_distances(hands: Holdings, counts: Array, melded: Array) -> dict[str, 
         ),
     }
     value_pairs = ((counts == 2) * live_honours).sum(1)
-    nearest = np.minimum.reduce(list(distances.values()))
+    nearest = reduce(np.minimum, distances.values())
     return distances | {
         "to_open_yaku": np.where(value_sets, 0, np.minimum(nearest, np.where(value_pairs, 1, FAR))),
         "value_sets": value_sets,

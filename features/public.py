@@ -12,6 +12,7 @@ from machiyomi.game.tiles import DORA_OF
 _DORA_OF = np.array(DORA_OF)
 _CHI, _PON, _DAIMINKAN, _KAKAN, _ANKAN = map(int, CallType)
 _RUN_TILES = sum(np.eye(WIDTH, k=offset, dtype=np.float32) for offset in range(3))
+_SET_TILES = np.array([0, 0, 3, 4, 4, 4], np.float32)
 
 
 class Public:
@@ -24,7 +25,7 @@ class Public:
     def __init__(self, actions: Array, start: Array, step: Array, seat: Array) -> None:
         size = len(step)
         index = ranges(start, step)
-        row = np.repeat(np.arange(size), step)
+        row = np.arange(size).repeat(step)
         at = index - start[row]
         actor, type_, tile, turn, tsumogiri, riichi, low, red = actions[index].T.astype(np.intp)
         turn = turn + 1
@@ -33,10 +34,11 @@ class Public:
         by_kind, by_seat, shared = (size, 4, WIDTH), (size, 4), (size, WIDTH)
 
         discard = (type_ == DISCARD).nonzero()[0]
-        self.discards = _count(by_kind, cell[discard])
-        self.turns = _last(by_seat, who[discard], turn[discard])
-        self.first_turn = _last(by_kind, cell[discard[::-1]], turn[discard[::-1]])
-        self.last_step = _last(by_kind, cell[discard], at[discard])
+        cells, turns = cell[discard], turn[discard]
+        self.discards = _count(by_kind, cells)
+        self.turns = _last(by_seat, who[discard], turns)
+        self.first_turn = _last(by_kind, cells[::-1], turns[::-1])
+        self.last_step = _last(by_kind, cells, at[discard])
         red_discard = discard[tile[discard] >= 34]
         self.red_discarded = _last(by_kind, cell[red_discard], 1)
 
@@ -60,7 +62,7 @@ class Public:
         """The `CallType` of a pon or kan."""
         self.melds = _count(by_seat, who[meld[type_[meld] != _KAKAN]])
         self.open = _last(by_seat, who[claim], 1)
-        self.melded = self.runs @ _RUN_TILES + (self.sets > 0) * np.float32(3) + (self.sets > _PON)
+        self.melded = melded_tiles(self.runs, self.sets)
         five = low[red_meld] // 9 * 9 + 4
         self.red_melded = _last(by_kind, WIDTH * who[red_meld] + five, 1)
         self.call_turn = _last(by_seat, who[meld], turn[meld])
@@ -78,12 +80,23 @@ class Public:
         self.red_visible = np.maximum(shown, self.red_melded.max(1))
 
 
+def melded_tiles(runs: Array, sets: Array) -> Array:
+    """Copies of each kind in these melds."""
+    copies: Array = runs @ _RUN_TILES + _SET_TILES.take(sets)
+    return copies
+
+
 def _count(shape: tuple[int, ...], cells: Array) -> Array:
+    if not len(cells):
+        return np.zeros(shape, np.float32)
     return np.bincount(cells, minlength=math.prod(shape)).astype(np.float32).reshape(shape)
 
 
 def _last(shape: tuple[int, ...], cells: Array, values: Array | int, empty: int = 0) -> Array:
     """Where a cell is named twice, the later value stays."""
-    placed = np.full(shape, empty, np.int16) if empty else np.zeros(shape, np.int16)
-    placed.reshape(-1)[cells] = values
+    placed = np.zeros(shape, np.int16)
+    if empty:
+        placed.fill(empty)
+    if len(cells):
+        placed.put(cells, values)
     return placed

@@ -1,6 +1,7 @@
 """The opponent model's verdicts: the only way in which a threat reaches a decision."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -36,12 +37,14 @@ class Risks:
             wholes[-1][rows] = values
         return Risks(*wholes)
 
+    @cached_property
     def loss(self) -> Array:
         """By kind: the points that discarding it is expected to cost."""
         loss: Array = (self.ron * self.value[..., None]).sum(1)
         return loss
 
+    @cached_property
     def by_threat(self) -> tuple[Array, Array]:
         """An index that puts each decision's opponents in order, the most threatening first."""
-        order = np.argsort(-self.tenpai * self.value, axis=1, kind="stable")
+        order = (-self.tenpai * self.value).argsort(axis=1, kind="stable")
         return np.arange(len(order))[:, None], order
