@@ -19,14 +19,15 @@ _CALIBRATED = (
     "tenpai_closed",
     "riichi",
 )
-_FEWEST_ROWS = 200
+_FEWEST_ROWS, _FEWEST_POSITIVES = 200, 10
 
 
 def reliability(tasks: dict[str, Any]) -> Figure:
     figure, panels = _panels(2, 3)
     for axes, task in zip(panels, _CALIBRATED, strict=True):
         axes.set(title=TASKS[task][0], xlabel="predicted", ylabel="observed")
-        deciles = [each for each in tasks.get(task, {}).get("calibration", ()) if each["positives"]]
+        deciles = tasks.get(task, {}).get("calibration", ())
+        deciles = [each for each in deciles if each["positives"] >= _FEWEST_POSITIVES]
         if not deciles:
             continue
         predicted = np.array([each["predicted"] for each in deciles])

@@ -33,7 +33,7 @@ def _sections(metrics: dict[str, Any], manifest: dict[str, Any]) -> Iterator[str
         yield _task_table(task, tasks[task])
     figures = {
         "Reliability": (
-            "Each point is a decile of predicted risk; the band is 10% either side of the truth.",
+            "A point for each decile of predicted risk with ten positives. The band is ±10%.",
             charts.reliability(tasks),
         ),
         "Danger by turn and tile class": (
