@@ -72,10 +72,11 @@ def test_it_declares_riichi_for_a_hand_with_no_other_yaku(favourite):
 
 
 def test_a_runaway_leader_is_expected_to_come_first():
-    liked = {discard("3z", True): 0.5, discard("9s"): 0.5}
+    liked = {discard("3s"): 0.5, discard("9s"): 0.5}
+    threats = threats_with(1, {"36s": 0.2, "25m": 0.4, "58m": 0.4})
     hands, script = FACING_RIICHI
     scores = 70000, 10000, 10000, 10000
-    verdict = decide(Briefed(liked), hands, script, round=4, scores=scores)
+    verdict = decide(Briefed(liked, threats), hands, script, round=4, scores=scores)
     assert max(verdict.placements.values()) < 1.1
 
 
