@@ -104,7 +104,7 @@ def assess(models: Models, positions: Positions, readings: Array) -> Risks:
 
 
 def is_calm(positions: Positions) -> Array:
-    """Whether it is too early for any opponent to be a threat: a third of all decisions.
+    """Whether it is too early for any opponent to be a threat.
 
     The policy and the forests are then given no risks, in training as in play, which saves time.
     """
