@@ -6,16 +6,19 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from machiyomi.game.tiles import KIND_OF
+
 Array: TypeAlias = NDArray[Any]
 
 WIDTH = 36
 """Arrays by kind are padded from 34, so that they split into four suits of nine."""
-KIND = np.array([*range(34), 4, 13, 22])
+KIND = np.array(KIND_OF)
 """The kind of each tile."""
 RANK = np.array([*range(9)] * 3 + [-1] * 9)
 IS_HONOUR = np.array([False] * 27 + [True] * 7 + [False] * 2)
 IS_ORPHAN = IS_HONOUR | (RANK == 0) | (RANK == 8)
-IS_SIMPLE = (RANK > 0) & (RANK < 8)
+FROM_EDGE = np.where(RANK < 0, -1, 4 - abs(RANK - 4))
+"""0 for a terminal, up to 4 for a five; -1 for an honour."""
 IS_KIND = np.arange(WIDTH) < 34
 FIVES = [4, 13, 22]
 EYE = np.eye(WIDTH + 1, WIDTH, dtype=np.float32)

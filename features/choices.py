@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from machiyomi.features.arrays import EYE, KIND, RANK, Array, by_suit, mask_bits
+from machiyomi.features.arrays import (
+    EYE,
+    FROM_EDGE,
+    KIND,
+    Array,
+    as_columns,
+    by_suit,
+    mask_bits,
+)
 from machiyomi.features.context import context
 from machiyomi.features.discards import WINDOW
 from machiyomi.features.facts import Option
@@ -16,7 +24,6 @@ from machiyomi.game.tiles import kinds_in
 FOREST_OF = np.array(["chi"] * 3 + ["pon"] + ["kan"] * 3)
 """The forest that judges each `Option`."""
 
-_FROM_EDGE = np.where(RANK < 0, -1, 4 - abs(RANK - 4))
 _TO_FAR_END = np.array([3, 0, -3, 0, 0, 0, 0])
 _COPIES_USED = np.array([0, 0, 0, 2, 3, 1, 4])
 _SET_TYPE = np.array([0, 0, 0, *list(CallType)[1:]])
@@ -56,7 +63,7 @@ def call_inputs(
         "option": option,
         "options": np.bincount(row)[row],
         "in_riichi": positions.public.riichi_turn[row, 0] > 0,
-        "from_edge": _FROM_EDGE[kind],
+        "from_edge": FROM_EDGE[kind],
         "two_sided": two_sided,
         "value_honour": hands.honours[each, kind],
         "tile_dora": hands.dora[each, kind] + (tile != kind),
@@ -97,7 +104,7 @@ def riichi_inputs(positions: Positions, risks: Risks) -> dict[str, Array]:
     waits = _wait_flags(rest.counts)
     live = waits * hands.unseen
     own_river = hands.discarded | (EYE[thrown] > 0)
-    suji = (own_river[:, WINDOW[:, 1]] | (_FROM_EDGE < 3)) & own_river[:, WINDOW[:, 7]]
+    suji = (own_river[:, WINDOW[:, 1]] | (FROM_EDGE < 3)) & own_river[:, WINDOW[:, 7]]
     # Draws that leave it tenpai on more tiles are a reason to wait.
     upgrades = _upgrades(rest, best["acceptance"])
     drawn = np.where(positions.drawn < 0, -1, KIND[positions.drawn])
@@ -109,7 +116,7 @@ def riichi_inputs(positions: Positions, risks: Risks) -> dict[str, Array]:
         **{name: best[name] for name in _RIICHI},
         "han": han,
         "dama_han": han * best["live_with_yaku"] / np.maximum(best["acceptance"], 1),
-        "wait_from_edge": np.where(waits, _FROM_EDGE, 9).min(1),
+        "wait_from_edge": np.where(waits, FROM_EDGE, 9).min(1),
         "suji_waits": (live * suji).sum(1),
         "waits_thrown_by_others": (waits * positions.public.discards[:, 1:].sum(1)).sum(1),
         "upgrades": upgrades,
@@ -130,7 +137,7 @@ _RIICHI = (
 
 
 def as_matrix(columns: dict[str, Array]) -> Array:
-    return np.array(list(columns.values()), np.float32).T.copy()
+    return as_columns(columns.values())
 
 
 def _wait_flags(counts: Array) -> Array:

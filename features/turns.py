@@ -10,10 +10,10 @@ import numpy as np
 
 from machiyomi.features.arrays import (
     EYE,
+    FROM_EDGE,
     IS_HONOUR,
     IS_ORPHAN,
     KIND,
-    RANK,
     Array,
     as_columns,
     as_planes,
@@ -24,7 +24,6 @@ from machiyomi.features.public import Public
 from machiyomi.game.events import CallType
 
 PLANES, FACTS = 11, 32
-_FROM_EDGE = np.where(RANK < 0, -1, 4 - abs(RANK - 4))
 
 
 class TurnInputs(NamedTuple):
@@ -79,7 +78,7 @@ def turn_inputs(
             declares,
             public.riichi_turn[:, 0] > 0,
             turn / 12,
-            *(_FROM_EDGE[kind] == distance for distance in (-1, 0, 1, 2, 3, 4)),
+            *(FROM_EDGE[kind] == distance for distance in (-1, 0, 1, 2, 3, 4)),
             honours[step, kind],
             public.dora[step, kind] + (tile != KIND[tile]),
             seen / 3,
