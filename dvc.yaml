@@ -24,9 +24,11 @@ stages:
       - data/work/tables
       - features/danger.py
       - models/danger.py
+      - models/shapes.py
       - models/bagging.py
       - models/examples.py
       - models/fitting.py
+      - models/optimiser.py
       - models/settings.py
     outs: [data/work/models/danger/model.pt, data/work/models/danger/record.json]
 
@@ -39,6 +41,7 @@ stages:
       - models/reader.py
       - models/examples.py
       - models/fitting.py
+      - models/optimiser.py
       - models/settings.py
     outs: [data/work/models/reader/model.pt, data/work/models/reader/record.json]
 
@@ -52,6 +55,7 @@ stages:
       - models/bagging.py
       - models/examples.py
       - models/fitting.py
+      - models/optimiser.py
       - models/settings.py
     outs: [data/work/models/baselines/model.pt, data/work/models/baselines/record.json]
 
@@ -62,9 +66,11 @@ stages:
       - data/work/tables
       - features/danger.py
       - models/danger.py
+      - models/shapes.py
       - models/bagging.py
       - models/examples.py
       - models/fitting.py
+      - models/optimiser.py
       - models/settings.py
     outs: [data/work/models/scaling/model.pt, data/work/models/scaling/record.json]
 
@@ -78,6 +84,7 @@ stages:
       - models/blend.py
       - models/examples.py
       - models/fitting.py
+      - models/optimiser.py
       - models/settings.py
     outs: [data/work/models/blend/model.pt, data/work/models/blend/record.json]
 
@@ -94,6 +101,7 @@ stages:
       - models/policy.py
       - models/examples.py
       - models/fitting.py
+      - models/optimiser.py
       - models/settings.py
     outs: [data/work/models/policy/model.pt, data/work/models/policy/record.json]
 

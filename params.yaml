@@ -9,9 +9,9 @@ seed: 0
 split: {}
 danger:
   members: 5
-  learning_rate: 0.003
-reader:
   learning_rate: 0.004
+reader:
+  learning_rate: 0.003
 baselines:
   learning_rate: 0.001
 blend:

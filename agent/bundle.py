@@ -13,7 +13,8 @@ from typing import Any, Protocol, TypeAlias
 import onnxruntime
 
 from machiyomi.features.arrays import Array
-from machiyomi.features.version import FEATURE_VERSION
+from machiyomi.features.danger import FIRST_FACTS, FIRST_PLANES
+from machiyomi.features.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.files import replacing
 
@@ -66,7 +67,16 @@ class Bundle:
             cause = str(error).splitlines()[0]
             raise BundleError(f"{self.path}: cannot load {name}.onnx: {cause}") from error
         names = [each.name for each in session.get_inputs()]
-        return lambda *arrays: list(session.run(None, dict(zip(names, arrays, strict=True))))
+        outputs = [each.name for each in session.get_outputs()]
+
+        def run(*arrays: Array) -> list[Array]:
+            return list(session.run(outputs, dict(zip(names, arrays, strict=True))))
+
+        if self.manifest["feature_version"] == 1 and name in ("danger", "blend"):
+            return lambda planes, facts, *others: run(
+                planes[:, :FIRST_PLANES], facts[:, :FIRST_FACTS], *others
+            )
+        return run
 
 
 def load_bundle(path: Path | str | None = None) -> Bundle:
@@ -119,12 +129,12 @@ def _load(path: Path, *_identity: int) -> Bundle:
 
 
 def _check_versions(path: Path, manifest: dict[str, Any]) -> None:
-    for what, ours in (("format", FORMAT_VERSION), ("feature", FEATURE_VERSION)):
+    for what, ours in (("format", [FORMAT_VERSION]), ("feature", KNOWN_FEATURE_VERSIONS)):
         theirs = manifest[f"{what}_version"]
-        if theirs != ours:
+        if theirs not in ours:
             raise BundleError(
                 f"{path}: the bundle has {what} version {theirs!r}, and this machiyomi reads "
-                f"{ours}; use the release that made it, or train a new one"
+                f"up to {ours[-1]}; use the release that made it, or train a new one"
             )
 
 

@@ -1,11 +1,11 @@
 """The opponent model: the LSTM's reading of a hand, the bag's view of each tile, and a blend."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
 from machiyomi.agent.bundle import Models
-from machiyomi.features.arrays import Array, sigmoid
+from machiyomi.features.arrays import WIDTH, Array, sigmoid
 from machiyomi.features.danger import DangerInputs, danger_inputs
 from machiyomi.features.positions import Positions
 from machiyomi.features.risks import Risks
@@ -45,18 +45,28 @@ class OpponentModel:
     def __init__(self, models: Models) -> None:
         self._models = models
         self._seat: Seat | None = None
+        self._moment: tuple[int, ...] = ()
         for name in ("danger", "reader", "blend"):
             models[name]
 
     def read(self, seat: Seat) -> Threats:
-        risks = self.risks(seat, Positions.of(seat))
-        by_seat = []
-        for field in fields(Threats):
-            values = getattr(risks, field.name)[0]
-            values = values[:, :34] if values.ndim > 1 else values
-            by_seat.append(np.zeros((4, *values.shape[1:])))
-            by_seat[-1][list(OTHERS[seat.index])] = values
-        return Threats(*by_seat)
+        risks, others = self.risks(seat, Positions.of(seat)), list(OTHERS[seat.index])
+        inputs, members, waits = self._workings
+        tenpai = risks.tenpai[0]
+
+        def by_seat(values: Array) -> Array:
+            placed = np.zeros((4, *values.shape[1:]))
+            placed[others] = values
+            return placed
+
+        return Threats(
+            tenpai=by_seat(tenpai),
+            ron=by_seat(risks.ron[0, :, :34]),
+            value=by_seat(risks.value[0]),
+            waits=by_seat((inputs.can_wait * sigmoid(waits))[:, :34]),
+            spread=by_seat((tenpai[:, None] * inputs.can_ron * sigmoid(members).std(1))[:, :34]),
+            shapes=by_seat(sigmoid(self._readings[others, SHAPES])),
+        )
 
     def risks(self, seat: Seat, positions: Positions) -> Risks:
         """`positions` is `Positions.of(seat)`."""
@@ -68,11 +78,11 @@ class OpponentModel:
         moment = len(table.history), table.tiles_left, *table.passed
         if moment != self._moment:
             self._advance(positions)
-            readings = self._readings[None, OTHERS[seat.index]]
-            self._risks, self._moment = assess(self._models, positions, readings), moment
+            inputs, readings = every_pair(positions), self._readings.take(OTHERS[seat.index], 0)
+            members = self._models["danger"](inputs.planes, inputs.facts)[0]
+            self._risks, waits = combine(self._models, inputs, members, readings)
+            self._workings, self._moment = (inputs, members, waits), moment
         return self._risks
-
-    _moment: tuple[int, ...]
 
     def _advance(self, positions: Positions) -> None:
         actions = positions.actions
@@ -100,7 +110,8 @@ class OpponentModel:
 def assess(models: Models, positions: Positions, readings: Array) -> Risks:
     """`readings` is (decisions, 3, READING): zeros for an opponent that has yet to discard."""
     inputs = every_pair(positions)
-    return combine(models, inputs, models["danger"](inputs.planes, inputs.facts)[0], readings)
+    members = models["danger"](inputs.planes, inputs.facts)[0]
+    return combine(models, inputs, members, readings.reshape(-1, READING))[0]
 
 
 def is_calm(positions: Positions) -> Array:
@@ -126,18 +137,12 @@ def every_pair(positions: Positions) -> DangerInputs:
     return danger_inputs(positions, *np.divmod(np.arange(3 * len(positions)), 3))
 
 
-def combine(models: Models, inputs: DangerInputs, members: Array, readings: Array) -> Risks:
-    """`members` is the bag's logits, (pairs, members, 36)."""
-    readings = readings.reshape(-1, READING)
+def combine(
+    models: Models, inputs: DangerInputs, members: Array, readings: Array
+) -> tuple[Risks, Array]:
+    """The risks, and the logits of each pair's waits. `members` is the bag's logits."""
     tenpai, ron, waits, value = models["blend"](inputs.planes, inputs.facts, members, readings)
-    tenpai = np.where(inputs.riichi, np.float32(1), sigmoid(tenpai))
-    could = tenpai[:, None] * inputs.can_ron
-    by_pair = (
-        tenpai,
-        could * sigmoid(ron),
-        TYPICAL_POINTS * np.exp(value),
-        inputs.can_wait * sigmoid(waits),
-        could * sigmoid(members).std(1),
-        sigmoid(readings[:, SHAPES]),
-    )
-    return Risks(*(each.reshape(-1, 3, *each.shape[1:]) for each in by_pair))
+    tenpai = np.maximum(sigmoid(tenpai), inputs.riichi)
+    ron = tenpai[:, None] * inputs.can_ron * sigmoid(ron)
+    points = TYPICAL_POINTS * np.exp(value)
+    return Risks(tenpai.reshape(-1, 3), ron.reshape(-1, 3, WIDTH), points.reshape(-1, 3)), waits

@@ -16,9 +16,13 @@ from machiyomi.features.arrays import (
 )
 from machiyomi.features.positions import Positions, value_honours
 
-PLANES, FACTS = 15, 26
+PLANES, FACTS = 21, 31
+FIRST_PLANES, FIRST_FACTS = 15, 26
+"""Those of feature version 1, which come first. Its bundles are given no others."""
 UNSEEN, SAFE, HELD = 0, 1, 2
 """The planes that the networks also read by name."""
+RIICHI = 0
+"""And the fact."""
 
 _IS_FIVE = EYE[FIVES].sum(0)
 _NEIGHBOURS = {
@@ -47,7 +51,8 @@ def danger_inputs(positions: Positions, row: Array, side: Array) -> DangerInputs
     """For each pair of a decision `row` and an opponent `side`: 0 right, 1 across, 2 left."""
     public, them = positions.public, (row, side + 1)
     unseen, safe = positions.unseen[row], mask_bits(positions.safe[row, side])
-    seat_wind = (positions.seat[row] + side + 1 - positions.dealer[row]) % 4
+    opponent = (positions.seat[row] + side + 1) % 4
+    seat_wind = (opponent - positions.dealer[row]) % 4
     honours = value_honours(seat_wind, positions.round[row])
     dora, melded, melds = public.dora[row], public.melded[them], public.melds[them]
     red_unseen = _IS_FIVE - np.maximum(public.red_visible, positions.reds)[row]
@@ -60,11 +65,15 @@ def danger_inputs(positions: Positions, row: Array, side: Array) -> DangerInputs
     riichi = riichi_turn > 0
     first_turn, tedashi_turn = public.first_turn[them], public.tedashi_turn[them]
     last_change = tedashi_turn.max(1, keepdims=True)
-    is_last = (tedashi_turn == last_change) & (tedashi_turn > 0)
+    from_hand = tedashi_turn > 0
+    is_last = (tedashi_turn == last_change) & from_hand
     earlier = tedashi_turn * ~is_last
     # Tiles thrown in riichi were never chosen, so only being safe is known of them.
     chosen = (first_turn > 0) & (first_turn <= np.where(riichi, riichi_turn, 99)[:, None])
     last_seen, changed = public.last_step.max(1)[row], public.changed_step[them][:, None]
+    last_thrown = public.last_step[them]
+    # A player holds few tiles near its early discards, which leaves more for this opponent.
+    early = (public.first_turn > 0) * np.exp(public.first_turn / np.float32(-6))
     planes = as_planes(
         [
             unseen / 4,
@@ -72,21 +81,30 @@ def danger_inputs(positions: Positions, row: Array, side: Array) -> DangerInputs
             positions.counts[row] / 4,
             chosen,
             chosen * np.exp(first_turn / np.float32(-4)),
-            (tedashi_turn > 0) * np.exp((tedashi_turn - last_change) / np.float32(4)),
+            from_hand * np.exp((tedashi_turn - last_change) / np.float32(4)),
             is_last,
             (earlier == earlier.max(1, keepdims=True)) & (earlier > 0),
             EYE[public.riichi_kind[them]] + EYE[public.call_kind[them]],
-            (tedashi_turn == call_turn[:, None]) & (tedashi_turn > 0),
+            (tedashi_turn == call_turn[:, None]) & from_hand,
             # Gone by since the hand last changed: not won on. Just before that: not called.
             last_seen > changed,
             (last_seen > 0) * np.exp(np.minimum(last_seen - changed, 0) / np.float32(8)),
             melded / 3,
             dora,
             red_unseen - public.red_discarded[them] + honours,
+            from_hand,
+            from_hand * np.exp(tedashi_turn / np.float32(-4)),
+            chosen * np.exp(np.minimum(first_turn - last_change, 0) / np.float32(4)),
+            from_hand & (first_turn < tedashi_turn),
+            early[:, 1:].sum(1)[row] - early[them],
+            (last_thrown > 0) * np.exp(np.minimum(last_thrown - changed, 0) / np.float32(8)),
         ],
     )
     sets = public.sets[them] > 0
-    last_turn = last_change[:, 0]
+    last_turn, riichi_step = last_change[:, 0], public.riichi_step[row]
+    rounds_left = 4 * positions.winds[row] - positions.round[row]
+    score = positions.scores[row, opponent]
+    leads = positions.scores[row] - score[:, None]
     facts = as_columns(
         [
             riichi,
@@ -110,8 +128,13 @@ def danger_inputs(positions: Positions, row: Array, side: Array) -> DangerInputs
             (unseen * dora).sum(1) / 4,
             red_unseen.sum(1) / 3,
             ((public.riichi_turn > 0).sum(1)[row] - riichi) / 2,
-            (positions.round[row] + 1 >= 4 * positions.winds[row]),
-            np.tanh((positions.scores[row, (positions.seat[row] + side + 1) % 4] - 25000) / 15000),
+            rounds_left <= 1,
+            np.tanh((score - 25000) / 15000),
+            positions.winds[row] == 1,
+            rounds_left / 8,
+            (leads > 0).sum(1) / 3,
+            np.tanh(leads.min(1) / -15000),
+            ((riichi_step > 0) & (riichi_step < changed)).any(1),
         ],
     )
     return DangerInputs(planes, facts, *_possible_waits(unseen, safe, melds), riichi)

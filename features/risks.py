@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from machiyomi.features.arrays import WIDTH, Array
-from machiyomi.game.hand import Shape
 
 
 @dataclass(frozen=True)
@@ -16,15 +15,12 @@ class Risks:
     tenpai: Array
     ron: Array
     value: Array
-    waits: Array
-    spread: Array
-    shapes: Array
 
     @classmethod
     def none(cls, size: int) -> "Risks":
         """What a seat that is blind to threats believes."""
         scalar, by_kind = np.zeros((size, 3), np.float32), np.zeros((size, 3, WIDTH), np.float32)
-        return cls(scalar, by_kind, scalar, by_kind, by_kind, by_kind[..., : len(Shape)])
+        return cls(scalar, by_kind, scalar)
 
     def __getitem__(self, rows: Array | slice) -> "Risks":
         return Risks(*(getattr(self, field.name)[rows] for field in fields(self)))

@@ -1,6 +1,7 @@
 """Trains a bag's members side by side, each on its own bootstrap sample of games."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import torch
@@ -12,14 +13,18 @@ from machiyomi.models.fitting import Batch, Batches
 from machiyomi.models.settings import BagFit
 
 
+def member_weights(members: int, inputs: int, outputs: int) -> nn.Parameter:
+    bound = 1 / math.sqrt(inputs)
+    return nn.Parameter(torch.empty(members, inputs, outputs).uniform_(-bound, bound))
+
+
 class MemberLinear(nn.Module):
     """A linear layer for each member, on (members, rows, inputs)."""
 
     def __init__(self, members: int, inputs: int, outputs: int) -> None:
         super().__init__()
-        bound = 1 / math.sqrt(inputs)
-        self.weight = nn.Parameter(torch.empty(members, inputs, outputs).uniform_(-bound, bound))
-        self.bias = nn.Parameter(torch.empty(members, 1, outputs).uniform_(-bound, bound))
+        self.weight = member_weights(members, inputs, outputs)
+        self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
 
     def forward(self, rows: Tensor) -> Tensor:
         return rows @ self.weight + self.bias
@@ -37,9 +42,13 @@ def bootstrap_counts(games: Array, members: int, seed: int) -> Array:
 
 
 def bootstrap_batches(
-    examples: Batch, games: Array, settings: BagFit, seed: int, random: np.random.Generator
+    parts: Iterable[Batch], games: Array, settings: BagFit, seed: int, random: np.random.Generator
 ) -> Batches:
-    """Batches of (members, rows, ...), with a `weight` for each row."""
+    """Batches of (members, rows, ...), with a `weight` for each row. `parts` hold the rows."""
+    if not len(games):
+        return 0, ()
+    parts = list(parts)
+    examples = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     counts = bootstrap_counts(games, settings.members, seed)
     size = int((counts > 0).sum(1).max())
     # Rows outside a member's sample sort last, and pad it out at weight zero.

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from machiyomi.features.arrays import Array, mask_bits
 from machiyomi.features.schema import OPPONENTS
@@ -13,7 +12,7 @@ from machiyomi.features.shards import Shard, shard_names
 from machiyomi.models.bagging import MemberLinear, bootstrap_batches
 from machiyomi.models.baselines import Pairs, Tables, order_blind_counts, points_by_kind
 from machiyomi.models.examples import CHUNK, drawn, pieces
-from machiyomi.models.fitting import Batch, Batches, Corpus, Lesson, Tensors
+from machiyomi.models.fitting import Batch, Batches, Corpus, Lesson, Tensors, summed_log_loss
 from machiyomi.models.settings import BagFit
 
 MOST_SHARDS = 32
@@ -49,19 +48,14 @@ def count_lesson(settings: BagFit, seed: int) -> Lesson:
         discards = shard.discards
         against_riichi = discards.sides("riichi") & ~discards["forced"][:, None]
         row, side = np.divmod(drawn(np.flatnonzero(against_riichi), settings.share, random), 3)
-        if not len(row):
-            return 0, ()
-        parts = list(_count_examples(shard, row, side))
-        examples = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        examples = _count_examples(shard, row, side)
         return bootstrap_batches(examples, discards["game"][row], settings, seed, random)
 
     def loss(batch: Tensors) -> tuple[Tensor, Tensor]:
         weight = batch["unsafe"] * batch["weight"][..., None]
         logits = mlps.layers(batch["counts"]) - 2.5
-        error = binary_cross_entropy_with_logits(
-            logits, batch["ron"].float(), weight, reduction="sum"
-        )
-        return error / weight.sum(), error / weight.sum()
+        error = summed_log_loss(logits, batch["ron"], weight) / weight.sum()
+        return error, error
 
     return Lesson("baselines", mlps, "opponents", batches, loss)
 

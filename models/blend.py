@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from machiyomi.agent.bundle import Models
 from machiyomi.agent.opponents import READING, TENPAI, TYPICAL_POINTS, VALUE, WAITS
 from machiyomi.features.arrays import WIDTH, Array, mask_bits
-from machiyomi.features.danger import FACTS, PLANES, danger_inputs
+from machiyomi.features.danger import FACTS, FIRST_FACTS, FIRST_PLANES, danger_inputs
 from machiyomi.features.schema import OPPONENTS
 from machiyomi.features.shards import Shard
 from machiyomi.models.examples import drawn, last_discards, mean_points, pieces, readings
-from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors
+from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, summed_log_loss
 from machiyomi.models.settings import Fit
 
 _NOTEN_SHARE = 0.3
@@ -24,10 +23,10 @@ _NOTEN_SHARE = 0.3
 class Blend(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.context = nn.Linear(FACTS + PLANES + READING - WIDTH + 2, 64)
+        self.context = nn.Linear(FACTS + FIRST_PLANES + READING - WIDTH + 2, 64)
         self.from_context = nn.Linear(64, 24)
         self.hand_out = nn.Linear(64, 2)
-        self.tile = nn.Linear(PLANES + 3, 24)
+        self.tile = nn.Linear(FIRST_PLANES + 3, 24)
         self.tile_class = nn.Parameter(torch.randn(WIDTH, 24) / 100)
         self.tile_out = nn.Linear(24, 2)
         self.trust = nn.Parameter(torch.tensor([0.85, 0.15]))
@@ -39,10 +38,13 @@ class Blend(nn.Module):
         self, planes: Tensor, facts: Tensor, members: Tensor, reading: Tensor
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Logits of tenpai and, given tenpai, of ron and waits; then the log of the value."""
+        planes = planes[:, :FIRST_PLANES]
         bag, lstm = members.mean(1), reading[:, WAITS]
         totals = torch.stack([bag.sigmoid().sum(1), lstm.sigmoid().sum(1) / 2], 1).clamp(max=3)
         verdicts = reading[:, : WAITS.start] / 3, reading[:, WAITS.stop :] / 3
-        context = self.context(torch.cat([facts, planes.sum(2) / 10, totals, *verdicts], 1)).relu()
+        first, later = facts.split([FIRST_FACTS, FACTS - FIRST_FACTS], 1)
+        known = torch.cat([first, planes.sum(2) / 10, totals, *verdicts, later], 1)
+        context = self.context(known).relu()
         tenpai, value = self.hand_out(context).unbind(1)
 
         bounded = bag.clamp(min=-8)
@@ -77,12 +79,14 @@ def blend_lesson(settings: Fit, models: Models) -> Lesson:
             *(batch[k] for k in ("planes", "facts", "members", "reading"))
         )
         weight = torch.where(ready, 1, 1 / _NOTEN_SHARE) * ~batch["riichi"]
+        weight = weight * _stress(batch["reading"][:, TENPAI])
+        could = (batch["can_ron"] & ready[:, None]) * _stress(batch["members"].mean(1))
         # The gamma deviance, whose best answer is the mean of the points and not of their log.
         ratio = points[points > 0] / TYPICAL_POINTS / value[points > 0].exp()
         total = (
-            _total(tenpai, ready, weight)
-            + _total(ron, batch["ron"], batch["can_ron"] & ready[:, None])
-            + 0.3 * _total(waits, batch["waits"], batch["can_wait"] & ready[:, None])
+            summed_log_loss(tenpai, ready, weight)
+            + summed_log_loss(ron, batch["ron"], could)
+            + 0.3 * summed_log_loss(waits, batch["waits"], batch["can_wait"] & ready[:, None])
             + (ratio - ratio.log() - 1).sum()
         )
         return total / len(ready), total / len(ready)
@@ -110,5 +114,9 @@ def _examples(models: Models, shard: Shard, groups: list[Array]) -> Iterator[Bat
         }
 
 
-def _total(logits: Tensor, labels: Tensor, weight: Tensor) -> Tensor:
-    return binary_cross_entropy_with_logits(logits, labels.float(), weight.float(), reduction="sum")
+def _stress(logits: Tensor) -> Tensor:
+    """A weight that rises as an input's chance falls, or log loss would neglect the low risks.
+
+    It does not depend on the label, so the best answer is still the true chance.
+    """
+    return (0.1 / logits.sigmoid()).sqrt().clamp(1, 5)

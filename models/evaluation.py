@@ -87,7 +87,7 @@ class _Scorer:
             some, group = positions[rows], discards["game"][rows] % GROUPS
             inputs, reading = every_pair(some), np.concatenate(read[latest[rows]])
             members = bundle["danger"](inputs.planes, inputs.facts)[0]
-            risks = combine(bundle, inputs, members, reading)
+            risks, _ = combine(bundle, inputs, members, reading)
             parts = {
                 "bag of MLPs alone": sigmoid(members).mean(1),
                 "LSTM alone": sigmoid(reading[:, WAITS]),

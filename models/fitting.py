@@ -13,12 +13,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from machiyomi.features.arrays import Array
 from machiyomi.features.shards import Shard, shard_names
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.files import replacing
 from machiyomi.game.progress import progress
+from machiyomi.models.optimiser import Optimiser
 from machiyomi.models.settings import Fit, Split
 
 log = logging.getLogger(__name__)
@@ -61,6 +63,11 @@ class Lesson:
     """What to minimise, and the part of it that decides when to stop."""
 
 
+def summed_log_loss(logits: Tensor, labels: Tensor, weight: Tensor | None = None) -> Tensor:
+    weight = None if weight is None else weight.float()
+    return binary_cross_entropy_with_logits(logits, labels.float(), weight, reduction="sum")
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Wrap the loading of a file that training wrote, and would write again."""
@@ -84,15 +91,15 @@ def fit(
     checkpoint: Path,
     device: str = "cpu",
     shards: list[str] | None = None,
+    is_trained: bool = False,
 ) -> list[dict[str, float]]:
     """Leaves the network with its best weights, and returns the learning curve.
 
+    If it `is_trained` already, the weights that it came with are among those to choose from.
     A run that finds `checkpoint` goes on from it, and ends exactly as an unbroken one would.
     """
     network, names = lesson.network.to(device), shards or shard_names(corpus.folder)
-    optimiser = torch.optim.AdamW(
-        network.parameters(), weight_decay=settings.weight_decay, betas=(0.9, 0.99), fused=True
-    )
+    optimiser = Optimiser(network, settings.weight_decay)
     orders = (np.random.default_rng([seed, n]).permutation(names) for n in range(settings.epochs))
     visits = [str(name) for order in orders for name in order]
     state: dict[str, Any] = {"visits": 0, "steps": 0, "curve": [], "losses": [], "stale": 0}
@@ -103,6 +110,10 @@ def fit(
             optimiser.load_state_dict(state["optimiser"])
         log.info("%s: resuming after %d of %d shards", lesson.name, state["visits"], len(visits))
     validation = _validation_batches(lesson, corpus, seed)
+    if is_trained and "best" not in state:
+        state["least"] = _validation_loss(lesson, validation, device)
+        state["best"] = deepcopy(network.state_dict())
+        log.info("%s: starting from a loss of %.4f on validation", lesson.name, state["least"])
 
     remaining = range(state["visits"], len(visits))
     for visit in progress(remaining, f"{lesson.name}: shards", len(remaining)):
@@ -115,12 +126,11 @@ def fit(
             state["steps"] += 1
             done = (visit + index / count) / len(visits)
             pace = min(state["steps"] / _WARM_UP_STEPS, 1) * min((1 - done) / 0.7, 1)
-            optimiser.param_groups[0]["lr"] = settings.learning_rate * pace
             objective, loss = lesson.loss(_tensors(batch, device))
-            optimiser.zero_grad()
+            network.zero_grad()
             objective.backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-            optimiser.step()
+            optimiser.step(settings.learning_rate * pace)
             state["losses"].append(loss.item())
         state["visits"] = visit + 1
         due = (visit + 1) * _VALIDATIONS // len(visits) > visit * _VALIDATIONS // len(visits)
@@ -129,7 +139,7 @@ def fit(
         state |= {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
         with replacing(checkpoint) as scratch:
             torch.save(state, scratch)
-    if "best" not in state:
+    if not state["curve"]:
         raise MachiyomiError(f"too few games to train: no examples for the {lesson.name} model")
     network.load_state_dict(state["best"])
     curve: list[dict[str, float]] = state["curve"]
@@ -149,15 +159,21 @@ def _validation_batches(lesson: Lesson, corpus: Corpus, seed: int) -> list[Batch
     return kept
 
 
-def _validate(lesson: Lesson, batches: list[Batch], state: dict[str, Any], device: str) -> None:
+def _validation_loss(lesson: Lesson, batches: list[Batch], device: str) -> float:
     with torch.no_grad():
         losses = [lesson.loss(_tensors(batch, device))[1].item() for batch in batches]
-    loss = float(np.average(losses, weights=[max(x.size for x in b.values()) for b in batches]))
+    return float(np.average(losses, weights=[max(x.size for x in b.values()) for b in batches]))
+
+
+def _validate(lesson: Lesson, batches: list[Batch], state: dict[str, Any], device: str) -> None:
+    loss = _validation_loss(lesson, batches, device)
     if not math.isfinite(loss):
         raise MachiyomiError(f"the {lesson.name} model diverged: lower its learning_rate")
-    state["stale"] += 1
-    if all(loss < point["validation"] for point in state["curve"]):
-        state |= {"best": deepcopy(lesson.network.state_dict()), "stale": 0}
+    # Patience ignores the starting weights, as the first steps from trained ones often lose.
+    is_better = all(loss < point["validation"] for point in state["curve"])
+    state["stale"] = 0 if is_better else state["stale"] + 1
+    if loss < state.get("least", math.inf):
+        state |= {"best": deepcopy(lesson.network.state_dict()), "least": loss}
     training = float(np.mean(state["losses"]))
     state["curve"].append({"step": state["steps"], "training": training, "validation": loss})
     state["losses"] = []

@@ -6,7 +6,6 @@ One LSTM follows the whole hand, and a smaller one, with shared weights, follows
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from machiyomi.agent.opponents import SHAPES, STATE, TENPAI, TYPICAL_POINTS, VALUE, WAITS
 from machiyomi.features.arrays import EYE, KIND, Array, mask_bits
@@ -14,7 +13,7 @@ from machiyomi.features.schema import SHAPE_COLUMNS
 from machiyomi.features.shards import Shard
 from machiyomi.features.turns import FACTS, PLANES
 from machiyomi.models.examples import Turns, drawn, mean_points, pieces, rivers
-from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors
+from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, summed_log_loss
 from machiyomi.models.settings import Fit
 
 _HAND, _SUIT, _CODE = 96, 32, 48
@@ -88,14 +87,14 @@ def reader_lesson(settings: Fit) -> Lesson:
             batch["planes"], facts, facts.new_zeros(len(real), STATE)
         )
         reading, ready, pays = reading[real], shanten == 0, points > 0
-        judged = _total(reading[:, TENPAI], ready) + 0.5 * _total(
+        judged = summed_log_loss(reading[:, TENPAI], ready) + 0.5 * summed_log_loss(
             reading[ready][:, WAITS], batch["waits"][ready]
         )
         value_error = reading[pays][:, VALUE] - (points[pays] / TYPICAL_POINTS).log()
         aids = (
-            0.3 * _total(near[real], torch.stack([shanten <= 1, shanten <= 2], 1))
-            + 0.05 * _total(held[real], batch["held"])
-            + 0.2 * _total(reading[ready][:, SHAPES], batch["shapes"][ready])
+            0.3 * summed_log_loss(near[real], torch.stack([shanten <= 1, shanten <= 2], 1))
+            + 0.05 * summed_log_loss(held[real], batch["held"])
+            + 0.2 * summed_log_loss(reading[ready][:, SHAPES], batch["shapes"][ready])
             + 0.5 * value_error.square().sum()
         )
         # Every turn weighs the same, however long the rivers of its batch are.
@@ -114,7 +113,3 @@ def _labels(shard: Shard) -> Batch:
         "points": mean_points(discards, "points"),
         "held": shard.positions(discards).counts > thrown,
     }
-
-
-def _total(logits: Tensor, labels: Tensor) -> Tensor:
-    return binary_cross_entropy_with_logits(logits, labels.float(), reduction="sum")

@@ -26,9 +26,9 @@ class Split:
     """Held out for the report."""
     validation: int = 2
     """Decides when to stop."""
-    blend: int = 7
+    blend: int = 10
     """Games that the bag and the LSTM never saw, on which to learn how far to trust each."""
-    decisions: int = 24
+    decisions: int = 16
     """Games that no opponent model saw, for the discard policy and the forests."""
 
     def buckets(self, use: str) -> range:
@@ -75,11 +75,11 @@ class Settings:
 
     seed: int = 0
     split: Split = field(default_factory=Split)
-    danger: BagFit = field(default_factory=lambda: BagFit(epochs=2, share=0.4))
-    reader: Fit = field(default_factory=lambda: Fit(batch=48, learning_rate=0.004))
-    baselines: BagFit = field(default_factory=lambda: BagFit(2, 0.15, learning_rate=0.001))
-    blend: Fit = field(default_factory=lambda: Fit(batch=512))
-    policy: Fit = field(default_factory=lambda: Fit(share=0.6, learning_rate=0.002))
+    danger: BagFit = field(default_factory=lambda: BagFit(6, 0.15, 512, learning_rate=0.004))
+    reader: Fit = field(default_factory=lambda: Fit(epochs=2, batch=96))
+    baselines: BagFit = field(default_factory=lambda: BagFit(4, 0.2, learning_rate=0.001))
+    blend: Fit = field(default_factory=lambda: Fit(batch=512, patience=6))
+    policy: Fit = field(default_factory=lambda: Fit(learning_rate=0.002))
     forests: Forests = field(default_factory=Forests)
 
 
@@ -94,10 +94,9 @@ def preset_settings(preset: Preset) -> Settings:
         return full
     return Settings(
         split=Split(test=10, validation=5, blend=10, decisions=20),
-        danger=replace(full.danger, epochs=4),
-        reader=replace(full.reader, epochs=2),
-        baselines=replace(full.baselines, share=0.5),
+        danger=replace(full.danger, epochs=4, share=0.25, batch=256),
+        reader=replace(full.reader, batch=48),
+        baselines=replace(full.baselines, share=0.25),
         blend=replace(full.blend, epochs=2, share=0.5),
-        policy=replace(full.policy, share=1),
         forests=replace(full.forests, trees=20, leaves=500, max_rows=40_000),
     )

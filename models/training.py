@@ -15,6 +15,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from machiyomi.features.shards import read_table, shard_names
+from machiyomi.features.version import FEATURE_VERSION
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.models.baseline_training import baseline_shards, count_lesson, fit_tables
 from machiyomi.models.blend import blend_lesson
@@ -25,12 +26,13 @@ from machiyomi.models.forests import fit_forests
 from machiyomi.models.policy import policy_lesson
 from machiyomi.models.reader import reader_lesson
 from machiyomi.models.settings import USES, Settings, Stage
+from machiyomi.models.shapes import ShapeBag
 from machiyomi.models.tracking import check_tracking, tracked_run
-from machiyomi.models.workshop import Workshop, start_from
+from machiyomi.models.workshop import Workshop, earlier_network
 
 log = logging.getLogger(__name__)
 
-_ROUNDS = (("reader", "danger", "baselines", "scaling"), ("blend",), ("policy", "forests"))
+_ROUNDS = (("danger", "reader"), ("blend", "baselines", "scaling"), ("policy", "forests"))
 """The stages of a round can train side by side."""
 _NEEDS = {"blend": ("danger", "reader"), "policy": ("blend",), "forests": ("blend",)}
 _TUNED = ("danger", "reader", "blend", "policy")
@@ -101,6 +103,7 @@ def _train_stage(job: Job, task: tuple[str, dict[str, Any]]) -> str:
     settings = _settings_of(job, stage)
     checkpoint = job.workshop.folder / stage / f"checkpoint-{record['fingerprint']}.pt"
     model: object = None
+    fine_tuned = bool(job.earlier) and stage in _TUNED
     with threadpool_limits(1):
         if stage == "forests":
             model, record["forests"] = fit_forests(corpus, settings, seed, job.workshop)
@@ -108,15 +111,17 @@ def _train_stage(job: Job, task: tuple[str, dict[str, Any]]) -> str:
             record["sizes"] = _scaling(job, checkpoint)
         else:
             lesson = _lesson(job, stage)
-            if job.earlier and stage in _TUNED:
-                start_from(lesson.network, stage, job.earlier)
+            if job.earlier and fine_tuned:
+                lesson.network.load_state_dict(earlier_network(stage, job.earlier).state_dict())
             shards = baseline_shards(corpus) if stage == "baselines" else None
-            record["curve"] = fit(lesson, corpus, settings, seed, checkpoint, job.device, shards)
+            record["curve"] = fit(
+                lesson, corpus, settings, seed, checkpoint, job.device, shards, fine_tuned
+            )
             model = lesson.network
         if stage == "baselines":
             record["tables"] = fit_tables(corpus, seed)
     record |= {"settings": asdict(settings), "seed": seed, "split": asdict(job.settings.split)}
-    record |= {"needs": _needs(job, stage), "fine_tuned": bool(job.earlier) and stage in _TUNED}
+    record |= {"needs": _needs(job, stage), "fine_tuned": fine_tuned}
     job.workshop.store(stage, model, record | {"cpu_seconds": time.process_time() - started})
     return stage
 
@@ -125,7 +130,7 @@ def _lesson(job: Job, stage: str) -> Lesson:
     settings = job.settings
     match stage:
         case "danger":
-            return danger_lesson(settings.danger, settings.seed)
+            return danger_lesson(settings.danger, settings.seed, _earlier_bag(job))
         case "reader":
             return reader_lesson(settings.reader)
         case "baselines":
@@ -133,6 +138,19 @@ def _lesson(job: Job, stage: str) -> Lesson:
         case "blend":
             return blend_lesson(settings.blend, job.workshop)
     return policy_lesson(settings.policy, job.workshop)
+
+
+def _earlier_bag(job: Job) -> ShapeBag | None:
+    """Fine-tuning keeps the bag's design, which may be that of an earlier feature version."""
+    if not job.earlier:
+        return None
+    bag = earlier_network("danger", job.earlier)
+    assert isinstance(bag, ShapeBag)
+    if bag.members != job.settings.danger.members:
+        raise MachiyomiError(
+            f"{job.earlier}: its bag has {bag.members} members; set danger.members"
+        )
+    return bag
 
 
 def _scaling(job: Job, checkpoint: Path) -> list[dict[str, float]]:
@@ -165,7 +183,7 @@ def _fingerprint(job: Job, stage: str, data: dict[str, Any]) -> str:
         source = Workshop(job.earlier / "models").model_file("policy") if is_folder else job.earlier
         earlier = source.read_bytes()
     inputs = [asdict(_settings_of(job, stage)), asdict(settings.split), settings.seed, data]
-    text = json.dumps([*inputs, _needs(job, stage)])
+    text = json.dumps([*inputs, _needs(job, stage), FEATURE_VERSION])
     return hashlib.sha256(text.encode() + earlier).hexdigest()[:16]
 
 

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from machiyomi.agent.bundle import Model, load_bundle
 from machiyomi.features.arrays import Array
-from machiyomi.features.version import FEATURE_VERSION
+from machiyomi.features.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.files import replacing, write_text
 from machiyomi.models.baseline_training import CountMlps
@@ -24,6 +24,7 @@ from machiyomi.models.fitting import reading
 from machiyomi.models.forests import FORESTS
 from machiyomi.models.policy import Policy
 from machiyomi.models.reader import Reader
+from machiyomi.models.upgrades import FirstBag, is_first_bag, widened_blend
 
 
 class Workshop:
@@ -51,7 +52,7 @@ class Workshop:
         with reading(path):
             record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
             version = record["feature_version"]
-        if version != FEATURE_VERSION:
+        if version not in KNOWN_FEATURE_VERSIONS:
             raise MachiyomiError(f"{path.parent}: trained on other features; run `machiyomi train`")
         return record
 
@@ -80,14 +81,9 @@ class Workshop:
         return self.folder / stage / ("forests.pickle" if stage == "forests" else "model.pt")
 
     def network(self, name: str) -> nn.Module:
-        settings = self.record(name)["settings"]
-        if name in ("danger", "baselines"):
-            network: nn.Module = (DangerBag if name == "danger" else CountMlps)(settings["members"])
-        else:
-            network = {"reader": Reader, "blend": Blend, "policy": Policy}[name]()
+        self.record(name)
         with reading(path := self.model_file(name)):
-            network.load_state_dict(torch.load(path, weights_only=True))
-        return network.eval()
+            return _network_of(name, torch.load(path, weights_only=True)).eval()
 
     def forest(self, name: str) -> Any:
         self.record("forests")
@@ -111,18 +107,34 @@ class Workshop:
         return lambda matrix: [forest.predict(matrix)[:, None].astype(np.float32)]
 
 
-def start_from(network: nn.Module, name: str, earlier: Path) -> None:
-    """Give `network` the weights in an earlier work folder, or in a bundle."""
+def earlier_network(name: str, earlier: Path) -> nn.Module:
+    """The network of that name in an earlier work folder, or in a bundle, ready to train on."""
     if earlier.is_dir():
-        weights = Workshop(earlier / "models").network(name).state_dict()
+        return Workshop(earlier / "models").network(name).train()
+    graph = onnx.load_model_from_string(load_bundle(earlier).files[f"{name}.onnx"]).graph
+    weights = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    # The exporter stores equal tensors once, and names the copies by an Identity node.
+    copies = (node for node in graph.node if node.op_type == "Identity")
+    weights |= {
+        each.output[0]: weights[each.input[0]] for each in copies if each.input[0] in weights
+    }
+    try:
+        return _network_of(name, weights)
+    except (KeyError, RuntimeError) as error:
+        raise MachiyomiError(f"{earlier}: its {name} network is not one of machiyomi's") from error
+
+
+def _network_of(name: str, weights: dict[str, Tensor]) -> nn.Module:
+    network: nn.Module
+    if name == "danger":
+        bag = FirstBag if is_first_bag(weights) else DangerBag
+        network = bag(len(weights["layers.facts.weight"]))
+    elif name == "baselines":
+        network = CountMlps(len(weights["layers.0.weight"]))
+    elif name == "blend":
+        network = Blend()
+        weights = widened_blend(weights, network.context.in_features)
     else:
-        graph = onnx.load_model_from_string(load_bundle(earlier).files[f"{name}.onnx"]).graph
-        weights = {
-            each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer
-        }
-    wanted = network.state_dict()
-    if any(key not in weights or weights[key].shape != wanted[key].shape for key in wanted):
-        raise MachiyomiError(
-            f"{earlier}: its {name} network has another shape; are `members` equal?"
-        )
-    network.load_state_dict({key: weights[key] for key in wanted})
+        network = {"reader": Reader, "policy": Policy}[name]()
+    network.load_state_dict({key: weights[key] for key in network.state_dict()})
+    return network

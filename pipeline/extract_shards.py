@@ -23,7 +23,7 @@ from pyarrow import fs
 
 from machiyomi.crawler.locks import exclusive
 from machiyomi.features.schema import SCHEMAS, TABLES_VERSION
-from machiyomi.features.version import FEATURE_VERSION
+from machiyomi.features.version import FEATURE_VERSION, SAME_TABLES
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline.extras import extra
 
@@ -131,6 +131,8 @@ class ShardFolder:
             try:
                 made_with = json.loads(self._read(_VERSIONS))
                 old_tables = [table for table in made_with["tables"] if table.isidentifier()]
+                features = made_with["feature_version"]
+                made_with["feature_version"] = SAME_TABLES.get(features, features)
             except (ValueError, TypeError, KeyError):
                 made_with, old_tables = None, list(SCHEMAS)
             if made_with != current:

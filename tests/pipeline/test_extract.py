@@ -170,6 +170,14 @@ def test_a_new_version_rebuilds_and_spares_other_files(logs, out, games, monkeyp
     assert [path.read_text() for path in others] == ["mine"] * 3
 
 
+def test_tables_of_feature_version_1_are_kept(logs, out, games, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(extract_shards, "FEATURE_VERSION", 1)
+        extract([logs], out, jobs=1)
+    assert extract([logs], out, jobs=1) == Summary(games=6, new=0)
+    assert_holds(out, games)
+
+
 def test_a_folder_of_someone_else_s_tables_is_refused(logs, out):
     (out / "games").mkdir(parents=True)
     (out / "games/shard-000000.parquet").write_text("mine")

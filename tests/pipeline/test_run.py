@@ -24,8 +24,9 @@ from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.replay import verify
 from machiyomi.models.export import check_parity, sample_inputs
 from machiyomi.models.summary import TASKS
-from machiyomi.models.workshop import Workshop, start_from
-from support.tiny import TINY_PARAMS, machiyomi
+from machiyomi.models.upgrades import FirstBag
+from machiyomi.models.workshop import Workshop, earlier_network
+from support.tiny import FIRST_BUNDLE, TINY_PARAMS, machiyomi
 
 ROOT = Path(__file__).parents[2]
 
@@ -95,12 +96,24 @@ def test_the_export_check_notices_a_model_that_differs(home):
 @pytest.mark.parametrize("name", ["danger", "reader", "blend", "policy"])
 @pytest.mark.parametrize("earlier", ["work", "work/bundle.zip"])
 def test_fine_tuning_starts_from_the_earlier_weights(home, name, earlier):
-    trained, fresh = (Workshop(home / "work/models").network(name) for _ in range(2))
-    for weights in fresh.parameters():
-        torch.nn.init.zeros_(weights)
-    start_from(fresh, name, home / earlier)
-    for ours, theirs in zip(fresh.parameters(), trained.parameters(), strict=True):
+    trained, start = (
+        Workshop(home / "work/models").network(name),
+        earlier_network(name, home / earlier),
+    )
+    for ours, theirs in zip(start.parameters(), trained.parameters(), strict=True):
         assert torch.equal(ours, theirs)
+
+
+def test_a_bundle_of_feature_version_1_is_fine_tuned_and_compared(home):
+    shutil.copytree(home / "work/tables", home / "tuned/tables")
+    machiyomi(
+        "train", "--work", "tuned", "--params", "params.yaml", "--from", FIRST_BUNDLE, cwd=home
+    )
+    machiyomi("export", "--work", "tuned", cwd=home)
+    result = machiyomi("evaluate", "--work", "tuned", "--against", FIRST_BUNDLE, "--json", cwd=home)
+    tenpai = json.loads(result.stdout)["tasks"]["tenpai_closed"]
+    assert tenpai["differences"]["other bundle"]["log_loss"]["high"] < 0
+    assert isinstance(earlier_network("danger", home / "tuned/bundle.zip"), FirstBag)
 
 
 def test_a_bundle_compared_with_itself_differs_by_nothing(home):

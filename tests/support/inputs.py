@@ -165,4 +165,4 @@ def _exact_risks(arrays):
     """Stands in for the networks' output, whose rounding could tip a threshold or a tie."""
     tenpai = np.where(arrays["danger riichi"], 1, [0.25, 0.125, 0.5]).astype(np.float32)
     ron = arrays["danger can_ron"] * tenpai[..., None] / 16
-    return Risks(tenpai, ron, 4096 + 2048 * tenpai, ron, ron, ron[..., :5])
+    return Risks(tenpai, ron, 4096 + 2048 * tenpai)

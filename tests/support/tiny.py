@@ -2,6 +2,10 @@
 
 import subprocess
 import sys
+from pathlib import Path
+
+FIRST_BUNDLE = Path(__file__).with_name("features-1.zip")
+"""Of feature version 1, from 30 simulated games, with weights rounded so that it packs small."""
 
 TINY_PARAMS = """\
 split: {test: 15, validation: 15, blend: 15, decisions: 25}

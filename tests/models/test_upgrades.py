@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+import torch
+
+from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.opponents import READING, every_pair
+from machiyomi.agent.standard import StandardAgent
+from machiyomi.features.positions import Positions
+from machiyomi.models.workshop import earlier_network
+from support.scripts import scripted
+from support.tiny import FIRST_BUNDLE
+
+
+@pytest.fixture
+def seat():
+    hands = ["777z147m258p369s1z", "", "123456m99p23478s"]
+    return scripted(hands, ". . 3p>* 7z 2m 4s 2z 5m .>").seen_by(0)
+
+
+def test_a_bundle_of_feature_version_1_answers_as_under_the_release_that_made_it(seat):
+    agent = StandardAgent(load_bundle(FIRST_BUNDLE))
+    threats = agent.threats(seat)
+    manzu = [0.03908, 0, 0.054523, 0.056128, 0, 0.054164, 0.072249, 0.030368, 0.048116]
+    assert threats.ron[2, :9] == pytest.approx(manzu, abs=2e-6)
+    assert threats.tenpai == pytest.approx([0, 0.494644, 1, 0.497556], abs=2e-6)
+    assert threats.value == pytest.approx([0, 3544.97, 3525.75, 3523.38], abs=0.02)
+    assert threats.spread[2, :3] == pytest.approx([0.002133, 0, 0.00062], abs=2e-6)
+    assert agent.discard_preferences(seat)[27] == pytest.approx(0.101106, abs=2e-6)
+
+
+@pytest.mark.parametrize("name", ["danger", "blend"])
+def test_its_networks_come_to_fine_tuning_unchanged(seat, name):
+    bundle, inputs = load_bundle(FIRST_BUNDLE), every_pair(Positions.of(seat))[:2]
+    if name == "blend":
+        reading = np.random.default_rng(0).normal(size=(3, READING)).astype(np.float32)
+        inputs = *inputs, bundle["danger"](*inputs)[0], reading
+    with torch.no_grad():
+        outputs = earlier_network(name, FIRST_BUNDLE)(*map(torch.from_numpy, inputs))
+    outputs = [outputs] if name == "danger" else outputs
+    for ours, theirs in zip(outputs, bundle[name](*inputs), strict=True):
+        assert ours.numpy() == pytest.approx(theirs, abs=1e-4)
