@@ -19,10 +19,8 @@ from machiyomi.features.positions import Positions, value_honours
 PLANES, FACTS = 21, 31
 FIRST_PLANES, FIRST_FACTS = 15, 26
 """Those of feature version 1, which come first. Its bundles are given no others."""
-UNSEEN, SAFE, HELD = 0, 1, 2
-"""The planes that the networks also read by name."""
-RIICHI = 0
-"""And the fact."""
+UNSEEN, SAFE, RIICHI = 0, 1, 0
+"""The places of two planes and a fact that the networks also read by name."""
 
 _IS_FIVE = EYE[FIVES].sum(0)
 _NEIGHBOURS = {
@@ -104,7 +102,7 @@ def danger_inputs(positions: Positions, row: Array, side: Array) -> DangerInputs
     last_turn, riichi_step = last_change[:, 0], public.riichi_step[row]
     rounds_left = 4 * positions.winds[row] - positions.round[row]
     score = positions.scores[row, opponent]
-    leads = positions.scores[row] - score[:, None]
+    gaps = positions.scores[row] - score[:, None]
     facts = as_columns(
         [
             riichi,
@@ -132,8 +130,8 @@ def danger_inputs(positions: Positions, row: Array, side: Array) -> DangerInputs
             np.tanh((score - 25000) / 15000),
             positions.winds[row] == 1,
             rounds_left / 8,
-            (leads > 0).sum(1) / 3,
-            np.tanh(leads.min(1) / -15000),
+            (gaps > 0).sum(1) / 3,
+            np.tanh(-gaps.min(1) / 15000),  # Its lead over the last.
             ((riichi_step > 0) & (riichi_step < changed)).any(1),
         ],
     )

@@ -38,11 +38,12 @@ class Blend(nn.Module):
         self, planes: Tensor, facts: Tensor, members: Tensor, reading: Tensor
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Logits of tenpai and, given tenpai, of ron and waits; then the log of the value."""
+        # Version 1's planes, and its facts before the later ones, so that its weights still fit.
         planes = planes[:, :FIRST_PLANES]
         bag, lstm = members.mean(1), reading[:, WAITS]
         totals = torch.stack([bag.sigmoid().sum(1), lstm.sigmoid().sum(1) / 2], 1).clamp(max=3)
         verdicts = reading[:, : WAITS.start] / 3, reading[:, WAITS.stop :] / 3
-        first, later = facts.split([FIRST_FACTS, FACTS - FIRST_FACTS], 1)
+        first, later = torch.split(facts, [FIRST_FACTS, FACTS - FIRST_FACTS], 1)
         known = torch.cat([first, planes.sum(2) / 10, totals, *verdicts, later], 1)
         context = self.context(known).relu()
         tenpai, value = self.hand_out(context).unbind(1)

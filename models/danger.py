@@ -1,7 +1,7 @@
 """The bag of MLPs: if this opponent is tenpai, which tiles can it ron?
 
 A member encodes each tile, reads it with the four ranks either side, then reads its whole suit.
-Tiles share those weights, as do the three suits, which are mirrored at random in training.
+Tiles and suits share all weights but a last bias. Suits are mirrored at random in training.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from machiyomi.models.bagging import MemberLinear, bootstrap_batches, member_wei
 from machiyomi.models.examples import CHUNK, drawn, last_discards, pieces
 from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, summed_log_loss
 from machiyomi.models.settings import BagFit
-from machiyomi.models.shapes import FLOOR, ShapeBag
+from machiyomi.models.shapes import FACTORS, FLOOR, OPINIONS, ShapeBag
 
 MIRROR = np.where(RANK < 0, np.arange(WIDTH), np.arange(WIDTH) + 8 - 2 * RANK)
 _RAW, _CODE, _TILE, _SUIT, _HONOUR = 32, 16, 24, 64, 24
@@ -41,9 +41,9 @@ class DangerBag(ShapeBag):
             "code": (_RAW, _CODE),
             "window": (9 * _CODE, _TILE),
             "tile": (_TILE, _TILE),
-            "number_out": (_TILE, 7),
+            "number_out": (_TILE, OPINIONS),
             "honour": (PLANES, _HONOUR),
-            "honour_out": (_HONOUR, 7),
+            "honour_out": (_HONOUR, OPINIONS),
         }
         self.layers = nn.ModuleDict({n: MemberLinear(members, *s) for n, s in by_hand.items()})
         self.weights = nn.ParameterDict(
@@ -51,7 +51,7 @@ class DangerBag(ShapeBag):
         )
         self.raw_rank = nn.Parameter(torch.randn(members, 1, 9, _RAW) / 10)
         self.tile_rank = nn.Parameter(torch.zeros(members, 1, 9, _TILE))
-        self.out_bias = nn.Parameter(torch.zeros(members, 1, WIDTH, 7))
+        self.out_bias = nn.Parameter(torch.zeros(members, 1, WIDTH, OPINIONS))
 
     def opinions(self, planes: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
         k, layer = self.members, self.layers
@@ -61,7 +61,7 @@ class DangerBag(ShapeBag):
             given, (inputs, outputs) = tiles.shape[0], weights.shape[1:]
             return (tiles.reshape(given, -1, inputs) @ weights).view(k, -1, *shape, outputs)
 
-        numbers, honours = planes.transpose(2, 3).split([27, 9], 2)
+        numbers, honours = torch.split(planes.transpose(2, 3), [27, 9], 2)
         from_facts = layer["facts"](facts)[:, :, None]
         to_raw, to_tile, to_honour = from_facts.split([_RAW, _TILE, _HONOUR], -1)
         raw = silu(each("raw", numbers, 3, 9) + (to_raw + self.raw_rank)[:, :, None])
@@ -110,7 +110,7 @@ def danger_lesson(settings: BagFit, seed: int, bag: ShapeBag | None = None) -> L
         weight = weight / weight.sum()
         ron = (_log_loss(odds.sum(2), batch["ron"]) * weight).sum()
         shapes = (_log_loss(odds, batch["shapes"]).sum(2) * weight).sum()
-        held = _held_loss(by_kind[:, :, 4:], planes, batch["held"], sampled / sampled.sum())
+        held = _held_loss(by_kind[:, :, FACTORS:], planes, batch["held"], sampled / sampled.sum())
         return ron + 0.4 * shapes + 0.02 * held, ron
 
     return Lesson("danger", network, "opponents", batches, loss)
@@ -148,7 +148,7 @@ def _log_loss(odds: Tensor, label: Tensor) -> Tensor:
 
 
 def _held_loss(logits: Tensor, planes: Tensor, held: Tensor, weight: Tensor) -> Tensor:
-    """Of the opponent's concealed tiles, which teach far more a hand than its wait does."""
+    """Of the opponent's holding over 0, 1 and 2 copies: a hand teaches more than its wait does."""
     copies = torch.arange(3, device=held.device)[:, None]
     spare = 4 * planes[:, :, UNSEEN, None] - copies
     logits = logits + spare.clamp(min=0.5).log() - (2 + copies)

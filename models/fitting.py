@@ -143,6 +143,8 @@ def fit(
         raise MachiyomiError(f"too few games to train: no examples for the {lesson.name} model")
     network.load_state_dict(state["best"])
     curve: list[dict[str, float]] = state["curve"]
+    if all(state["least"] < point["validation"] for point in curve):
+        log.warning("%s: fine-tuning did not help, so the earlier weights are kept", lesson.name)
     return curve
 
 

@@ -1,4 +1,4 @@
-"""AdamW, but Muon for the hidden layers' weights, which gets more from the same examples.
+"""AdamW, but Muon for the wide matrices, which gets more from the same examples.
 
 Muon (Jordan and others, 2024) steps along the momentum with its singular values evened out. Torch's
 own takes no stack of matrices, and works in bfloat16, which is slow on most processors.
@@ -11,18 +11,18 @@ import torch
 from torch import Tensor, nn
 
 _NARROWEST = 24
-"""A matrix with a shorter side than this reads raw inputs or gives outputs, and suits AdamW."""
+"""Matrices with a shorter side, mostly output layers, are left to AdamW with the biases."""
 _MOMENTUM = 0.95
 
 
 class Optimiser:
     def __init__(self, network: nn.Module, weight_decay: float) -> None:
         named = list(network.named_parameters())
-        self._matrices = [each for name, each in named if _is_hidden(name, each)]
+        self._matrices = [each for name, each in named if _is_wide(name, each)]
         self._momenta = [torch.zeros_like(each) for each in self._matrices]
         self._weight_decay = weight_decay
         self._adam = torch.optim.AdamW(
-            [each for name, each in named if not _is_hidden(name, each)],
+            [each for name, each in named if not _is_wide(name, each)],
             weight_decay=weight_decay,
             betas=(0.9, 0.99),
             fused=True,
@@ -59,5 +59,5 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     return matrices
 
 
-def _is_hidden(name: str, weights: Tensor) -> bool:
+def _is_wide(name: str, weights: Tensor) -> bool:
     return "weight" in name and min(weights.shape[-2:]) >= _NARROWEST

@@ -75,11 +75,15 @@ class Settings:
 
     seed: int = 0
     split: Split = field(default_factory=Split)
-    danger: BagFit = field(default_factory=lambda: BagFit(6, 0.15, 512, learning_rate=0.004))
+    danger: BagFit = field(
+        default_factory=lambda: BagFit(epochs=6, share=0.15, batch=512, learning_rate=0.004)
+    )
     reader: Fit = field(default_factory=lambda: Fit(epochs=2, batch=96))
-    baselines: BagFit = field(default_factory=lambda: BagFit(4, 0.2, learning_rate=0.001))
-    blend: Fit = field(default_factory=lambda: Fit(batch=512, patience=6))
-    policy: Fit = field(default_factory=lambda: Fit(learning_rate=0.002))
+    baselines: BagFit = field(
+        default_factory=lambda: BagFit(epochs=4, share=0.2, learning_rate=0.001)
+    )
+    blend: Fit = field(default_factory=lambda: Fit(share=0.7, batch=512, patience=6))
+    policy: Fit = field(default_factory=lambda: Fit(share=0.75, learning_rate=0.002))
     forests: Forests = field(default_factory=Forests)
 
 
@@ -98,5 +102,6 @@ def preset_settings(preset: Preset) -> Settings:
         reader=replace(full.reader, batch=48),
         baselines=replace(full.baselines, share=0.25),
         blend=replace(full.blend, epochs=2, share=0.5),
+        policy=replace(full.policy, share=1),
         forests=replace(full.forests, trees=20, leaves=500, max_rows=40_000),
     )

@@ -7,8 +7,12 @@ from torch import Tensor, nn
 from machiyomi.features.arrays import RANK, WIDTH
 from machiyomi.features.danger import SAFE, UNSEEN
 
+FACTORS, OPINIONS = 4, 7
+"""A member's outputs for a kind: a log factor for each shape, then three for a training aid."""
 FLOOR = 1e-5
 """Added to odds before their logarithm is taken."""
+_CACHED_PAIRS = 96
+"""As many as stay in the processor's cache on their way through a bag."""
 
 
 def _shift(offset: int) -> Tensor:
@@ -28,25 +32,27 @@ class ShapeBag(nn.Module):
         self.members = members
 
     def opinions(self, planes: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
-        """(members, pairs, 7, 36) and (members, pairs, 1, 1).
+        """(members, pairs, OPINIONS, 36) and (members, pairs, 1, 1).
 
-        By kind: the logs of the four shapes' factors, then logits of holding over 0, 1 and 2
-        copies, which are only a training aid. Then the log of the odds that the shapes share out.
+        The second is the log of the odds that the shapes share out.
         The inputs' first axis is the member, or of length 1 if all see the same.
         """
         raise NotImplementedError
 
     def forward(self, planes: Tensor, facts: Tensor) -> Tensor:
         """Logits as (pairs, members, 36)."""
+        if planes.is_cpu and not torch.onnx.is_in_onnx_export() and len(planes) > _CACHED_PAIRS:
+            parts = zip(*(torch.split(x, _CACHED_PAIRS) for x in (planes, facts)), strict=True)
+            return torch.cat([self(*part) for part in parts])
         odds = self.odds(planes[None], *self.opinions(planes[None], facts[None]))
         return (odds.sum(2) + FLOOR).log().transpose(0, 1)
 
     def odds(self, planes: Tensor, by_kind: Tensor, total: Tensor) -> Tensor:
         """(members, pairs, 4, 36): of a ron on a side of a run, a gap, a pair and a single."""
-        weights = self._ways(planes) * by_kind[:, :, :4].clamp(-12, 12).exp()
+        weights = self._ways(planes) * by_kind[:, :, :FACTORS].clamp(-12, 12).exp()
         weights = weights * (total.exp() / (weights.sum((2, 3), keepdim=True) + 1e-9))
         two_below, below, above, _ = self.shifts
-        side, gap, pair, single = weights.split(1, 2)
+        side, gap, pair, single = torch.split(weights, 1, 2)
         return torch.cat([side @ (above + two_below), gap @ below, pair, single], 2)
 
     def _ways(self, planes: Tensor) -> Tensor:

@@ -111,7 +111,7 @@ def _train_stage(job: Job, task: tuple[str, dict[str, Any]]) -> str:
             record["sizes"] = _scaling(job, checkpoint)
         else:
             lesson = _lesson(job, stage)
-            if job.earlier and fine_tuned:
+            if job.earlier and fine_tuned and stage != "danger":
                 lesson.network.load_state_dict(earlier_network(stage, job.earlier).state_dict())
             shards = baseline_shards(corpus) if stage == "baselines" else None
             record["curve"] = fit(

@@ -83,8 +83,11 @@ def learning(training: dict[str, Any], games: int) -> Figure:
             axes.plot([p["step"] for p in curve], [p[part] for p in curve], style, ms=3, label=part)
         axes.set(title=name, xlabel="step", ylabel="loss")
         axes.legend(frameon=False)
-    whole = min(point["validation"] for point in training["danger"]["curve"])
-    sizes = [*training["scaling"]["sizes"], {"games": games, "validation": whole}]
+    sizes = list(training["scaling"]["sizes"])
+    # A fine-tuned bag also knows other games, so it has no place on this curve.
+    if not training["danger"]["fine_tuned"]:
+        whole = min(point["validation"] for point in training["danger"]["curve"])
+        sizes.append({"games": games, "validation": whole})
     panels[-1].plot([s["games"] for s in sizes], [s["validation"] for s in sizes], "o-", color=_INK)
     panels[-1].set(
         title="danger, by training games", xlabel="games", ylabel="validation loss", xscale="log"

@@ -21,11 +21,15 @@ def inputs():
 
 def logits(planes, facts):
     torch.manual_seed(0)
+    bag = DangerBag(2)
+    for name, weights in bag.named_parameters():
+        if name != "out_bias":
+            torch.nn.init.normal_(weights, std=0.1)
     with torch.no_grad():
-        return DangerBag(2)(torch.from_numpy(planes), torch.from_numpy(facts)).numpy()
+        return bag(torch.from_numpy(planes), torch.from_numpy(facts)).numpy()
 
 
-def test_swapping_suits_swaps_the_answers(inputs):
+def test_swapping_suits_swaps_the_answers_while_the_last_bias_is_zero(inputs):
     swap = np.r_[9:18, 18:27, 0:9, 27:36]
     swapped = logits(inputs.planes[..., swap], inputs.facts)
     assert swapped == pytest.approx(logits(*inputs[:2])[..., swap], abs=1e-4)

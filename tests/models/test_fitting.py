@@ -64,13 +64,14 @@ def test_it_stops_once_validation_stops_improving(corpus, tmp_path):
     assert curve[-1]["validation"] >= curve[-2]["validation"]
 
 
-def test_fine_tuning_that_only_harms_keeps_the_weights_that_it_was_given(corpus, tmp_path):
+def test_fine_tuning_that_only_harms_keeps_the_weights_that_it_was_given(corpus, tmp_path, caplog):
     trained, _, _ = train(corpus, tmp_path / "first.pt")
     given = deepcopy(trained)
     harmful = replace(SETTINGS, epochs=2, share=1, batch=16, learning_rate=0.2)
     lesson = danger_lesson(harmful, 0, trained)
     fit(lesson, corpus, harmful, 0, tmp_path / "second.pt", is_trained=True)
     assert all(map(torch.equal, given.parameters(), trained.parameters()))
+    assert "the earlier weights are kept" in caplog.text
 
 
 def test_no_validation_game_is_named_as_the_cause(corpus, tmp_path):

@@ -29,6 +29,7 @@ from machiyomi.models.workshop import Workshop, earlier_network
 from support.tiny import FIRST_BUNDLE, TINY_PARAMS, machiyomi
 
 ROOT = Path(__file__).parents[2]
+NETWORKS = "danger", "reader", "blend", "policy"
 
 
 @pytest.fixture(scope="module")
@@ -93,15 +94,33 @@ def test_the_export_check_notices_a_model_that_differs(home):
         check_parity(workshop, swapped, inputs)
 
 
-@pytest.mark.parametrize("name", ["danger", "reader", "blend", "policy"])
+def fine_tune(home, work, earlier, **changes):
+    """Trains the four networks, by steps too small to change them."""
+    params = yaml.safe_load(TINY_PARAMS)
+    for name in NETWORKS:
+        params[name] |= {"epochs": 1, "learning_rate": 1e-12, **changes.get(name, {})}
+    (work / "params.yaml").write_text(yaml.safe_dump(params))
+    shutil.copytree(home / "work/tables", work / "tables")
+    options = "--params", work / "params.yaml", "--from", earlier, "--jobs", 1
+    stages = (f"--only={name}" for name in NETWORKS)
+    return machiyomi("train", "--work", work, *options, *stages, check=False)
+
+
 @pytest.mark.parametrize("earlier", ["work", "work/bundle.zip"])
-def test_fine_tuning_starts_from_the_earlier_weights(home, name, earlier):
-    trained, start = (
-        Workshop(home / "work/models").network(name),
-        earlier_network(name, home / earlier),
-    )
-    for ours, theirs in zip(start.parameters(), trained.parameters(), strict=True):
-        assert torch.equal(ours, theirs)
+def test_fine_tuning_starts_from_the_earlier_weights(home, earlier, tmp_path):
+    result = fine_tune(home, tmp_path, home / earlier)
+    assert result.returncode == 0, result.stderr
+    for name in NETWORKS:
+        tuned, given = (
+            Workshop(work / "models").network(name) for work in (tmp_path, home / "work")
+        )
+        for ours, theirs in zip(tuned.parameters(), given.parameters(), strict=True):
+            assert torch.allclose(ours, theirs, atol=1e-7)
+
+
+def test_fine_tuning_a_bag_of_another_size_names_the_setting(home, tmp_path):
+    result = fine_tune(home, tmp_path, FIRST_BUNDLE, danger={"members": 3})
+    assert "features-1.zip: its bag has 2 members; set danger.members" in result.stderr
 
 
 def test_a_bundle_of_feature_version_1_is_fine_tuned_and_compared(home):

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 FIRST_BUNDLE = Path(__file__).with_name("features-1.zip")
-"""Of feature version 1, from 30 simulated games, with weights rounded so that it packs small."""
+"""Exported by the last release of feature version 1, from 30 simulated games. Its weights are
+rounded so that it packs small, and the blend's last ones are random so that every input tells."""
 
 TINY_PARAMS = """\
 split: {test: 15, validation: 15, blend: 15, decisions: 25}
