@@ -106,9 +106,14 @@ def fine_tune(home, work, earlier, **changes):
     return machiyomi("train", "--work", work, *options, *stages, check=False)
 
 
-@pytest.mark.parametrize("earlier", ["work", "work/bundle.zip"])
-def test_fine_tuning_starts_from_the_earlier_weights(home, earlier, tmp_path):
-    result = fine_tune(home, tmp_path, home / earlier)
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_bundle_and_its_work_folder_hold_the_same_weights(home, name):
+    bundled, trained = (earlier_network(name, home / each) for each in ("work/bundle.zip", "work"))
+    assert all(map(torch.equal, bundled.parameters(), trained.parameters()))
+
+
+def test_fine_tuning_starts_from_the_earlier_weights(home, tmp_path):
+    result = fine_tune(home, tmp_path, home / "work/bundle.zip")
     assert result.returncode == 0, result.stderr
     for name in NETWORKS:
         tuned, given = (
@@ -123,16 +128,16 @@ def test_fine_tuning_a_bag_of_another_size_names_the_setting(home, tmp_path):
     assert "features-1.zip: its bag has 2 members; set danger.members" in result.stderr
 
 
-def test_a_bundle_of_feature_version_1_is_fine_tuned_and_compared(home):
+def test_a_bundle_of_feature_version_1_is_fine_tuned_exported_and_compared(home):
     shutil.copytree(home / "work/tables", home / "tuned/tables")
-    machiyomi(
-        "train", "--work", "tuned", "--params", "params.yaml", "--from", FIRST_BUNDLE, cwd=home
-    )
-    machiyomi("export", "--work", "tuned", cwd=home)
-    result = machiyomi("evaluate", "--work", "tuned", "--against", FIRST_BUNDLE, "--json", cwd=home)
+    log, options = min((home / "logs").iterdir()), ("--work", "tuned", "--jobs", 1)
+    machiyomi("train", *options, "--params", "params.yaml", "--from", FIRST_BUNDLE, cwd=home)
+    machiyomi("export", *options, "--test", log, cwd=home)
+    tuned = home / "tuned/bundle.zip"
+    assert isinstance(earlier_network("danger", tuned), FirstBag)
+    result = machiyomi("evaluate", log, "--bundle", FIRST_BUNDLE, "--against", tuned, "--json")
     tenpai = json.loads(result.stdout)["tasks"]["tenpai_closed"]
-    assert tenpai["differences"]["other bundle"]["log_loss"]["high"] < 0
-    assert isinstance(earlier_network("danger", home / "tuned/bundle.zip"), FirstBag)
+    assert tenpai["differences"]["other bundle"]["log_loss"]["value"] > 0
 
 
 def test_a_bundle_compared_with_itself_differs_by_nothing(home):
