@@ -15,7 +15,7 @@ demo: .venv/train.installed
 	$(BIN)/machiyomi run $(if $(LOGS),$(call quoted,$(LOGS))) --work $(call quoted,$(WORK)) --preset quick
 
 test: .venv/dev.installed
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

@@ -4,6 +4,11 @@ from pathlib import Path
 import pytest
 
 
+def pytest_collection_modifyitems(items):
+    """The pipeline's run takes as long as all the rest, so a worker must begin with it."""
+    items.sort(key=lambda item: item.path.name != "test_run.py")
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real logs, which may not be redistributed and so is never in the repository."""

@@ -94,13 +94,19 @@ def test_the_export_check_notices_a_model_that_differs(home):
         check_parity(workshop, swapped, inputs)
 
 
+def with_tables(home, work):
+    """The MLflow database comes too, as making one is slow."""
+    shutil.copytree(home / "work/tables", work / "tables")
+    shutil.copy(home / "work/mlflow.db", work)
+
+
 def fine_tune(home, work, earlier, **changes):
     """Trains the four networks, by steps too small to change them."""
     params = yaml.safe_load(TINY_PARAMS)
     for name in NETWORKS:
         params[name] |= {"epochs": 1, "learning_rate": 1e-12, **changes.get(name, {})}
     (work / "params.yaml").write_text(yaml.safe_dump(params))
-    shutil.copytree(home / "work/tables", work / "tables")
+    with_tables(home, work)
     options = "--params", work / "params.yaml", "--from", earlier, "--jobs", 1
     stages = (f"--only={name}" for name in NETWORKS)
     return machiyomi("train", "--work", work, *options, *stages, check=False)
@@ -129,7 +135,7 @@ def test_fine_tuning_a_bag_of_another_size_names_the_setting(home, tmp_path):
 
 
 def test_a_bundle_of_feature_version_1_is_fine_tuned_exported_and_compared(home):
-    shutil.copytree(home / "work/tables", home / "tuned/tables")
+    with_tables(home, home / "tuned")
     log, options = min((home / "logs").iterdir()), ("--work", "tuned", "--jobs", 1)
     machiyomi("train", *options, "--params", "params.yaml", "--from", FIRST_BUNDLE, cwd=home)
     machiyomi("export", *options, "--test", log, cwd=home)
