@@ -3,7 +3,7 @@ PYTHON ?= python3
 LOGS ?=
 WORK ?= data/demo
 BIN := .venv/bin
-FOLDERS := api agent arena crawler features game models pipeline search viewer
+FOLDERS := api agent arena common crawler features game mahjongai models pipeline protocols search viewer
 # The install links each source file, so it is redone when a folder gains or loses one.
 SOURCES := pyproject.toml constraints.txt $(shell find $(FOLDERS) -type d ! -name __pycache__)
 # Tenhou's file names have an & in them, and not every shell expands the ~ in LOGS=~/logs.

@@ -13,7 +13,7 @@ stages:
 
   extract:
     cmd: machiyomi extract "${logs}" --out data/work/tables
-    deps: ["${logs}", features/schema.py, features/version.py]
+    deps: ["${logs}", features/tables/schema.py, features/inputs/version.py]
     outs:
       - data/work/tables: {persist: true, cache: false}
 
@@ -22,7 +22,7 @@ stages:
     params: [preset, seed, split, danger]
     deps:
       - data/work/tables
-      - features/danger.py
+      - features/inputs/danger.py
       - models/danger.py
       - models/shapes.py
       - models/bagging.py
@@ -37,7 +37,7 @@ stages:
     params: [preset, seed, split, reader]
     deps:
       - data/work/tables
-      - features/turns.py
+      - features/inputs/turns.py
       - models/reader.py
       - models/examples.py
       - models/fitting.py
@@ -64,7 +64,7 @@ stages:
     params: [preset, seed, split, danger]
     deps:
       - data/work/tables
-      - features/danger.py
+      - features/inputs/danger.py
       - models/danger.py
       - models/shapes.py
       - models/bagging.py
@@ -96,8 +96,8 @@ stages:
       - data/work/models/danger/model.pt
       - data/work/models/reader/model.pt
       - data/work/models/blend/model.pt
-      - features/discards.py
-      - features/prospects.py
+      - features/inputs/discards.py
+      - features/inputs/prospects.py
       - models/policy.py
       - models/examples.py
       - models/fitting.py
@@ -113,8 +113,8 @@ stages:
       - data/work/models/danger/model.pt
       - data/work/models/reader/model.pt
       - data/work/models/blend/model.pt
-      - features/choices.py
-      - features/prospects.py
+      - features/inputs/choices.py
+      - features/inputs/prospects.py
       - models/forests.py
       - models/choices.py
       - models/examples.py

@@ -12,11 +12,11 @@ from typing import Any, Protocol, TypeAlias
 
 import onnxruntime
 
+from machiyomi.common.files import replacing
 from machiyomi.features.arrays import Array
-from machiyomi.features.danger import FIRST_FACTS, FIRST_PLANES
-from machiyomi.features.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
+from machiyomi.features.inputs.danger import FIRST_FACTS, FIRST_PLANES
+from machiyomi.features.inputs.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.files import replacing
 
 FORMAT_VERSION = 1
 PACKAGED = Path(__file__).with_name("bundle.zip")

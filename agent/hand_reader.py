@@ -7,7 +7,7 @@ from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.opponents import OpponentModel, Threats
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
-from machiyomi.game.mjai import Message, read_event, read_rules
+from machiyomi.game.formats.mjai import Message, read_event, read_rules
 from machiyomi.game.view import View
 
 

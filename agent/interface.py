@@ -1,10 +1,13 @@
 """What a mahjong agent is."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from machiyomi.game.events import Move
 from machiyomi.game.seat import Seat
+
+Decision: TypeAlias = tuple[Seat, Sequence[Move]]
+"""A seat and its legal moves."""
 
 
 class Agent(Protocol):
@@ -14,3 +17,15 @@ class Agent(Protocol):
         A call can lose to another seat's, so a choice is only a request. After `Riichi` the agent
         is asked again for the discard. Each hand brings a new `Seat` object.
         """
+
+
+class BatchAgent(Agent, Protocol):
+    def choose_batch(self, decisions: Sequence[Decision]) -> list[Move]:
+        """What `choose` would say to each. They may come from any games and seats."""
+
+
+def choose_batch(agent: Agent, decisions: Sequence[Decision]) -> list[Move]:
+    """In one call if the agent is a `BatchAgent`, and otherwise one at a time."""
+    if batched := getattr(agent, "choose_batch", None):
+        return list(batched(decisions))
+    return [agent.choose(seat, moves) for seat, moves in decisions]

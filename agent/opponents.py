@@ -6,10 +6,10 @@ import numpy as np
 
 from machiyomi.agent.bundle import Models
 from machiyomi.features.arrays import WIDTH, Array, sigmoid
-from machiyomi.features.danger import DangerInputs, danger_inputs
-from machiyomi.features.positions import Positions
-from machiyomi.features.risks import Risks
-from machiyomi.features.turns import discards_of, turn_inputs
+from machiyomi.features.inputs.danger import DangerInputs, danger_inputs
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.risks import Risks
+from machiyomi.features.inputs.turns import discards_of, turn_inputs
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS
 

@@ -7,11 +7,11 @@ import numpy as np
 from machiyomi.agent.bundle import PLAYING_MODELS, Models
 from machiyomi.agent.judgement import has_route, is_pointless, should_abort, should_win
 from machiyomi.agent.opponents import OpponentModel, Threats, is_calm
-from machiyomi.features.choices import FOREST_OF, as_matrix, call_inputs, riichi_inputs
-from machiyomi.features.discards import discard_inputs
 from machiyomi.features.facts import option_of
-from machiyomi.features.positions import Positions
-from machiyomi.features.risks import Risks
+from machiyomi.features.inputs.choices import FOREST_OF, as_matrix, call_inputs, riichi_inputs
+from machiyomi.features.inputs.discards import discard_inputs
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.risks import Risks
 from machiyomi.game.events import Call, Discard, Move, NoWin, Pass, Riichi, Win
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import Phase

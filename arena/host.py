@@ -13,7 +13,7 @@ from machiyomi.agent.loading import load_agent
 from machiyomi.arena.play import AgentPlayer
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Move
-from machiyomi.game.mjai import Message, read_event, read_rules, write_event
+from machiyomi.game.formats.mjai import Message, read_event, read_rules, write_event
 
 _NO_DECISION = ("start_game", "end_kyoku", "end_game")
 

@@ -12,12 +12,12 @@ from machiyomi.arena.engine import Engine, IllegalMoveError
 from machiyomi.arena.entrants import Choices, Entrant, play_alike
 from machiyomi.arena.play import Player, play_out
 from machiyomi.arena.process import BotError
+from machiyomi.common.files import write_text
+from machiyomi.common.progress import progress
 from machiyomi.game.errors import IllegalEventError, MachiyomiError
 from machiyomi.game.events import SEATS, Event, Move, Rules, Scores
-from machiyomi.game.files import write_text
-from machiyomi.game.mjai import write_mjai
-from machiyomi.game.mjlog_writer import write_mjlog
-from machiyomi.game.progress import progress
+from machiyomi.game.formats.mjai import write_mjai
+from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.record import Game
 
 log = logging.getLogger(__name__)

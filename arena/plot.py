@@ -10,7 +10,7 @@ from machiyomi.arena import stats
 from machiyomi.arena.report import LABELS
 from machiyomi.arena.results import Results
 from machiyomi.arena.rooms import Room
-from machiyomi.game.files import replacing
+from machiyomi.common.files import replacing
 
 _PANELS = {
     "Placements": ("first", "second", "third", "fourth"),

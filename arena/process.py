@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.events import Deal, Discard, Event, Move, NoWin, Pass, Reason, Rules, Scores
-from machiyomi.game.mjai import Message, read_event, read_line, write_event, write_rules
+from machiyomi.game.formats.mjai import Message, read_event, read_line, write_event, write_rules
 from machiyomi.game.view import View
 
 START_SECONDS = 60

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from machiyomi.common.files import write_text
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS, Call, CallType, Riichi, Win
-from machiyomi.game.files import write_text
 from machiyomi.game.record import Game
 
 VERSION = 1

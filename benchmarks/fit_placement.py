@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from machiyomi.agent.lookahead.placement import WEIGHTS, lead_terms
+from machiyomi.common.files import write_text
 from machiyomi.features.arrays import Array, sigmoid
-from machiyomi.game.files import write_text
 from machiyomi.models.settings import Split
 
 MOST_HANDS, HANDS_A_ROW = 8, 30_000

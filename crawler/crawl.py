@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from machiyomi.common.progress import progress
 from machiyomi.crawler.client import Client, FetchError
 from machiyomi.crawler.collections import EMPTY, RawLog, unpack
 from machiyomi.crawler.listings import local_pages, parse_listing, parse_page
 from machiyomi.crawler.store import Selection, Store
 from machiyomi.game.errors import MachiyomiError, MalformedLogError, UnsupportedGameError
-from machiyomi.game.progress import progress
 
 log = logging.getLogger(__name__)
 

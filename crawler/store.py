@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from machiyomi.common.locks import exclusive
 from machiyomi.crawler.listings import is_south, page_stamp
-from machiyomi.crawler.locks import exclusive
 from machiyomi.game.errors import MachiyomiError
 
 STORE_VERSION = 1

@@ -1,8 +1,6 @@
 """The errors that bad input causes. Each message is one line, fit to show to a user."""
 
-
-class MachiyomiError(Exception):
-    """A problem with what the user supplied, as opposed to a fault in the program."""
+from machiyomi.common.errors import MachiyomiError as MachiyomiError
 
 
 class MalformedLogError(MachiyomiError, ValueError):

@@ -7,8 +7,8 @@ import numpy as np
 from torch import Tensor, nn
 
 from machiyomi.features.arrays import Array, mask_bits
-from machiyomi.features.schema import OPPONENTS
-from machiyomi.features.shards import Shard, shard_names
+from machiyomi.features.tables.schema import OPPONENTS
+from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.models.bagging import MemberLinear, bootstrap_batches
 from machiyomi.models.baselines import Pairs, Tables, order_blind_counts, points_by_kind
 from machiyomi.models.examples import CHUNK, drawn, pieces

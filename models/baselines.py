@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from machiyomi.features.arrays import EYE, IS_HONOUR, RANK, WIDTH, Array, mask_bits
-from machiyomi.features.positions import Positions
-from machiyomi.features.shards import Shard
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.tables.shards import Shard
 
 RIICHI, OPEN, CLOSED = range(3)
 """The classes of opponent."""

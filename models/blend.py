@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from machiyomi.agent.bundle import Models
 from machiyomi.agent.opponents import READING, TENPAI, TYPICAL_POINTS, VALUE, WAITS
 from machiyomi.features.arrays import WIDTH, Array, mask_bits
-from machiyomi.features.danger import FACTS, FIRST_FACTS, FIRST_PLANES, danger_inputs
-from machiyomi.features.schema import OPPONENTS
-from machiyomi.features.shards import Shard
+from machiyomi.features.inputs.danger import FACTS, FIRST_FACTS, FIRST_PLANES, danger_inputs
+from machiyomi.features.tables.schema import OPPONENTS
+from machiyomi.features.tables.shards import Shard
 from machiyomi.models.examples import drawn, last_discards, mean_points, pieces, readings
 from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, summed_log_loss
 from machiyomi.models.settings import Fit

@@ -8,8 +8,8 @@ import numpy as np
 from machiyomi.agent.bundle import Models
 from machiyomi.agent.opponents import heeded
 from machiyomi.features.arrays import Array, mask_bits
-from machiyomi.features.choices import FOREST_OF, call_inputs, riichi_inputs
-from machiyomi.features.shards import Shard
+from machiyomi.features.inputs.choices import FOREST_OF, call_inputs, riichi_inputs
+from machiyomi.features.tables.shards import Shard
 from machiyomi.models.examples import CHUNK, last_discards, pieces
 
 

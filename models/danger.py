@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, silu
 
 from machiyomi.features.arrays import EYE, KIND, RANK, WIDTH, Array, mask_bits
-from machiyomi.features.danger import FACTS, PLANES, RIICHI, UNSEEN, danger_inputs
-from machiyomi.features.shards import Shard
+from machiyomi.features.inputs.danger import FACTS, PLANES, RIICHI, UNSEEN, danger_inputs
+from machiyomi.features.tables.shards import Shard
 from machiyomi.models.bagging import MemberLinear, bootstrap_batches, member_weights
 from machiyomi.models.examples import CHUNK, drawn, last_discards, pieces
 from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, summed_log_loss

@@ -13,15 +13,15 @@ from threadpoolctl import threadpool_limits
 from machiyomi.agent.bundle import Bundle, load_bundle
 from machiyomi.agent.judgement import has_route
 from machiyomi.agent.opponents import WAITS, combine, every_pair, is_calm
+from machiyomi.common.progress import progress
 from machiyomi.features.arrays import KIND, Array, sigmoid
-from machiyomi.features.choices import as_matrix
-from machiyomi.features.discards import discard_inputs
-from machiyomi.features.positions import Positions
-from machiyomi.features.risks import Risks
-from machiyomi.features.schema import OPPONENTS
-from machiyomi.features.shards import ALL_BUCKETS, Shard, shard_names
+from machiyomi.features.inputs.choices import as_matrix
+from machiyomi.features.inputs.discards import discard_inputs
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.risks import Risks
+from machiyomi.features.tables.schema import OPPONENTS
+from machiyomi.features.tables.shards import ALL_BUCKETS, Shard, shard_names
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.progress import progress
 from machiyomi.models import baselines
 from machiyomi.models.baselines import CLOSED, OPEN, RIICHI, TILE_CLASSES, Pairs
 from machiyomi.models.choices import Choices, call_choices, riichi_choices

@@ -9,9 +9,9 @@ import numpy as np
 from machiyomi.agent.bundle import Models
 from machiyomi.agent.opponents import READING, STATE
 from machiyomi.features.arrays import Array
-from machiyomi.features.positions import Positions
-from machiyomi.features.shards import Rows, Shard
-from machiyomi.features.turns import TurnInputs, discards_of, turn_inputs
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.turns import TurnInputs, discards_of, turn_inputs
+from machiyomi.features.tables.shards import Rows, Shard
 
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 """`map`, or one that spreads the work over processes."""

@@ -14,9 +14,9 @@ from onnx import TensorProto, helper, numpy_helper
 from machiyomi.agent.bundle import PLAYING_MODELS, Model, Models
 from machiyomi.agent.opponents import STATE, assess
 from machiyomi.features.arrays import Array
-from machiyomi.features.choices import as_matrix
-from machiyomi.features.discards import discard_inputs
-from machiyomi.features.shards import Shard
+from machiyomi.features.inputs.choices import as_matrix
+from machiyomi.features.inputs.discards import discard_inputs
+from machiyomi.features.tables.shards import Shard
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.models.baselines import Pairs, order_blind_counts
 from machiyomi.models.choices import call_choices, riichi_choices

@@ -15,11 +15,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from machiyomi.common.files import replacing
+from machiyomi.common.progress import progress
 from machiyomi.features.arrays import Array
-from machiyomi.features.shards import Shard, shard_names
+from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.files import replacing
-from machiyomi.game.progress import progress
 from machiyomi.models.optimiser import Optimiser
 from machiyomi.models.settings import Fit, Split
 

@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from machiyomi.agent.bundle import Models
+from machiyomi.common.progress import progress
 from machiyomi.features.arrays import Array, mask_bits
-from machiyomi.features.choices import FOREST_OF, as_matrix
-from machiyomi.features.shards import shard_names
+from machiyomi.features.inputs.choices import FOREST_OF, as_matrix
+from machiyomi.features.tables.shards import shard_names
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.progress import progress
 from machiyomi.models.choices import Choices, call_choices, riichi_choices
 from machiyomi.models.examples import chosen, readings
 from machiyomi.models.fitting import Corpus

@@ -10,8 +10,8 @@ from torch.nn.functional import cross_entropy
 from machiyomi.agent.bundle import Models
 from machiyomi.agent.opponents import heeded
 from machiyomi.features.arrays import KIND, Array
-from machiyomi.features.discards import CANDIDATE_FACTS, FACTS, discard_inputs
-from machiyomi.features.shards import Shard
+from machiyomi.features.inputs.discards import CANDIDATE_FACTS, FACTS, discard_inputs
+from machiyomi.features.tables.shards import Shard
 from machiyomi.models.examples import drawn, last_discards, pieces, readings
 from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors
 from machiyomi.models.settings import Fit

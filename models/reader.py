@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from machiyomi.agent.opponents import SHAPES, STATE, TENPAI, TYPICAL_POINTS, VALUE, WAITS
 from machiyomi.features.arrays import EYE, KIND, Array, mask_bits
-from machiyomi.features.schema import SHAPE_COLUMNS
-from machiyomi.features.shards import Shard
-from machiyomi.features.turns import FACTS, PLANES
+from machiyomi.features.inputs.turns import FACTS, PLANES
+from machiyomi.features.tables.schema import SHAPE_COLUMNS
+from machiyomi.features.tables.shards import Shard
 from machiyomi.models.examples import Turns, drawn, mean_points, pieces, rivers
 from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, summed_log_loss
 from machiyomi.models.settings import Fit

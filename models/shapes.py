@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from machiyomi.features.arrays import RANK, WIDTH
-from machiyomi.features.danger import SAFE, UNSEEN
+from machiyomi.features.inputs.danger import SAFE, UNSEEN
 
 FACTORS, OPINIONS = 4, 7
 """A member's outputs for a kind: a log factor for each shape, then three for a training aid."""

@@ -14,8 +14,8 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from machiyomi.features.shards import read_table, shard_names
-from machiyomi.features.version import FEATURE_VERSION
+from machiyomi.features.inputs.version import FEATURE_VERSION
+from machiyomi.features.tables.shards import read_table, shard_names
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.models.baseline_training import baseline_shards, count_lesson, fit_tables
 from machiyomi.models.blend import blend_lesson

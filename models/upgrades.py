@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from machiyomi.features.danger import FACTS, FIRST_FACTS, FIRST_PLANES
+from machiyomi.features.inputs.danger import FACTS, FIRST_FACTS, FIRST_PLANES
 from machiyomi.models.bagging import MemberLinear
 from machiyomi.models.shapes import ShapeBag
 

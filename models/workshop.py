@@ -13,10 +13,10 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from machiyomi.agent.bundle import Model, load_bundle
+from machiyomi.common.files import replacing, write_text
 from machiyomi.features.arrays import Array
-from machiyomi.features.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
+from machiyomi.features.inputs.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.files import replacing, write_text
 from machiyomi.models.baseline_training import CountMlps
 from machiyomi.models.blend import Blend
 from machiyomi.models.danger import DangerBag

@@ -3,20 +3,12 @@
 import logging
 import os
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.pipeline.commands.arena import arena
-from machiyomi.pipeline.commands.boardgame import boardgame
-from machiyomi.pipeline.commands.bot import bot
-from machiyomi.pipeline.commands.check import check
-from machiyomi.pipeline.commands.connect import connect
-from machiyomi.pipeline.commands.crawl import crawl
-from machiyomi.pipeline.commands.extract import extract
-from machiyomi.pipeline.commands.review import review
-from machiyomi.pipeline.commands.serve import serve
-from machiyomi.pipeline.commands.stages import evaluate, export, run, simulate, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -26,23 +18,30 @@ def machiyomi() -> None:
     """Riichi mahjong from Tenhou logs to an opponent model and a bot that plays with it."""
 
 
-for command in (
-    run,
-    crawl,
-    check,
-    extract,
-    train,
-    export,
-    evaluate,
-    simulate,
-    bot,
-    connect,
-    serve,
-    arena,
-    review,
-    boardgame,
-):
-    app.command()(command)
+COMMANDS = {
+    "review": ["review"],
+    "coach": ["coach"],
+    "advise": ["advise"],
+    "bot": ["bot"],
+    "connect": ["connect"],
+    "serve": ["serve"],
+    "arena": ["arena"],
+    "compare": ["compare"],
+    "crawl": ["crawl"],
+    "check": ["check"],
+    "convert": ["convert"],
+    "extract": ["extract"],
+    "stages": ["run", "train", "export", "evaluate", "simulate"],
+    "predict": ["predict"],
+    "improve": ["improve"],
+    "boardgame": ["boardgame"],
+}
+"""The commands of each module of `pipeline/commands/`."""
+
+for module, names in COMMANDS.items():
+    if find_spec(path := f"machiyomi.pipeline.commands.{module}"):
+        for name in names:
+            app.command()(getattr(import_module(path), name))
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from machiyomi.agent.bundle import BundleError, load_bundle
-from machiyomi.features.shards import ALL_BUCKETS
-from machiyomi.game.files import write_text
+from machiyomi.common.files import write_text
+from machiyomi.features.tables.shards import ALL_BUCKETS
 from machiyomi.models.evaluation import BUNDLE, evaluate
 from machiyomi.models.settings import Settings, Split, Stage
 from machiyomi.models.tracking import tracked_run

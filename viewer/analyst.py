@@ -13,8 +13,8 @@ from machiyomi.agent.levels import Level, make_agent
 from machiyomi.agent.opponents import Threats
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.game.events import SEATS, Call, Discard, Move, Pass, Riichi, Win
+from machiyomi.game.formats.mjai import write_event
 from machiyomi.game.hand import acceptance_without
-from machiyomi.game.mjai import write_event
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS
 from machiyomi.game.tiles import KIND_OF, NAMES, Counts, Mask, in_order, kinds_in

@@ -16,11 +16,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 from machiyomi.agent.bundle import Bundle
-from machiyomi.agent.player import Decision, Player
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Deal, Event, Rules
 from machiyomi.game.record import hand_name
+from machiyomi.protocols.client import Client, Decision
 from machiyomi.viewer.analyst import Analyst, Json
 from machiyomi.viewer.page import render_page, to_json
 from machiyomi.viewer.review import document
@@ -45,7 +45,7 @@ class _Game:
 
 
 class Watcher:
-    """An observer for `Player`. It keeps the latest game only."""
+    """An observer for `Client`. It keeps the latest game only."""
 
     def __init__(self, model: StandardAgent, bot: str) -> None:
         self._analyst = Analyst(model)
@@ -56,7 +56,7 @@ class Watcher:
         self._ended = False
         self.told_of_end = threading.Event()
 
-    def __call__(self, player: Player, happening: Event | Decision) -> None:
+    def __call__(self, player: Client, happening: Event | Decision) -> None:
         game, view = self._game, player.view
         if game is None or game.events is not player.events or game.seat != view.index:
             game = self._game = _Game(player.events, view.index, view.rules, player.names)
@@ -147,7 +147,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def watching(
-    player: Player, bundle: Bundle, bot: str, defence: bool = True, port: int = 0
+    player: Client, bundle: Bundle, bot: str, defence: bool = True, port: int = 0
 ) -> Iterator[str]:
     """Show `player`'s games until the block ends, and yield the address. Port 0 is any free one."""
     watcher = Watcher(StandardAgent(bundle, defence), bot)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from machiyomi.common.progress import progress
 from machiyomi.game.events import Call, Connection, Discard, Draw, Riichi, Scores
-from machiyomi.game.progress import progress
 from machiyomi.game.record import Game, deal_of
 from machiyomi.game.replay import replayed, verify
 from machiyomi.viewer.analyst import Analyst, Json

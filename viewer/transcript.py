@@ -21,7 +21,7 @@ from machiyomi.game.events import (
     Rules,
     Win,
 )
-from machiyomi.game.mjai import write_event
+from machiyomi.game.formats.mjai import write_event
 from machiyomi.game.record import hand_name
 from machiyomi.game.scoring import YAKU_NAMES
 from machiyomi.game.seat import Seat

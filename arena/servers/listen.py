@@ -10,13 +10,13 @@ from functools import partial
 
 from websockets.sync.server import serve
 
-from machiyomi.agent.protocols.links import Link, LinkError, TcpLink, WebSocketLink
-from machiyomi.agent.protocols.tenhou_wire import JsonCodec, XmlCodec
 from machiyomi.arena.servers import Dialect
 from machiyomi.arena.servers.mjai import host_mjsonp, host_riichilab
 from machiyomi.arena.servers.practice import Club
 from machiyomi.arena.servers.tenhou import TenhouHost
 from machiyomi.game.errors import MachiyomiError
+from machiyomi.protocols.links import Link, LinkError, TcpLink, WebSocketLink
+from machiyomi.protocols.tenhou_wire import JsonCodec, XmlCodec
 
 log = logging.getLogger(__name__)
 Handler = Callable[[Link], None]

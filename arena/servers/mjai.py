@@ -7,14 +7,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from machiyomi.agent.protocols.links import Link, LinkError
-from machiyomi.agent.protocols.mjai import action_key
 from machiyomi.arena.servers.practice import Club, Practice
 from machiyomi.game.errors import MalformedLogError
 from machiyomi.game.events import Discard, Draw, Event, Move, NewDora, NoWin, Pass, Win
-from machiyomi.game.mjai import Message, read_line, write_event, write_rules
+from machiyomi.game.formats.mjai import Message, read_line, write_event, write_rules
 from machiyomi.game.tiles import NAMES
 from machiyomi.game.view import View, masked
+from machiyomi.protocols.links import Link, LinkError
+from machiyomi.protocols.mjai import action_key
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Protocol
 
 from machiyomi.agent.interface import Agent
-from machiyomi.agent.protocols.records import timestamp
 from machiyomi.arena.engine import Engine
 from machiyomi.arena.play import AgentPlayer
+from machiyomi.common.files import write_text
 from machiyomi.game.events import SEATS, Discard, Event, Move, Pass, Rules, Scores
-from machiyomi.game.files import write_text
-from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.view import masked
+from machiyomi.protocols.records import timestamp
 
 log = logging.getLogger(__name__)
 

@@ -3,11 +3,11 @@
 import threading
 import time
 
-from machiyomi.agent.protocols.links import Link
-from machiyomi.agent.protocols.tenhou_wire import GUEST, Codec
 from machiyomi.arena.servers.practice import Club
 from machiyomi.arena.servers.tenhou_seat import Line, TenhouSeat
-from machiyomi.game.mjlog import rules_of
+from machiyomi.game.formats.mjlog import rules_of
+from machiyomi.protocols.links import Link
+from machiyomi.protocols.tenhou_wire import GUEST, Codec
 
 _SECONDS_A_GAME_IS_KEPT = 300
 _SECONDS_TO_LOG_IN = 300

@@ -6,8 +6,6 @@ import time
 from collections import deque
 from collections.abc import Container, Iterable, Sequence
 
-from machiyomi.agent.protocols import tenhou_wire as wire
-from machiyomi.agent.protocols.links import Link, LinkError
 from machiyomi.arena.servers.practice import Practice
 from machiyomi.game.errors import MalformedLogError
 from machiyomi.game.events import (
@@ -25,8 +23,10 @@ from machiyomi.game.events import (
     Riichi,
     Win,
 )
-from machiyomi.game.mjlog_writer import Element, HandWriter, opening, owari
+from machiyomi.game.formats.mjlog_writer import Element, HandWriter, opening, owari
 from machiyomi.game.tiles import in_order, tile_of_id
+from machiyomi.protocols import tenhou_wire as wire
+from machiyomi.protocols.links import Link, LinkError
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import typer
 
 from machiyomi.arena.rooms import Room
+from machiyomi.common.files import write_text
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.files import write_text
 
 log = logging.getLogger(__name__)
 _AGENTS = (

@@ -34,13 +34,13 @@ def bot(
     watch_port: WatchPortOption = 0,
 ) -> None:
     """Play mjai on stdin and stdout: an event or an array of events a line, one answer each."""
-    from machiyomi.agent.player import Player
-    from machiyomi.agent.protocols.mjai import MjaiSession
-    from machiyomi.agent.protocols.stdio import answers
+    from machiyomi.protocols.client import Client
+    from machiyomi.protocols.mjai import MjaiSession
+    from machiyomi.protocols.stdio import answers
 
     stdout = sys.stdout
     with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for an answer.
-        player = Player(
+        player = Client(
             chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
         )
         explainer = None

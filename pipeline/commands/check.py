@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from machiyomi.common.progress import progress
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.progress import progress
 
 log = logging.getLogger(__name__)
 

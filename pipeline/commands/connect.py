@@ -54,9 +54,9 @@ def connect(
     Credentials come from MACHIYOMI_RIICHILAB_TOKEN and MACHIYOMI_TENHOU_ID.
     Tenhou admits bots only by its operator's permission.
     """
-    from machiyomi.agent.player import Player
-    from machiyomi.agent.protocols.connect import Server, play_games
-    from machiyomi.agent.protocols.tenhou_wire import parse_game_type
+    from machiyomi.protocols.client import Client
+    from machiyomi.protocols.connect import Server, play_games
+    from machiyomi.protocols.tenhou_wire import parse_game_type
 
     pairs = [each.partition(":") for each in header or ()]
     if not all(key.strip() and colon for key, colon, _ in pairs):
@@ -65,7 +65,7 @@ def connect(
     server = Server(url, name, lobby, parse_game_type(game_type), headers, timeout)
     stdout = sys.stdout
     with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for a result.
-        player = Player(
+        player = Client(
             chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
         )
         with watched(player, watch, watch_port, agent or level.value, bundle, no_defence):

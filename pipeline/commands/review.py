@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from machiyomi.agent.levels import Level, check_options
+from machiyomi.common.files import write_text
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
-from machiyomi.game.files import write_text
 from machiyomi.pipeline.commands.agent_options import (
     BundleOption,
     SearchIterationsOption,

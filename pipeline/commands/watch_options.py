@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from machiyomi.agent.player import Player
+    from machiyomi.protocols.client import Client
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ WatchPortOption = Annotated[
 
 @contextmanager
 def watched(
-    player: "Player", watch: bool, port: int, bot: str, bundle: Path | None, no_defence: bool
+    player: "Client", watch: bool, port: int, bot: str, bundle: Path | None, no_defence: bool
 ) -> Iterator[None]:
     if not (watch or port):
         yield

@@ -9,7 +9,7 @@ import pytest
 
 from machiyomi.agent.hand_reader import HandReader
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.mjai import messages
+from machiyomi.game.formats.mjai import messages
 from support.games import simulated_games
 from support.tiny import machiyomi
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from machiyomi.agent.judgement import has_route, is_pointless, should_abort, should_win
-from machiyomi.features.choices import call_inputs
 from machiyomi.features.facts import option_of
-from machiyomi.features.positions import Positions
-from machiyomi.features.risks import Risks
+from machiyomi.features.inputs.choices import call_inputs
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.risks import Risks
 from support.scripts import scripted
 
 PINFU = "123456m99p23478s"

@@ -30,7 +30,8 @@ for line in sys.stdin:
 QUIET_BOT = """
 import json, sys
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.game import events, mjai, view
+from machiyomi.game import events, view
+from machiyomi.game.formats import mjai
 mine = view.View(int(sys.argv[1]))
 for line in sys.stdin:
     if event := mjai.read_event(json.loads(line)):

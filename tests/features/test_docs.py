@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from machiyomi.features.schema import SCHEMAS, TABLES_VERSION
+from machiyomi.features.tables.schema import SCHEMAS, TABLES_VERSION
 from support.games import simulated_games
 from support.inputs import shard_of
 

@@ -6,13 +6,13 @@ import pytest
 
 from machiyomi.agent.opponents import every_pair
 from machiyomi.features.arrays import mask_bits
-from machiyomi.features.choices import call_inputs, riichi_inputs
-from machiyomi.features.discards import discard_inputs
 from machiyomi.features.facts import Option
-from machiyomi.features.positions import Positions
-from machiyomi.features.risks import Risks
-from machiyomi.features.shards import Shard, TablesError, shard_names
-from machiyomi.features.turns import discards_of, turn_inputs
+from machiyomi.features.inputs.choices import call_inputs, riichi_inputs
+from machiyomi.features.inputs.discards import discard_inputs
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.risks import Risks
+from machiyomi.features.inputs.turns import discards_of, turn_inputs
+from machiyomi.features.tables.shards import Shard, TablesError, shard_names
 from machiyomi.game.events import Call
 from machiyomi.game.replay import replays
 from machiyomi.game.tiles import DORA_OF, count_kinds, parse_tiles

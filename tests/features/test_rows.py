@@ -2,12 +2,12 @@
 
 import pytest
 
-from machiyomi.features.extraction import TableBuilder
 from machiyomi.features.facts import Option
-from machiyomi.features.schema import SCHEMAS
+from machiyomi.features.tables.extraction import TableBuilder
+from machiyomi.features.tables.schema import SCHEMAS
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import Connection
-from machiyomi.game.mjai import read_mjai, write_mjai
+from machiyomi.game.formats.mjai import read_mjai, write_mjai
 from machiyomi.game.record import Game
 from support.games import simulated_games
 from support.inputs import tables_of

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from machiyomi.features.positions import Positions
+from machiyomi.features.inputs.positions import Positions
 from machiyomi.game.events import Deal, Discard, Draw, Riichi
 from machiyomi.game.tiles import HIDDEN, parse_tiles
 from machiyomi.game.view import View

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from machiyomi.agent.opponents import every_pair
-from machiyomi.features.danger import UNSEEN
-from machiyomi.features.positions import Positions
+from machiyomi.features.inputs.danger import UNSEEN
+from machiyomi.features.inputs.positions import Positions
 from machiyomi.models.danger import DangerBag, danger_lesson
 from machiyomi.models.settings import BagFit
 from machiyomi.models.shapes import FLOOR

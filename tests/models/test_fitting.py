@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 import torch
 
-from machiyomi.features.extraction import TableBuilder
+from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.models.bagging import bootstrap_counts
 from machiyomi.models.danger import danger_lesson
 from machiyomi.models.fitting import Corpus, fit
 from machiyomi.models.settings import BagFit, Split
-from machiyomi.pipeline.extract_shards import encode
+from machiyomi.pipeline.extract.shards import encode
 from support.games import simulated_games
 
 SETTINGS = BagFit(epochs=4, members=2)

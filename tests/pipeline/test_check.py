@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.mjai import write_mjai
-from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.formats.mjai import write_mjai
+from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.pipeline.cli import app
 from support.games import simulated_games
 

@@ -19,7 +19,7 @@ from machiyomi.crawler.client import RETRIES, Client
 from machiyomi.crawler.collections import MAX_LOG_BYTES, read_logs
 from machiyomi.crawler.crawl import FAILURES_IN_A_ROW
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.pipeline.cli import app
 from support.games import simulated_games
 

@@ -14,15 +14,15 @@ import pyarrow.parquet as pq
 import pytest
 from typer.testing import CliRunner
 
-from machiyomi.features.extraction import TableBuilder
-from machiyomi.features.schema import SCHEMAS
+from machiyomi.features.tables.extraction import TableBuilder
+from machiyomi.features.tables.schema import SCHEMAS
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.mjai import write_mjai
-from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.formats.mjai import write_mjai
+from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.pipeline import extract as extraction
-from machiyomi.pipeline import extract_shards
 from machiyomi.pipeline.cli import app
 from machiyomi.pipeline.extract import Summary, extract
+from machiyomi.pipeline.extract import shards as extract_shards
 from support.games import simulated_games
 
 COUNT = 6
@@ -203,7 +203,8 @@ def test_a_second_extraction_is_refused(logs, out):
 
 KILLED_RUN = """
 import os, signal, sys
-from machiyomi.pipeline import extract, extract_shards
+from machiyomi.pipeline import extract
+from machiyomi.pipeline.extract import shards as extract_shards
 from pyarrow import fs
 
 class Doomed(fs.LocalFileSystem):
@@ -267,7 +268,7 @@ def test_storage_named_by_pyarrow_or_fsspec(logs, out, tmp_path):
 
 DIE_ON_FIRST_TASK = """
 import os, signal
-from machiyomi.features.extraction import TableBuilder
+from machiyomi.features.tables.extraction import TableBuilder
 TableBuilder.add = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 """
 

@@ -19,7 +19,7 @@ from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.arena.play import play_game
-from machiyomi.features.shards import Shard, shard_names
+from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.replay import verify
 from machiyomi.models.export import check_parity, sample_inputs

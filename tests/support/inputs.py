@@ -13,16 +13,16 @@ import pyarrow.parquet as pq
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.opponents import OpponentModel, assess, every_pair
 from machiyomi.features.arrays import mask_bits
-from machiyomi.features.choices import call_inputs, riichi_inputs
-from machiyomi.features.discards import discard_inputs
-from machiyomi.features.extraction import TableBuilder
 from machiyomi.features.facts import option_of
-from machiyomi.features.positions import Positions
-from machiyomi.features.risks import Risks
-from machiyomi.features.shards import Shard
-from machiyomi.features.turns import discards_of, turn_inputs
+from machiyomi.features.inputs.choices import call_inputs, riichi_inputs
+from machiyomi.features.inputs.discards import discard_inputs
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.risks import Risks
+from machiyomi.features.inputs.turns import discards_of, turn_inputs
+from machiyomi.features.tables.extraction import TableBuilder
+from machiyomi.features.tables.shards import Shard
 from machiyomi.game.events import Call, Discard, Draw, Riichi
-from machiyomi.game.mjai import messages, read_event, read_rules, write_event
+from machiyomi.game.formats.mjai import messages, read_event, read_rules, write_event
 from machiyomi.game.tiles import KIND_OF
 from machiyomi.game.view import View, masked
 from machiyomi.models.examples import Turns, last_discards, readings, rivers

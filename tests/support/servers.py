@@ -3,12 +3,12 @@
 import json
 from contextlib import contextmanager
 
-from machiyomi.agent.player import Player
-from machiyomi.agent.protocols.connect import Server, play_games
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.servers.listen import serving
 from machiyomi.arena.servers.practice import Club
 from machiyomi.game.events import Rules
+from machiyomi.protocols.client import Client
+from machiyomi.protocols.connect import Server, play_games
 
 
 @contextmanager
@@ -27,5 +27,5 @@ def practice_server(dialect, folder, seed=0, patience=20):
 def play_on(url, agent, folder, games=1, observer=None, patience=20, **settings):
     results = []
     server = Server(url, patience=patience, **settings)
-    play_games(Player(agent, observer), server, games, folder, results.append)
+    play_games(Client(agent, observer), server, games, folder, results.append)
     return results

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from machiyomi.game.mjai import write_mjai
+from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.pipeline.cli import app
 from support.games import simulated_games
 

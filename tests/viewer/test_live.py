@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 import pytest
 
 from machiyomi.agent.bundle import load_bundle
-from machiyomi.agent.player import Player
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Discard
-from machiyomi.game.mjai import write_event
+from machiyomi.game.formats.mjai import write_event
+from machiyomi.protocols.client import Client
 from machiyomi.viewer.live import Watcher, watching
 from support.servers import practice_server
 
@@ -38,7 +38,7 @@ def play(player, events):
 
 def watched_player(game, model=None):
     watcher = Watcher(model or StandardAgent(load_bundle()), "greedy")
-    player = Player(GreedyAgent(), watcher)
+    player = Client(GreedyAgent(), watcher)
     player.start_game(1, game.rules, game.names)
     return player, watcher
 
@@ -105,14 +105,14 @@ def test_play_goes_on_while_a_request_is_stuck(game):
 
 
 def test_the_server_answers_its_own_name_only_and_outlasts_a_silent_browser():
-    with watching(Player(GreedyAgent()), load_bundle(), "greedy") as address:
+    with watching(Client(GreedyAgent()), load_bundle(), "greedy") as address:
         url = urlsplit(address)
         assert url.hostname == "127.0.0.1"
         with socket.create_connection((url.hostname, url.port)):
             assert get(address, "/")[0] == 200
         assert get(address, "/news", Host="elsewhere.test")[0] == 403
         assert get(address, "/news?seen=x")[0] == get(address, "/page.py")[0] == 404
-        second = watching(Player(GreedyAgent()), load_bundle(), "greedy", port=url.port)
+        second = watching(Client(GreedyAgent()), load_bundle(), "greedy", port=url.port)
         with pytest.raises(MachiyomiError, match=f"port {url.port}"), second:
             pass
 

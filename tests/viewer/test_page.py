@@ -11,15 +11,15 @@ from typer.testing import CliRunner
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.opponents import Threats
-from machiyomi.agent.player import Player
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.events import Call, CallType, Discard, NewDora, RiichiAccepted
-from machiyomi.game.mjai import write_event
+from machiyomi.game.formats.mjai import write_event
 from machiyomi.game.replay import replayed
 from machiyomi.game.tiles import KIND_OF, NAMES, TILE_NAMED
 from machiyomi.game.view import masked
 from machiyomi.pipeline.cli import app
+from machiyomi.protocols.client import Client
 from machiyomi.viewer.analyst import Analyst, make_analyst
 from machiyomi.viewer.live import watching
 from machiyomi.viewer.page import render_page
@@ -242,7 +242,7 @@ def test_riichi_and_results_match_the_replay(page, game, reviewed):
 
 
 def test_the_live_page_follows_play(page, game):
-    player = Player(GreedyAgent())
+    player = Client(GreedyAgent())
     player.start_game(1, game.rules, game.names)
     with watching(player, load_bundle(), "greedy") as address:
         page.goto(address)

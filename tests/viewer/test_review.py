@@ -23,7 +23,7 @@ from machiyomi.game.events import (
     Rules,
     Win,
 )
-from machiyomi.game.mjai import write_mjai
+from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.game.record import deal_of
 from machiyomi.game.tiles import NAMES, in_order, parse_tiles
 from machiyomi.pipeline.cli import app

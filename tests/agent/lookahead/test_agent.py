@@ -17,7 +17,7 @@ from machiyomi.arena.entrants import parse_entrant, play_alike
 from machiyomi.arena.play import play_game
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Discard, Riichi, Rules
-from machiyomi.game.mjai import write_mjai
+from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.game.replay import verify
 from machiyomi.pipeline.cli import app
 from machiyomi.search import mcts

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of mahjong: atomic files, locks, progress and compiling."""

@@ -1,0 +1,1 @@
+"""The models' inputs, all expanded from `Positions`."""

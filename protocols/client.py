@@ -1,0 +1,102 @@
+"""An agent at a table. Every protocol plays through this, and nothing here can stop a game."""
+
+import logging
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from machiyomi.agent.interface import Agent
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.game.events import Event, Move, Rules
+from machiyomi.game.seat import Seat
+from machiyomi.game.view import View, masked
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Decision:
+    moves: Sequence[Move]
+    choice: Move
+
+
+Observer: TypeAlias = Callable[["Client", Event | Decision], None]
+"""Called after each event has been applied, and after each choice."""
+
+
+class Client:
+    """Its state follows the events that it observes, never its own choices."""
+
+    def __init__(self, agent: Agent, observer: Observer | None = None) -> None:
+        self.agent = agent
+        self.observer = observer
+        self.start_game(0, Rules())
+
+    def start_game(self, index: int, rules: Rules, names: Sequence[str] = ("",) * 4) -> None:
+        self.view = View(index, rules)
+        self.names = tuple(names)
+        self.events: list[Event] = []
+        """The game so far, with other seats' tiles hidden."""
+
+    @property
+    def seat(self) -> Seat | None:
+        """None before the first deal, and in a hand whose events did not add up."""
+        return self.view.seat
+
+    def observe(self, event: Event) -> None:
+        event = masked(event, self.view.index)
+        self.events.append(event)
+        try:
+            self.view.apply(event)
+        except Exception as error:
+            self._lose_hand(error)
+        self._tell(event)
+
+    def legal_moves(self) -> list[Move]:
+        try:
+            return self.view.legal_moves()
+        except Exception as error:
+            self._lose_hand(error)
+            return []
+
+    def decide(self, moves: Sequence[Move]) -> Move:
+        """The agent's choice among `moves`, or a legal stand-in if it has none."""
+        seat = self.seat
+        if seat is None:
+            return moves[-1]
+        try:
+            choice = self.agent.choose(seat, tuple(moves))
+            if choice not in moves:
+                raise ValueError(f"{choice!r} is not a legal move")
+        except Exception as error:
+            choice = _stand_in(seat, moves)
+            name = type(self.agent).__name__
+            log.warning("%s failed (%s); playing %s", name, _describe(error), choice)
+        self._tell(Decision(moves, choice))
+        return choice
+
+    def _lose_hand(self, error: Exception) -> None:
+        self.view.seat = None
+        log.warning("lost track of the hand (%s); discarding every draw until the next", error)
+
+    def _tell(self, happening: Event | Decision) -> None:
+        if self.observer:
+            try:
+                self.observer(self, happening)
+            except Exception as error:
+                log.warning("the observer failed (%s)", _describe(error))
+
+
+def _stand_in(seat: Seat, moves: Sequence[Move]) -> Move:
+    try:
+        choice = GreedyAgent().choose(seat, moves)
+    except Exception:  # The agent may have damaged the seat.
+        return moves[-1]
+    return choice if choice in moves else moves[-1]
+
+
+def _describe(error: Exception) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error}, at {Path(frame.filename).name}:{frame.lineno}"

@@ -1,0 +1,51 @@
+"""What is kept of a game played on a server: the seat's own view of it, and the result."""
+
+import json
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from machiyomi.common.files import write_text
+from machiyomi.game.events import Connection, Deal, NoWin, Scores, Win
+from machiyomi.game.formats.mjai import Message, write_event, write_rules
+from machiyomi.game.settlement import ranks
+from machiyomi.protocols.client import Client
+
+RECORD_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Result:
+    seat: int
+    names: tuple[str, ...]
+    scores: Scores | None
+    """By absolute seat; None if the game was not seen to its end."""
+    rank: int | None
+    """1 for first."""
+    record: str
+
+    def __str__(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def save_game(player: Client, scores: Scores | None, folder: Path) -> Result:
+    index = player.view.index
+    start = {"type": "start_game", "id": index, "names": player.names}
+    lines: list[Message] = [start | write_rules(player.view.rules) | {"record": RECORD_VERSION}]
+    events = [event for event in player.events if type(event) is not Connection]
+    for event, following in zip(events, [*events[1:], None], strict=True):
+        lines.append(write_event(event))
+        if isinstance(event, Win | NoWin) and (following is None or type(following) is Deal):
+            lines.append({"type": "end_kyoku"})
+    if scores:
+        lines.append({"type": "end_game", "scores": scores})
+    path = folder / f"{timestamp()}-seat{index}.jsonl"
+    write_text(path, "".join(json.dumps(line) + "\n" for line in lines))
+    return Result(
+        index, player.names, scores, ranks(scores)[index] + 1 if scores else None, str(path)
+    )
+
+
+def timestamp() -> str:
+    """Now, as the start of a file's name."""
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"

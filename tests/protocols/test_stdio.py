@@ -1,0 +1,171 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.game.events import Call, CallType, Discard, Draw, NewDora, Riichi, RiichiAccepted
+from machiyomi.game.formats.mjai import messages, read_event, write_event
+from machiyomi.game.tiles import HIDDEN, TILE_NAMED
+from machiyomi.game.view import masked
+from machiyomi.protocols.client import Client
+from machiyomi.protocols.mjai import MjaiSession
+from machiyomi.protocols.stdio import answers
+from support.games import simulated_games
+from support.positions import deal
+
+NONE = {"type": "none"}
+SCATTERED, TENPAI = "123m 258p 258s 1234z", "123456789m 1122z"
+
+
+def as_json(item):
+    if isinstance(item, list):
+        return [as_json(each) for each in item]
+    return item if isinstance(item, dict) else write_event(item)
+
+
+def ask(*lines, seat=0, agent=None):
+    """A line is text, a message, an event, or a list of those two."""
+    texts = [line if isinstance(line, str) else json.dumps(as_json(line)) for line in lines]
+    session = MjaiSession(Client(agent or GreedyAgent()), seat)
+    return [json.loads(answer) for answer in answers(session, texts)]
+
+
+def recorded(seat, game=0, hide=False):
+    start, *rest = messages(simulated_games(game + 1)[game])
+    if hide:
+        rest = [write_event(masked(e, seat)) if (e := read_event(m)) else m for m in rest]
+    return [start | {"id": seat}, *rest]
+
+
+def test_a_recorded_game_gets_its_own_moves_back_whatever_is_visible():
+    lines = recorded(2) + recorded(1, game=1)
+    replies = ask(*lines, seat=None)
+    assert replies == ask(*recorded(2, hide=True), *recorded(1, game=1, hide=True), seat=None)
+    checked, seat = 0, None
+    for number, line in enumerate(lines):
+        seat = line.get("id", seat)
+        if line.get("actor") == seat and line["type"] in ("dahai", "reach"):
+            assert replies[number - 1] == line
+            checked += 1
+    assert checked > 100
+
+
+def test_riichi_takes_two_exchanges_and_keeps_tenpai():
+    replies = ask([deal(TENPAI), Draw(0, 33)], [Riichi(0)])
+    assert replies == [write_event(Riichi(0)), write_event(Discard(0, 33, True))]
+
+
+def test_an_indicator_after_the_draw_does_not_cost_the_discard():
+    kan = Call(0, CallType.DAIMINKAN, 0, (0, 0, 0), 3)
+    play = [deal("111m 258p 258s 1234z", 3), Draw(3, HIDDEN), Discard(3, 0, True), kan, Draw(0, 33)]
+    assert ask([*play, NewDora(5)])[0]["type"] == "dahai"
+    assert [reply["type"] for reply in ask(*play, NewDora(5))[-2:]] == ["dahai", "none"]
+
+
+def test_a_riichi_tile_is_answered_once():
+    play = [deal(TENPAI, 1), Draw(1, HIDDEN), Riichi(1), Discard(1, 27, True), RiichiAccepted(1)]
+    assert ask(*play)[-2:] == [{"type": "hora", "actor": 0, "target": 1, "pai": "E"}, NONE]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["{oops", "7", "[null]", "[" * 5000, '{"type":"dahai"}', '{"type":"start_game","id":9}',
+     '{"type":"tsumo","actor":0,"pai":"9z"}', '{"type":"tsumo","actor":0,"pai":[]}',
+     '{"type":"nukidora"}', '{"type":"start_kyoku","tehais":3}'],
+    ids=lambda line: line[:40],
+)  # fmt: skip
+def test_a_malformed_line_is_named_and_play_goes_on(line, caplog):
+    _, reply, after = ask(deal(SCATTERED), line, Draw(0, 33))
+    assert reply["type"] == "none"
+    assert reply["error"].startswith("line 2: ")
+    assert reply["error"] in caplog.text
+    assert after["type"] == "dahai"
+
+
+@pytest.mark.parametrize("seat", [None, 3])
+def test_a_process_started_mid_game_picks_up_at_the_next_hand(seat):
+    lines = recorded(3, hide=True)
+    second = [n for n, line in enumerate(lines) if line["type"] == "start_kyoku"][1]
+    late = ask(*lines[4:], seat=seat)
+    assert late[second - 4 :] == ask(*lines)[second:]
+    for line, reply in zip(lines[4:second], late, strict=False):
+        own_draw = line["type"] == "tsumo" and line["actor"] == 3
+        assert reply == (line | {"type": "dahai", "tsumogiri": True} if own_draw else NONE)
+
+
+def test_an_impossible_event_loses_only_that_hand(caplog):
+    replies = ask(deal(SCATTERED), Discard(0, 33, False), Draw(0, 4), deal(TENPAI), Draw(0, 27))
+    assert replies[2] == write_event(Discard(0, 4, True))
+    assert replies[4]["type"] == "hora"
+    assert "seat 0 discards without a tile to spare" in caplog.text
+
+
+def test_listed_actions_are_obeyed():
+    def reply(hand, tile, **hints):
+        return ask(deal(hand), write_event(Draw(0, TILE_NAMED[tile])) | hints)[-1]
+
+    assert reply(TENPAI, "C")["type"] == "reach"
+    assert reply(TENPAI, "C", possible_actions=[])["type"] == "dahai"
+    assert reply(TENPAI, "C", possible_actions=[], cannot_dahai=["C"])["pai"] != "C"
+    only = {"type": "dahai", "actor": 0, "pai": "2m"}
+    assert reply(SCATTERED, "C", possible_actions=[only]) == only | {"tsumogiri": False}
+    assert reply(SCATTERED, "C", possible_actions=[{"type": "hora"}]) == {"type": "hora"}
+
+
+def test_scores_carry_over_for_a_server_that_leaves_them_out():
+    start = {name: value for name, value in write_event(deal(TENPAI)).items() if name != "scores"}
+    win = {"type": "hora", "actor": 1, "target": 2, "deltas": [0, 3000, -2000, 0]}
+    session = MjaiSession(Client(GreedyAgent()))
+    for message in (start, write_event(RiichiAccepted(3)), win, start):
+        session.receive(message)
+    assert session.player.seat.table.scores == [25000, 28000, 23000, 24000]
+
+
+def run_bot(*arguments, text):
+    command = [sys.executable, "-m", "machiyomi", "bot", *arguments]
+    done = subprocess.run(command, input=text, capture_output=True, check=True)
+    return [json.loads(line) for line in done.stdout.splitlines()], done.stderr.decode()
+
+
+def test_the_command_keeps_stdout_for_answers(tmp_path):
+    source = "class Loud:\n    def choose(self, seat, moves):\n        print('hmm')\n"
+    (tmp_path / "loud.py").write_text(source + "        return moves[-1]\n")
+    line = json.dumps(as_json([{"type": "start_game"}, deal(SCATTERED), Draw(0, 33)])).encode()
+    text = b"\xef\xbb\xbf" + line + b"\r\n\xff\xfe\n\n"
+    replies, log = run_bot("0", "--agent", f"{tmp_path}/loud.py:Loud", text=text)
+    assert [reply["type"] for reply in replies] == ["dahai", "none", "none"]
+    assert "hmm" in log
+    assert "line 2: not JSON" in log
+
+
+def test_explain_adds_meta_to_every_answer_in_a_hand():
+    lines = recorded(1)
+    lines = lines[: lines.index({"type": "end_kyoku"}) + 1]
+    replies, log = run_bot("--explain", text="\n".join(map(json.dumps, lines)).encode())
+    assert not log
+    assert ["meta" in reply for reply in replies] == [False, *[True] * (len(lines) - 2), False]
+    for line, reply in zip(lines[1:-1], replies[1:-1], strict=True):
+        meta = reply["meta"]
+        assert [len(meta[key]) for key in ("tenpai", "value")] == [4, 4]
+        assert [len(row) for row in meta["ron"]] == [34] * 4
+        assert not any([meta["tenpai"][1], meta["value"][1], *meta["ron"][1]])
+        holds = line.get("actor") == 1 and line["type"] in ("tsumo", "reach", "chi", "pon")
+        assert ("discard" in meta) == holds
+        if holds:
+            assert sum(meta["discard"].values()) == pytest.approx(1)
+        if reply["type"] == "dahai":
+            assert reply["pai"] == max(meta["discard"], key=meta["discard"].get)
+
+
+def test_the_bot_starts_no_blas_threads(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    program = (
+        "import atexit; from threadpoolctl import threadpool_info as pools;"
+        "atexit.register(lambda: print(*{pool['num_threads'] for pool in pools()}));"
+        "from machiyomi.pipeline.cli import main; main()"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", program, "bot"], input=b"").strip() == b"1"
+    )
