@@ -1,23 +1,80 @@
-"""Atomic output."""
+"""Output that is whole or absent, and never takes the place of an input."""
 
+import errno
 import os
-from collections.abc import Iterator
+import shutil
+import tempfile
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from machiyomi.common.errors import MachiyomiError
+
+_DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    """Yield a scratch path whose content becomes that of `path` only if the block succeeds.
+
+    A link is followed, and a pipe or a device is written to, so none of them is replaced.
+    A failure to write, such as a full disk, is reported under the name `path`.
+    """
+    if path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    stream = _is_stream(path)
+    target = Path(os.path.realpath(path))
+    folder = Path(tempfile.gettempdir()) if stream else target.parent
+    folder.mkdir(parents=True, exist_ok=True)
+    scratch = folder / f".{path.name[:40]}.{uuid.uuid4().hex[:8]}.tmp"
     try:
         yield scratch
-        scratch.replace(path)
+        if stream:
+            with scratch.open("rb") as source, path.open("ab") as sink:
+                shutil.copyfileobj(source, sink)
+        else:
+            scratch.replace(target)
+    except OSError as error:
+        if error.errno and str(error.filename or scratch) == str(scratch):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        if scratch.exists():
+            scratch.unlink()
+
+
+def _is_stream(path: Path) -> bool:
+    # /dev/stdout looks like a plain file when the shell has redirected it to one.
+    return path.exists() and (not path.is_file() or path.parent in _DESCRIPTOR_FOLDERS)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(data)
 
 
 def write_text(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+    """Write UTF-8, with the same line ends on every system."""
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def refuse_overwrite(
+    output: Path | None,
+    inputs: Iterable[Path | str | None],
+    ours: Callable[[Path], bool] = lambda _: False,
+) -> None:
+    """Fail if the file `output` is one of `inputs`, under any name.
+
+    A file that lies in an input folder counts as an input, unless `ours` recognises it as
+    the output of an earlier run. Inputs that are None or name nothing on disk are ignored.
+    """
+    if output is None or not output.is_file():
+        return
+    folders = {*output.resolve().parents, *(output.parent.resolve() / output.name).parents}
+    for source in filter(None, inputs):
+        if os.path.exists(source) and (  # noqa: PTH110 (Path.exists raises on a long name)
+            output.samefile(source)
+            or (any(folder.samefile(source) for folder in folders) and not ours(output))
+        ):
+            raise MachiyomiError(f"{output} is one of the inputs: write to another file")

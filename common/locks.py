@@ -1,12 +1,22 @@
 """A lock that the operating system releases when its holder dies."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import filelock
 
 from machiyomi.common.errors import MachiyomiError
+
+LOCK_FILE = ".lock"
+
+
+def owning(folder: Path) -> AbstractContextManager[None]:
+    """Be the only command that writes to `folder`, which is made if need be, or fail at once.
+
+    It is not re-entrant: take it once, around the whole command.
+    """
+    return exclusive(folder / LOCK_FILE, f"another command is writing to {folder}")
 
 
 @contextmanager
