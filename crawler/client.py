@@ -5,12 +5,12 @@ import time
 from urllib.parse import urlsplit
 
 import requests
-from requests.adapters import HTTPAdapter
-from urllib3.exceptions import InvalidHeader, ProtocolError, ReadTimeoutError
+from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 from urllib3.response import BaseHTTPResponse
 from urllib3.util.retry import Retry
 
 from machiyomi.crawler.collections import MAX_LOG_BYTES, TOO_LARGE
+from machiyomi.crawler.deadline import DeadlineAdapter
 from machiyomi.game.errors import MachiyomiError
 
 log = logging.getLogger(__name__)
@@ -57,16 +57,20 @@ class Client:
             raise_on_status=False,
         )
         self._session = requests.Session()
-        self._session.mount("http://", adapter := HTTPAdapter(1, 1, self._retry))
+        self._session.mount("http://", adapter := DeadlineAdapter(1, 1, self._retry))
         self._session.mount("https://", adapter)
         self._session.headers["User-Agent"] = f"machiyomi/{version} (log crawler)"
         self._session.headers["Accept-Encoding"] = "gzip"
+        self._session.hooks["response"].append(_skip_redirect_body)
 
     def close(self) -> None:
         self._session.close()
 
     def get(self, path: str) -> bytes:
-        """The body at `path`, which may still be gzip: Tenhou does not always label it."""
+        """The body at `path`, still compressed if it was sent so.
+
+        Tenhou does not always label gzip, and `requests` would not notice that it is cut short.
+        """
         time.sleep(max(0.0, self._not_before - time.monotonic()))
         wait = self._pause
         try:
@@ -75,24 +79,38 @@ class Client:
                 if response.status_code != 200:
                     wait = max(wait, self._retry.get_retry_after(response.raw) or 0)
                     raise FetchError(f"HTTP {response.status_code} {response.reason}".strip())
-                body = bytearray()
-                for chunk in response.iter_content(1 << 16):
-                    body += chunk
-                    if len(body) > MAX_LOG_BYTES:
-                        raise FetchError(TOO_LARGE)
-        except (requests.RequestException, InvalidHeader) as error:
+                body = _body(response)
+        except (requests.RequestException, HTTPError) as error:
             raise FetchError(_cause(error)) from error
+        except ValueError as error:
+            raise FetchError("a redirect to an address that cannot be read") from error
         finally:
             self._not_before = time.monotonic() + wait
         if not body:
             raise FetchError("empty reply")
-        return bytes(body)
+        return body
+
+
+def _skip_redirect_body(response: requests.Response, **_: object) -> None:
+    """`requests` would read it whole, however large."""
+    if response.is_redirect:
+        response.close()
+
+
+def _body(response: requests.Response) -> bytes:
+    body = bytearray()
+    try:
+        for chunk in response.raw.stream(1 << 16, decode_content=False):
+            body += chunk
+            if len(body) > MAX_LOG_BYTES:
+                raise FetchError(TOO_LARGE)
+    except ProtocolError as error:
+        raise FetchError("reply cut short") from error
+    return bytes(body)
 
 
 def _cause(error: Exception) -> str:
     """A few words in place of the nest of exceptions that requests raises."""
-    if isinstance(error, requests.exceptions.ChunkedEncodingError):
-        return "reply cut short"
     root: BaseException = error
     while inner := root.__cause__ or root.__context__:
         root = inner

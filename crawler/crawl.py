@@ -12,13 +12,21 @@ from machiyomi.crawler.client import Client, FetchError
 from machiyomi.crawler.collections import EMPTY, RawLog, unpack
 from machiyomi.crawler.listings import local_pages, parse_listing, parse_page
 from machiyomi.crawler.store import Selection, Store
-from machiyomi.game.errors import MachiyomiError, MalformedLogError, UnsupportedGameError
+from machiyomi.game.errors import (
+    IllegalEventError,
+    MachiyomiError,
+    MalformedLogError,
+    UnsupportedGameError,
+)
+from machiyomi.game.replay import verify
 
 log = logging.getLogger(__name__)
 
 LISTINGS = ("/sc/raw/list.cgi", "/sc/raw/list.cgi?old")
 LISTING_INTERVAL_SECONDS = 20 * 60
 FAILURES_IN_A_ROW = 10
+_LARGEST_EMPTY_PAGE = 100
+"""Bytes of gzip. A single game's line takes more."""
 TERMS = """\
 Tenhou's terms for its logs (see https://tenhou.net/sc/raw/ for the current text):
   - Do not redistribute them, or let others download them.
@@ -41,7 +49,12 @@ class Crawl:
     def read_listings(self) -> None:
         for path in LISTINGS:
             if wait := self._store.claim_listing(path, LISTING_INTERVAL_SECONDS):
-                log.info("%s may be read again in %d min", path, math.ceil(wait / 60))
+                again = f"may be read again in {math.ceil(wait / 60)} min"
+                if cause := self._store.listing_failure(path):
+                    log.warning("%s failed last time (%s), and %s", path, cause, again)
+                    self.failed += 1
+                else:
+                    log.info("%s %s", path, again)
                 continue
             with self._attempt(path, self._store.fail_listing):
                 text = unpack(path, self._client.get(path)).text()
@@ -50,14 +63,13 @@ class Crawl:
     def read_pages(self) -> None:
         """Read the listed pages that changed, but no more of them than the limit needs."""
         pages = self._store.changed_pages(self._selection)
-        for name, stamp in progress(pages, "index pages", len(pages)):
+        for name, stamp, size in progress(pages, "index pages", len(pages)):
             if self._limit < math.inf and (
                 self._store.pending_after(stamp, self._selection) >= self._limit
             ):
                 continue
             with self._attempt(name, self._store.fail_page):
-                page = unpack(name, self._client.get(f"/sc/raw/dat/{name}"))
-                self._store.add_ids(_ids(page), name)
+                self._store.add_ids(_fetch_page(self._client, name, size), name)
 
     def read_local_index(self, path: Path) -> None:
         found = 0
@@ -78,9 +90,7 @@ class Crawl:
                 break
             if not self._store.has_log(log_id):
                 with self._attempt(log_id, self._store.fail_log):
-                    reply = unpack(log_id, self._client.get(f"/0/log/?{log_id}"))
-                    _require_game(reply)
-                    self._store.save_log(log_id, reply.data)
+                    self._store.save_log(log_id, fetch_log(self._client, log_id))
                     self.fetched += 1
 
     @contextmanager
@@ -103,7 +113,22 @@ def _ids(page: RawLog) -> list[str]:
     return [] if page.problem == EMPTY else parse_page(page.text())
 
 
-def _require_game(reply: RawLog) -> None:
+def _fetch_page(client: Client, name: str, listed_size: int) -> list[str]:
+    """gzip proves that a page is whole. One that is blank, or is not gzip, needs other proof."""
+    reply = client.get(f"/sc/raw/dat/{name}")
+    page, is_gzip = unpack(name, reply), reply.startswith(b"\x1f\x8b")
+    log_ids = _ids(page)
+    if not page.data.strip():
+        if not is_gzip or listed_size > _LARGEST_EMPTY_PAGE:
+            raise FetchError("a blank reply in place of the page")
+    elif not is_gzip and not page.data.endswith((b"\n", b"<br>")):
+        raise FetchError("page cut short")
+    return log_ids
+
+
+def fetch_log(client: Client, log_id: str) -> bytes:
+    """The XML of a game that is whole and replays. Anything else raises FetchError."""
+    reply = unpack(log_id, client.get(f"/0/log/?{log_id}"))
     if reply.problem:
         raise FetchError(f"reply {reply.problem}")
     text = reply.text().strip()
@@ -112,8 +137,14 @@ def _require_game(reply: RawLog) -> None:
         raise FetchError("an HTML page in place of the log" if is_page else "not an mjlog")
     if not text.endswith("</mjloggm>"):
         raise FetchError("log cut short")
-    with suppress(UnsupportedGameError):  # Only an id that the user gave can be such a game.
-        reply.game()
+    try:
+        with suppress(UnsupportedGameError):  # Only an id that the user gave can be such a game.
+            verify(reply.game())
+    except MalformedLogError as error:
+        raise FetchError(str(error)) from error
+    except IllegalEventError as error:
+        raise FetchError(f"does not replay: {error}") from error
+    return reply.data
 
 
 def _advice(cause: str) -> str:

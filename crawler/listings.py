@@ -1,6 +1,7 @@
 """Tenhou's log ids, and the listings and index pages that announce them."""
 
 import html
+import logging
 import re
 import zipfile
 import zlib
@@ -10,12 +11,14 @@ from pathlib import Path
 from machiyomi.crawler.collections import MAX_LOG_BYTES
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 
+log = logging.getLogger(__name__)
+
 # The start date and hour (which very old ids lack), the rules in hex, the lobby, a hash.
 _LOG_ID = re.compile(
     r"(?<![0-9])\d{8}(?:\d\d)?gm-[0-9a-f]{4}-\d{4,5}-(?:[0-9a-f]{8}|x[0-9a-f]{12})(?![0-9a-z])"
 )
 _PAGE_NAME = re.compile(r"(?:\d{4}/)?scc(\d{8}|\d{10})\.html(?:\.gz)?")
-_LISTED_FILE = re.compile(r"\{\s*file\s*:\s*'([^']*)'\s*,\s*size\s*:\s*(\d+)\s*\}")
+_LISTED_FILE = re.compile(r"\{\s*file\s*:\s*'([^']*)'\s*,\s*size\s*:\s*(\d{1,15})\s*\}")
 _SOUTH, _THREE_PLAYERS = 0x08, 0x10
 
 
@@ -44,9 +47,14 @@ def page_stamp(name: str) -> str | None:
 
 def parse_listing(text: str) -> dict[str, int]:
     """The size of each compressed Phoenix index page in a listing."""
-    if not re.fullmatch(r"\s*list\(\s*\[.*\]\s*\);?\s*", text, re.DOTALL):
+    whole = re.fullmatch(r"list\(\s*(?:\[(.*)\]\s*)?\);?", text.strip(), re.DOTALL)
+    if not whole:
         raise MalformedLogError("not a whole listing")
     files = _LISTED_FILE.findall(text)
+    if unread := _LISTED_FILE.sub("", whole[1] or "").strip(", \t\r\n"):
+        if not files:
+            raise MalformedLogError(f"a listing in an unknown form: {unread[:60]!r}")
+        log.warning("part of a listing is in an unknown form: %r", unread[:60])
     return {name: int(size) for name, size in files if page_stamp(name) and name.endswith(".gz")}
 
 

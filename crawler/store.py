@@ -10,6 +10,7 @@ from datetime import date
 from pathlib import Path
 
 from machiyomi.common.locks import exclusive
+from machiyomi.common.sqlite import sqlite_uri
 from machiyomi.crawler.listings import is_south, page_stamp
 from machiyomi.game.errors import MachiyomiError
 
@@ -67,7 +68,7 @@ def open_store(path: Path, write: bool) -> Iterator["Store"]:
         raise MachiyomiError(f"{path}: no such store")
     real = path.resolve()
     busy = f"another crawler is using {path}; Tenhou allows one connection"
-    uri = f"{real.as_uri()}?mode={'rwc' if write else 'ro'}"
+    uri = sqlite_uri(real, mode="rwc" if write else "ro")
     try:
         with (
             exclusive(Path(f"{real}.lock"), busy) if write else nullcontext(),
@@ -111,11 +112,17 @@ class Store:
         for (asked_at,) in self._database.execute(query, (path,)).fetchall():
             if abs(now - asked_at) < interval:
                 return float(asked_at + interval - now)
-        self._write("REPLACE INTO listings VALUES (?, ?, NULL)", path, now)
+        self._write("REPLACE INTO listings VALUES (?, ?, 'interrupted')", path, now)
         return 0
+
+    def listing_failure(self, path: str) -> str | None:
+        """Why the last request for a listing gave nothing, if it did."""
+        query = "SELECT cause FROM listings WHERE path = ?"
+        return next((cause for (cause,) in self._database.execute(query, (path,)).fetchall()), None)
 
     def save_listing(self, path: str, sizes: dict[str, int]) -> None:
         with self._database:
+            self._database.execute("UPDATE listings SET cause = NULL WHERE path = ?", (path,))
             self._database.execute("UPDATE pages SET size = NULL WHERE listing = ?", (path,))
             self._database.executemany(
                 "INSERT INTO pages (name, listing, stamp, size) VALUES (?, ?, ?, ?) "
@@ -126,10 +133,10 @@ class Store:
     def fail_listing(self, path: str, cause: str) -> None:
         self._write("UPDATE listings SET cause = ? WHERE path = ?", cause, path)
 
-    def changed_pages(self, selection: Selection) -> list[tuple[str, str]]:
-        """The name and stamp of each listed page that is unread at its size, newest first."""
+    def changed_pages(self, selection: Selection) -> list[tuple[str, str, int]]:
+        """The name, stamp and size of each page that is unread at that size, newest first."""
         return self._database.execute(
-            "SELECT name, stamp FROM pages WHERE size NOT NULL AND size IS NOT size_read "
+            "SELECT name, stamp, size FROM pages WHERE size NOT NULL AND size IS NOT size_read "
             "AND stamp BETWEEN :first AND :last ORDER BY cause NOT NULL, stamp DESC",
             selection.parameters(),
         ).fetchall()

@@ -38,8 +38,10 @@ def crawl(
     retry_failed: Annotated[
         bool, typer.Option("--retry-failed", help="Also try games that failed in three runs.")
     ] = False,
-    pause: Annotated[float, typer.Option(min=0, help="Seconds between requests.")] = 2.0,
-    timeout: Annotated[float, typer.Option(min=0.01, help="Seconds to wait for a reply.")] = 30.0,
+    pause: Annotated[float, typer.Option(min=0, max=86400, help="Seconds between requests.")] = 2.0,
+    timeout: Annotated[
+        float, typer.Option(min=0.01, max=86400, help="Seconds that a whole reply may take.")
+    ] = 30.0,
     base_url: Annotated[str, typer.Option(help="The server.")] = "https://tenhou.net",
 ) -> None:
     """Fetch new four-player Phoenix-room games from Tenhou into the log store."""

@@ -36,7 +36,9 @@ def test_a_listing_gives_only_compressed_phoenix_pages():
     names += ["scc2026010201.html", "../scc2026010202.html.gz"]
     entries = ",\r\n".join(f"{{file:'{name}',size:{size}}}" for size, name in enumerate(names))
     assert parse_listing(f"list([\r\n{entries}\r\n]);\r\n") == {names[0]: 0, names[1]: 1}
-    assert parse_listing("list([\n]);") == {}
+    assert parse_listing("list([\n]);") == parse_listing("list();\r\n") == {}
+    with pytest.raises(MachiyomiError, match="unknown form"):
+        parse_listing(f"list([{entries.replace('file', 'name')}]);")
     with pytest.raises(MachiyomiError, match="not a whole listing"):
         parse_listing(f"list([{entries}")
 

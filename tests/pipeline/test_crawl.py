@@ -75,6 +75,11 @@ class Handler(BaseHTTPRequestHandler):
         self.server.finished.wait()
         self.drop()
 
+    def drip(self, start):
+        self.wfile.write(start)
+        while not self.server.finished.wait(0.05):
+            self.wfile.write(b"x")
+
     def log_message(self, *_):
         pass
 
@@ -204,6 +209,8 @@ FAULTS = {
     "reply cannot be read": lambda h: h.reply(gzip.compress(h.server.xml)[:-20]),
     "no finished hand": lambda h: h.reply(b"<mjloggm></mjloggm>"),
     "larger than": lambda h: h.reply(b" " * (MAX_LOG_BYTES + 1)),
+    "does not replay": lambda h: h.reply(h.server.xml.replace(b'ten="250,250', b'ten="240,260', 1)),
+    "a redirect to an address": lambda h: h.reply(status=302, headers={"Location": "/\xff\xfe"}),
     "connection dropped": Handler.drop,
     "timed out": Handler.hang,
 }
@@ -225,6 +232,49 @@ def test_a_fault_is_recorded_never_stored_and_retried(site, cause):
     assert site.stored()[victim] == site.xml
 
 
+@pytest.mark.parametrize("start", [b"X-Slow: ", b"Content-Length: 99999\r\n\r\n"])
+def test_a_reply_that_drips_has_a_deadline(site, start):
+    site.faults[f"/0/log/?{NEW_EAST}"] = [lambda h: h.drip(b"HTTP/1.1 200 OK\r\n" + start)] * 4
+    assert site.crawl(NEW_EAST, "--timeout", "0.3").exit_code == 1
+    assert site.crawl("--status").stdout.endswith(f"{NEW_EAST}: timed out\n")
+
+
+@pytest.mark.parametrize(
+    ("damage", "headers"),
+    [
+        (lambda page: page[:-12], {"Content-Encoding": "gzip"}),
+        (lambda page: page[:-12], {}),
+        (lambda page: gzip.decompress(page)[:200], {}),
+        (lambda _: b"\r\n", {}),
+        (lambda _: gzip.compress(b"\r\n"), {"Content-Encoding": "gzip"}),
+    ],
+    ids=["labelled gzip", "gzip", "text", "CRLF", "gzip of CRLF"],
+)
+def test_a_page_that_is_not_whole_is_read_again(site, damage, headers):
+    body = damage(site.pages[HOURLY])
+    site.faults[f"/sc/raw/dat/{HOURLY}"] = [lambda h: h.reply(body, headers=headers)]
+    site.crawl()
+    assert f"{HOURLY}: " in site.crawl("--status").stdout
+    site.crawl()
+    assert site.crawl("--status").stdout == "6 stored, 0 pending, 0 failed\n"
+
+
+def test_an_hour_without_games_is_no_failure(site):
+    site.pages = {HOURLY: index_page([])}
+    assert site.crawl().exit_code == 0
+    assert site.crawl().exit_code == 0
+    assert site.requests == []
+
+
+def test_a_failed_listing_is_reported_until_it_may_be_read_again(site, caplog):
+    site.faults = {path: [lambda h: h.reply(status=500)] * 4 for path in (RECENT, OLD)}
+    site.crawl()
+    caplog.clear()
+    assert site.crawl().exit_code == 1
+    assert site.requests == []
+    assert "failed last time (HTTP 500 Internal Server Error), and may be read" in caplog.text
+
+
 def test_retries_back_off_and_honour_retry_after(site):
     busy = [Handler.drop, lambda h: h.reply(status=500)]
     busy.append(lambda h: h.reply(status=429, headers={"Retry-After": 1}))
@@ -237,7 +287,7 @@ def test_retries_back_off_and_honour_retry_after(site):
 
 
 def test_redirects_and_unlabelled_gzip(site):
-    site.faults[f"/0/log/?{NEW_EAST}"] = [lambda h: h.reply(status=302, headers={"Location": "/x"})]
+    site.faults[f"/0/log/?{NEW_EAST}"] = [lambda h: h.reply(b"Moved", 302, {"Location": "/x"})]
     site.faults["/x"] = [lambda h: h.reply(gzip.compress(site.xml))]
     site.crawl(NEW_EAST)
     assert site.stored() == {NEW_EAST: site.xml}
