@@ -16,7 +16,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -77,6 +77,8 @@ class RawLog:
     source: str
     data: bytes = b""
     problem: str | None = None
+    rules: str | None = None
+    """The words of `--rules`."""
 
     def text(self) -> str:
         if self.problem:
@@ -84,16 +86,17 @@ class RawLog:
         return _text(self.data)
 
     def game(self) -> Game:
-        return parse_game(self.text())
+        return parse_game(self.text(), self.rules)
 
 
-def read_logs(paths: Iterable[Path]) -> Iterator[RawLog]:
+def read_logs(paths: Iterable[Path | str], rules: str | None = None) -> Iterator[RawLog]:
     """Every log under `paths`, in a fixed order. A missing path fails before anything is read."""
-    paths = [Path(path) for path in paths]
-    for path in paths:
+    files = [Path(path) for path in paths]
+    for path in files:
         if not path.exists():
             raise MachiyomiError(f"{path}: no such file or folder")
-    return chain.from_iterable(_path(path, named=True, above=()) for path in paths)
+    logs = chain.from_iterable(_path(path, named=True, above=()) for path in files)
+    return (replace(raw, rules=rules) for raw in logs)
 
 
 def unpack(source: str, data: bytes) -> RawLog:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import TypeAlias
 
+from machiyomi.game.rules import Rules as Rules
 from machiyomi.game.tiles import Tile, in_order
 
 SEATS = range(4)
@@ -33,14 +34,6 @@ class Reason(StrEnum):
     FOUR_RIICHI = "four_riichi"
     FOUR_KANS = "four_kans"
     TRIPLE_RON = "triple_ron"
-
-
-@dataclass(frozen=True, slots=True)
-class Rules:
-    red_fives: bool = True
-    open_tanyao: bool = True
-    winds: int = 2
-    """The game's length: 1 for East only, 2 for East and South."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """A whole game, whatever format it came in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from hashlib import blake2b
 from typing import TypeAlias, cast
@@ -8,17 +9,42 @@ from typing import TypeAlias, cast
 from machiyomi.game.events import Call, Deal, Discard, Draw, Event, Rules, Scores, Win
 
 Hand: TypeAlias = tuple[Event, ...]
-"""A `Deal`, the play, then one `NoWin` or one or two `Win`s, nearest the discarder first."""
+"""A `Deal`, the play, then one `NoWin` or up to three `Win`s, nearest the discarder first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """What a log, or its name, tells besides the play. Each field is None where it is silent."""
+
+    log_id: str | None = None
+    """Tenhou's log id, unscrambled, or Mahjong Soul's uuid."""
+    date: datetime | None = None
+    """The start, in Japan's time and without a zone. Tenhou gives only the hour."""
+    room: str | None = None
+    """Tenhou's general, upper, expert or phoenix; Mahjong Soul's bronze, silver, gold, jade,
+    throne, friendly or tournament."""
+    dans: tuple[str, ...] | None = None
+    """By seat, such as '3 kyu', '7 dan' or 'Master 2'."""
+    ratings: tuple[float, ...] | None = None
+    """By seat: Tenhou's rating, or Mahjong Soul's points within the rank."""
+    seat: int | None = None
+    """The seat from which the game is seen: `tw=`, or the only one whose tiles are shown."""
 
 
 @dataclass(frozen=True)
 class Game:
     hands: tuple[Hand, ...]
-    """Finished hands only; never empty."""
+    """Never empty. Only in a `one_seat` game may a hand lack its result."""
     final_scores: Scores | None
     """None if the log stops before the game does."""
     rules: Rules = Rules()  # noqa: RUF009 (immutable)
     names: tuple[str, ...] = ("", "", "", "")
+    header: Header = field(default=Header(), compare=False)
+
+    @property
+    def one_seat(self) -> bool:
+        """Whether only `header.seat`'s tiles are shown, as a server sends a game to a player."""
+        return not all(deal_of(self.hands[0]).hands)
 
     @property
     def win_count(self) -> int:

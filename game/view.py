@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from machiyomi.game.events import SEATS, Deal, Draw, Event, Move, Rules
+from machiyomi.game.events import SEATS, Call, Deal, Discard, Draw, Event, Move, Riichi, Rules, Win
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import Table
 from machiyomi.game.tiles import HIDDEN
@@ -18,6 +18,8 @@ class View:
 
     def apply(self, event: Event) -> None:
         """After an IllegalEventError the hand is lost, and `seat` is None until the next deal."""
+        if type(event) is not Draw and (draw := self.missing_draw(event)):
+            self.apply(draw)
         seat, self.seat = self.seat, None
         if type(event) is Deal:
             seat = Seat(Table(event, self.rules), self.index, event.hands[self.index])
@@ -26,8 +28,20 @@ class View:
             seat.apply(event)
         self.seat = seat
 
+    def missing_draw(self, event: Event) -> Draw | None:
+        """Another seat's opening draw as dealer, if `event` shows that it was never sent."""
+        if self.seat is None or self.seat.table.tiles_left < 70:
+            return None
+        dealer = self.seat.table.dealer
+        return Draw(dealer, HIDDEN) if dealer != self.index and needs_draw(event, dealer) else None
+
     def legal_moves(self) -> list[Move]:
         return self.seat.legal_moves() if self.seat else []
+
+
+def needs_draw(event: Event, dealer: int) -> bool:
+    """Whether `event`, straight after the deal, is a move that the dealer makes with 14 tiles."""
+    return isinstance(event, Discard | Riichi | Call | Win) and event.seat == dealer
 
 
 def masked(event: Event, seat: int) -> Event:

@@ -3,10 +3,16 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from machiyomi.game import settlement
-from machiyomi.game.errors import IllegalEventError, MalformedLogError, UnsupportedGameError
+from machiyomi.game.errors import (
+    IllegalEventError,
+    MachiyomiError,
+    MalformedLogError,
+    UnsupportedGameError,
+)
 from machiyomi.game.events import (
     SEATS,
     Call,
@@ -28,6 +34,7 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.record import Game, Hand, deal_of
 from machiyomi.game.replay import replayed, verify
+from machiyomi.game.rules import TENHOU
 from machiyomi.game.tiles import HIDDEN, KIND_OF, NAMES, RED_FIVES, TILE_NAMED, Tile, in_order
 
 Message: TypeAlias = dict[str, Any]
@@ -62,6 +69,17 @@ def read_event(message: Message) -> Event | None:
         raise MalformedLogError(f"{message['type']} lacks {error}") from error
     except (TypeError, ValueError) as error:
         raise MalformedLogError(f"cannot read {message['type']}: {error}") from error
+
+
+def read_events(message: Message) -> list[Event]:
+    """As `read_event`, but a dealer who is dealt 14 tiles also draws the last of them."""
+    event = read_event(message)
+    if type(event) is not Deal or len(dealt := message["tehais"][event.dealer]) != 14:
+        return [] if event is None else [event]
+    hands = list(event.hands)
+    *held, drawn = (TILE_NAMED[name] if hands[event.dealer] else HIDDEN for name in dealt)
+    hands[event.dealer] = () if drawn == HIDDEN else in_order(held)
+    return [replace(event, hands=tuple(hands)), Draw(event.dealer, drawn)]
 
 
 def write_event(event: Event | Pass) -> Message:
@@ -216,16 +234,30 @@ def messages(game: Game) -> Iterator[Message]:
 
 
 def write_rules(rules: Rules) -> Message:
-    """Fields for `start_game`. `kyoku_first` and `aka_flag` are Mortal's; `kuitan` is ours."""
+    """Fields for `start_game`. `kyoku_first` and `aka_flag` are Mortal's; the others are ours."""
     first = 4 if rules.winds == 1 else 0
-    return {"kyoku_first": first, "aka_flag": rules.red_fives, "kuitan": rules.open_tanyao}
+    fields = {"kyoku_first": first, "aka_flag": rules.red_fives, "kuitan": rules.open_tanyao}
+    return fields if rules == read_rules(fields) else fields | {"ruleset": rules.words}
 
 
-def read_rules(start_game: Message) -> Rules:
-    """Without a word on them: a South game with red fives and open tanyao."""
-    east_only = start_game.get("kyoku_first") == 4 or start_game.get("gametype") == "tonpu"
-    flags = (start_game.get(flag) is not False for flag in ("aka_flag", "kuitan"))
-    return Rules(next(flags), next(flags), 1 if east_only else 2)
+def read_rules(start_game: Message, default: Rules = TENHOU) -> Rules:
+    """`default`, changed by whatever `start_game` says."""
+    words = start_game.get("ruleset")
+    try:
+        rules = default.changed(words if isinstance(words, str) else None)
+    except MachiyomiError as error:
+        raise MalformedLogError(f"cannot read start_game: {error}") from error
+    first, length = start_game.get("kyoku_first"), start_game.get("gametype")
+    if first == 4 or length == "tonpu":
+        rules = replace(rules, winds=1)
+    elif first == 0 or length == "tonnan":
+        rules = replace(rules, winds=2)
+    red_fives, open_tanyao = start_game.get("aka_flag"), start_game.get("kuitan")
+    return replace(
+        rules,
+        red_fives=red_fives if type(red_fives) is bool else rules.red_fives,
+        open_tanyao=open_tanyao if type(open_tanyao) is bool else rules.open_tanyao,
+    )
 
 
 def _rules(start: Message, hands: tuple[Hand, ...], finished: bool) -> Rules:

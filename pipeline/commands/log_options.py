@@ -1,0 +1,36 @@
+"""The arguments of the commands that read logs, and the option that sets the rules."""
+
+from typing import Annotated
+
+import typer
+
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.rules import TENHOU
+
+
+def _known_rules(words: str | None) -> str | None:
+    try:
+        TENHOU.changed(words)
+    except MachiyomiError as error:
+        raise typer.BadParameter(str(error)) from error
+    return words
+
+
+# Text, since `Path` would fold a link's slashes.
+LogsArgument = Annotated[
+    list[str],
+    typer.Argument(help="Files, folders, archives, databases, Tenhou links and log ids."),
+]
+LogArgument = Annotated[
+    str, typer.Argument(help="A log, a Tenhou link or log id, or a folder, archive or database.")
+]
+RulesOption = Annotated[
+    str | None,
+    typer.Option(
+        "--rules",
+        metavar="RULES",
+        callback=_known_rules,
+        help="tenhou, majsoul or mortal, and any changes, as in majsoul,east,no-open-tanyao.",
+        show_default="as the log or the server says",
+    ),
+]
