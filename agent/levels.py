@@ -3,10 +3,12 @@
 from enum import StrEnum
 from math import inf
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from machiyomi.agent.interface import Agent
-from machiyomi.agent.simple import GreedyAgent, RandomAgent
 from machiyomi.game.errors import MachiyomiError
+
+if TYPE_CHECKING:
+    from machiyomi.agent.interface import Agent
 
 
 class Level(StrEnum):
@@ -24,11 +26,13 @@ def make_agent(
     *,
     iterations: int | None = None,
     seconds: float | None = None,
-) -> Agent:
+) -> "Agent":
     """An agent for one seat. Without `bundle`, the packaged one is used.
 
     `iterations` and `seconds` bound each decision of level `search`.
     """
+    from machiyomi.agent.simple import GreedyAgent, RandomAgent
+
     check_options(level, defence, iterations, seconds)
     if level == Level.RANDOM:
         return RandomAgent(seed)

@@ -1,19 +1,19 @@
 """Arithmetic on concealed tiles: distance from a win, the tiles that help, and wait shapes."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from typing import cast
 
-import xiangting
+from machiyomi.common.compiling import Bytes, compiled
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.shanten import acceptance_of, bitboard, minus, shanten_of, spare_of
+from machiyomi.game.tiles import KINDS, Counts, Kind, Mask, kinds_in
 
-from machiyomi.game.tiles import Counts, Kind, Mask, kinds_in
+_SHANTEN, _ACCEPTANCE, _SPARE = range(3)
 
-_FOUR = xiangting.PlayerCount.FOUR
-# xiangting declares lists, but reads a bytearray three times as fast.
-_replacements = cast(Callable[[Counts, object], int], xiangting.calculate_replacement_number)
-_necessary = cast(Callable[[Counts, object], tuple[int, int]], xiangting.calculate_necessary_tiles)
-_spare = cast(Callable[[Counts, object], tuple[int, int]], xiangting.calculate_unnecessary_tiles)
+
+class HandError(MachiyomiError, ValueError, OverflowError, IndexError, TypeError):
+    """Counts that are no hand. It is also each built-in error that callers catch for that."""
 
 
 class Shape(IntEnum):
@@ -28,7 +28,7 @@ class Shape(IntEnum):
 
 def shanten(counts: Counts) -> int:
     """Exchanges needed to be tenpai: 0 is tenpai, -1 is complete."""
-    return _replacements(counts, _FOUR) - 1
+    return _assess(counts, _SHANTEN, 0)[0]
 
 
 def acceptance(counts: Counts) -> tuple[int, Mask]:
@@ -36,22 +36,39 @@ def acceptance(counts: Counts) -> tuple[int, Mask]:
 
     As on Tenhou, a hand cannot wait on a kind of which it conceals all four.
     """
-    replacements, useful = _necessary(counts, _FOUR)
-    return replacements - 1, useful
+    return _assess(counts, _ACCEPTANCE, 0)
 
 
 def spare_kinds(counts: Counts) -> tuple[int, Mask]:
     """For a hand about to discard: its shanten, and the kinds that can go without raising it."""
-    replacements, spare = _spare(counts, _FOUR)
-    return replacements - 1, spare
+    return _assess(counts, _SPARE, 0)
 
 
-def acceptance_without(counts: Counts, kind: Kind) -> tuple[int, Mask]:
+def acceptance_without(counts: Sequence[int], kind: Kind) -> tuple[int, Mask]:
     """`acceptance` after discarding one `kind`."""
-    counts[kind] -= 1
-    replacements, useful = _necessary(counts, _FOUR)
-    counts[kind] += 1
-    return replacements - 1, useful
+    try:
+        held = counts if type(counts) is bytearray else bytearray(list(counts))
+        is_held = kind in KINDS and held[kind] > 0
+    except (TypeError, ValueError, IndexError) as error:
+        raise HandError(f"not counts of the 34 kinds: {counts!r}") from error
+    if not is_held:
+        raise HandError(f"cannot discard kind {kind!r}: the hand does not hold it")
+    return _assess(held, _ACCEPTANCE, 1 << int(kind))
+
+
+@compiled
+def _assess(counts: Bytes, question: int, without: Mask) -> tuple[int, Mask]:
+    size = most = 0
+    for count in counts:
+        size += count
+        most = max(most, count)
+    size -= without != 0
+    if len(counts) != 34 or most > 4 or size > 14 or size % 3 == 0:
+        raise HandError("a hand has 13 or 14 tiles less three a meld, and at most four of a kind")
+    hand = minus(bitboard(counts), without)
+    if question == _SHANTEN:
+        return shanten_of(hand), 0
+    return spare_of(hand) if question == _SPARE else acceptance_of(hand)
 
 
 def _runs_through(kind: Kind) -> tuple[tuple[Kind, Kind], ...]:

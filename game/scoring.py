@@ -1,27 +1,76 @@
-"""The value of a complete hand under Tenhou's rules, on top of riichienv's evaluator."""
+"""The value of a complete hand."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
-import riichienv
-from riichienv import _riichienv as core
+from machiyomi.common.compiling import Bytes, compiled
+from machiyomi.game.events import Call
+from machiyomi.game.shanten import bitboard
+from machiyomi.game.tiles import DORA_OF, KIND_OF, Kind, Mask, Tile, count_kinds
+from machiyomi.game.yaku import YAKUMAN, Yaku, YakuSet, basic_points, score
 
-from machiyomi.game.events import Call, CallType
-from machiyomi.game.tiles import FIVES, KINDS, Tile
-
-# The evaluator reads an id's kind and whether it is red, so one id serves for every plain copy.
-_ID_OF = (*(4 * kind + 1 for kind in KINDS), *(4 * five for five in FIVES))
-_MELD_TYPES = {
-    CallType.CHI: riichienv.MeldType.Chi,
-    CallType.PON: riichienv.MeldType.Pon,
-    CallType.DAIMINKAN: riichienv.MeldType.Daiminkan,
-    CallType.KAKAN: riichienv.MeldType.Kakan,
-    CallType.ANKAN: riichienv.MeldType.Ankan,
+_YAKU = {
+    Yaku.MENZEN_TSUMO: ("Menzen Tsumo", 0),
+    Yaku.RIICHI: ("Riichi", 1),
+    Yaku.CHANKAN: ("Chankan", 3),
+    Yaku.RINSHAN: ("Rinshan Kaihou", 4),
+    Yaku.HAITEI: ("Haitei Raoyue", 5),
+    Yaku.HOUTEI: ("Houtei Raoyui", 6),
+    Yaku.HAKU: ("Yakuhai (haku)", 18),
+    Yaku.HATSU: ("Yakuhai (hatsu)", 19),
+    Yaku.CHUN: ("Yakuhai (chun)", 20),
+    Yaku.SEAT_WIND: ("Yakuhai (seat wind)", 10),
+    Yaku.ROUND_WIND: ("Yakuhai (round wind)", 14),
+    Yaku.TANYAO: ("Tanyao", 8),
+    Yaku.IIPEIKOU: ("Iipeiko", 9),
+    Yaku.PINFU: ("Pinfu", 7),
+    Yaku.CHANTA: ("Chantai", 23),
+    Yaku.ITTSU: ("Ittsu", 24),
+    Yaku.SANSHOKU: ("Sanshoku Doujun", 25),
+    Yaku.DOUBLE_RIICHI: ("Double Riichi", 21),
+    Yaku.SANSHOKU_DOUKOU: ("Sanshoku Doukou", 26),
+    Yaku.SANKANTSU: ("San Kantsu", 27),
+    Yaku.TOITOI: ("Toitoi", 28),
+    Yaku.SANANKOU: ("San Ankou", 29),
+    Yaku.SHOUSANGEN: ("Shou Sangen", 30),
+    Yaku.HONROUTOU: ("Honroutou", 31),
+    Yaku.CHIITOITSU: ("Chiitoitsu", 22),
+    Yaku.JUNCHAN: ("Junchan", 33),
+    Yaku.HONITSU: ("Honitsu", 34),
+    Yaku.RYANPEIKOU: ("Ryanpeikou", 32),
+    Yaku.CHINITSU: ("Chinitsu", 35),
+    Yaku.IPPATSU: ("Ippatsu", 2),
+    Yaku.DORA: ("Dora", 52),
+    Yaku.AKA_DORA: ("Aka Dora", 54),
+    Yaku.URA_DORA: ("Ura Dora", 53),
+    Yaku.TENHOU: ("Tenhou", 37),
+    Yaku.CHIIHOU: ("Chiihou", 38),
+    Yaku.DAISANGEN: ("Dai Sangen", 39),
+    Yaku.SUUANKOU: ("Su Ankou", 40),
+    Yaku.TSUUIISOU: ("Tsuu iisou", 42),
+    Yaku.RYUUIISOU: ("Ryuu iisou", 43),
+    Yaku.CHINROUTOU: ("Chinroutou", 44),
+    Yaku.KOKUSHI: ("Kokushi Musou", 47),
+    Yaku.SHOUSUUSHII: ("Sho Suusi", 50),
+    Yaku.SUUKANTSU: ("Su Kantsu", 51),
+    Yaku.CHUUREN: ("Chuuren Poutou", 45),
+    Yaku.JUNSEI_CHUUREN: ("Junsei Chuuren Poutou", 46),
+    Yaku.SUUANKOU_TANKI: ("Su Ankou Tanki", 41),
+    Yaku.KOKUSHI_13: ("Kokushi Musou 13-men", 48),
+    Yaku.DAISUUSHII: ("Dai Suusi", 49),
 }
-_WINDS = (riichienv.EAST, riichienv.SOUTH, riichienv.WEST, riichienv.NORTH)
-YAKU_NAMES = {yaku.id: yaku.name_en for yaku in riichienv.get_all_yaku()}
-_TANYAO, _DORAS, _YAKUMAN = 12, {31, 32, 33}, frozenset(range(35, 51))
+YAKU_NAMES = {int(yaku): name for yaku, (name, _) in _YAKU.items()}
+TENHOU_IDS = {int(yaku): number for yaku, (_, number) in _YAKU.items()}
+"""As mjlog numbers them; a wind's is that of east."""
+_ORDER = (
+    *(2, 18, 30, 1, 3, 4, 5, 6, 31, 32, 33, 12, 14, 7, 8, 9, 11, 10, 23, 28, 13, 21, 22, 20),
+    *(16, 17, 19, 27, 29, 24, 26, 15, 39, 40, 41, 44, 45, 47, 35, 36, 42, 49, 38, 48, 37, 43, 50),
+)
+"""In which a win lists its yaku. Seven pairs lists those of its tiles first."""
+_SEVEN_PAIRS = (25, 12, 27, 29, 24)
+_MELD_SLOT = (0, 0, 1, 2, 2, 3)
+"""By `CallType`: its place in `Melds`."""
 
 
 class Occasion(NamedTuple):
@@ -38,6 +87,7 @@ class Occasion(NamedTuple):
     """On the replacement tile for a tsumo; robbing the kan for a ron."""
     first_draw: bool = False
     open_tanyao: bool = True
+    double_yakuman: bool = False
 
 
 class Value(NamedTuple):
@@ -63,24 +113,26 @@ def hand_value(
     ura_indicators: Iterable[Tile] = (),
 ) -> Value | None:
     """What `concealed` and the winning `tile` pay; None without a yaku or a complete shape."""
-    ids = sorted([_ID_OF[held] for held in (*concealed, tile)])
-    result = core.HandEvaluator(ids, [_meld(meld) for meld in melds]).calc(
-        _ID_OF[tile],
-        [_ID_OF[indicator] for indicator in indicators],
-        [_ID_OF[indicator] for indicator in ura_indicators],
-        _conditions(occasion),
-    )
-    if not result.is_win:
+    tiles, masks = list(concealed), [0, 0, 0, 0]
+    counts = count_kinds(tiles)
+    for meld in melds:
+        tiles += (melded := meld.tiles)
+        masks[_MELD_SLOT[meld.type]] |= 1 << KIND_OF[melded[0]]
+    han, fu, yaku = _score(counts, KIND_OF[tile], *masks, *_packed(occasion))
+    if not han:
         return None
-    yaku, han = result.yaku, result.han
-    if not occasion.open_tanyao and _TANYAO in yaku and _is_open(melds):
-        yaku.remove(_TANYAO)
-        han -= 1
-        if _DORAS.issuperset(yaku):
-            return None
-    # Tenhou adds different yakuman together, but counts none of them double.
-    yakuman = len(_YAKUMAN.intersection(yaku))
-    return _value(13 * yakuman or han, result.fu, tuple(yaku), occasion, yakuman or 1)
+    if yaku & YAKUMAN:
+        return _value(han, fu, _listed(yaku), occasion, han // 13)
+    tiles.append(tile)
+    kinds = [KIND_OF[each] for each in tiles]
+    for bonus, count in (
+        (Yaku.DORA, sum([kinds.count(DORA_OF[each]) for each in indicators])),
+        (Yaku.AKA_DORA, sum([each >= 34 for each in tiles])),
+        (Yaku.URA_DORA, sum([kinds.count(DORA_OF[each]) for each in ura_indicators])),
+    ):
+        han += count
+        yaku |= (count > 0) << bonus
+    return _value(han, fu, _listed(yaku), occasion, 1)
 
 
 def with_more_dora(value: Value, occasion: Occasion) -> Iterator[Value]:
@@ -91,44 +143,44 @@ def with_more_dora(value: Value, occasion: Occasion) -> Iterator[Value]:
 
 
 def _value(han: int, fu: int, yaku: tuple[int, ...], occasion: Occasion, times: int) -> Value:
-    ron, from_dealer, from_others = _payments(min(han, 13), fu, occasion.seat_wind == 0)
+    basic, dealer = times * _basic_points(han, fu), occasion.seat_wind == 0
     if not occasion.tsumo:
-        return Value(times * ron, han, fu, yaku, 0, 0)
-    from_dealer, from_others = times * from_dealer, times * from_others
+        return Value(_rounded((6 if dealer else 4) * basic), han, fu, yaku, 0, 0)
+    from_dealer, from_others = _rounded(2 * basic), _rounded((1 + dealer) * basic)
     return Value(from_dealer + 2 * from_others, han, fu, yaku, from_dealer, from_others)
 
 
-def _is_open(melds: Sequence[Call]) -> bool:
-    return any(meld.type is not CallType.ANKAN for meld in melds)
+def _rounded(points: int) -> int:
+    return (points + 99) // 100 * 100
 
 
 @cache
-def _payments(han: int, fu: int, dealer: bool) -> tuple[int, int, int]:
-    ron = riichienv.calculate_score(han, fu, dealer, False, 0)
-    tsumo = riichienv.calculate_score(han, fu, dealer, True, 0)
-    # When the dealer wins, all three pay alike.
-    return ron.pay_ron, tsumo.pay_tsumo_ko if dealer else tsumo.pay_tsumo_oya, tsumo.pay_tsumo_ko
-
-
-@lru_cache(maxsize=256)
-def _meld(call: Call) -> riichienv.Meld:
-    ids = sorted(_ID_OF[tile] for tile in call.tiles)
-    return riichienv.Meld(_MELD_TYPES[call.type], ids, call.type is not CallType.ANKAN)
+def _packed(occasion: Occasion) -> tuple[int, int, int]:
+    seat_wind, round_wind, *flags = occasion
+    return seat_wind, round_wind, sum(bool(flag) << bit for bit, flag in enumerate(flags))
 
 
 @cache
-def _conditions(occasion: Occasion) -> core.Conditions:
-    tsumo = occasion.tsumo
-    return core.Conditions(
-        tsumo=tsumo,
-        riichi=occasion.riichi,
-        double_riichi=occasion.double_riichi,
-        ippatsu=occasion.ippatsu,
-        haitei=occasion.last_tile and tsumo,
-        houtei=occasion.last_tile and not tsumo,
-        rinshan=occasion.after_kan and tsumo,
-        chankan=occasion.after_kan and not tsumo,
-        tsumo_first_turn=occasion.first_draw,
-        player_wind=_WINDS[occasion.seat_wind],
-        round_wind=_WINDS[occasion.round_wind],
-    )
+def _listed(yaku: YakuSet) -> tuple[int, ...]:
+    order = (*_SEVEN_PAIRS, *_ORDER) if yaku >> Yaku.CHIITOITSU & 1 else _ORDER
+    return tuple(each for each in dict.fromkeys(order) if yaku >> each & 1)
+
+
+@compiled
+def _score(
+    counts: Bytes,
+    kind: Kind,
+    chis: Mask,
+    pons: Mask,
+    kans: Mask,
+    ankans: Mask,
+    seat_wind: int,
+    round_wind: int,
+    flags: int,
+) -> tuple[int, int, YakuSet]:
+    return score(bitboard(counts), (chis, pons, kans, ankans), kind, seat_wind, round_wind, flags)
+
+
+@compiled
+def _basic_points(han: int, fu: int) -> int:
+    return basic_points(han, fu)

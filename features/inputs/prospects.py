@@ -1,45 +1,52 @@
 """How near a hand is to a win, and to each yaku. Shared by the discard, call and riichi inputs."""
 
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from typing import Annotated, Any, TypeAlias
 
+import numba
 import numpy as np
 
-from machiyomi.features.arrays import (
-    EYE,
-    IS_HONOUR,
-    IS_ORPHAN,
-    RANK,
-    WIDTH,
-    Array,
-    mask_bits,
-)
+from machiyomi.common.compiling import compiled, popcount, subroutine
+from machiyomi.features.arrays import WIDTH, Array
 from machiyomi.features.inputs.positions import Positions, value_honours
-from machiyomi.features.inputs.public import melded_tiles
-from machiyomi.game.events import Call, CallType
-from machiyomi.game.hand import acceptance, acceptance_without, spare_kinds
-from machiyomi.game.scoring import Occasion, hand_value
-from machiyomi.game.tiles import Counts, Mask, kinds_in
+from machiyomi.game.events import CallType
+from machiyomi.game.shanten import (
+    ALL,
+    FAR,
+    HONOURS,
+    ORPHANS,
+    SUIT,
+    Bitboard,
+    acceptance_of,
+    bitboard,
+    copies,
+    lowest,
+    minus,
+    plus,
+    spare_of,
+)
+from machiyomi.game.tiles import Counts, Mask, mask_of
+from machiyomi.game.yaku import OPEN_TANYAO, Melds, score
 
-FAR = 9
-"""The distance to a yaku that the melds rule out."""
+PROSPECTS = (
+    *("shanten", "acceptance", "accepted_kinds", "accepted_orphans", "accepted_dora", "furiten"),
+    *("dora", "to_simples", "to_flush", "to_triplets", "to_three_colours", "to_straight"),
+    *("to_outside", "to_open_yaku", "value_sets", "value_pairs", "value_singles", "pairs"),
+    *("triplets", "honours", "orphan_kinds", "wait_ahead", "live_with_yaku", "yaku_han"),
+)
+_WAIT_AHEAD = PROSPECTS.index("wait_ahead")
 
-_RUN_LOWS = np.array([9 * suit + rank for suit in range(3) for rank in range(7)])
-_RUN_KINDS = (EYE[_RUN_LOWS] + EYE[_RUN_LOWS + 1] + EYE[_RUN_LOWS + 2]).T
-_PATTERNS = np.zeros((21, 10), np.float32)
-"""The runs of the seven mixed triple sequences, then of the three straights."""
-for _run in range(21):
-    _PATTERNS[_run, _run % 7] = 1
-    _PATTERNS[_run, 7 + _run // 7] = _run % 7 % 3 == 0
-_GROUPS = np.column_stack(
-    [
-        IS_ORPHAN,
-        IS_HONOUR,
-        *((RANK >= 0) & (np.arange(WIDTH) // 9 != suit) for suit in range(3)),
-        abs(RANK - 4) <= 1,
-    ]
-).astype(np.float32)
-_OUTER_RUNS = (RANK == 0) | (RANK == 6)
+_Floats: TypeAlias = Annotated[Array, numba.float32[:, ::1]]
+_Ints: TypeAlias = Annotated[Array, numba.int64[:, ::1]]
+_Planes: TypeAlias = Annotated[Array, numba.uint8[:, :, ::1]]
+_MIDDLE = mask_of(9 * suit + rank for suit in range(3) for rank in (3, 4, 5))
+_OUTER_RUNS = mask_of((0, 6, 9, 15, 18, 24))
+_PATTERNS = np.array(
+    [mask_of((low, low + 9, low + 18)) for low in range(7)]
+    + [mask_of((suit, suit + 3, suit + 6)) for suit in (0, 9, 18)]
+)
+"""The runs, by lowest kind, of the seven mixed triple sequences and then the three straights."""
+_PON, _ANKAN = int(CallType.PON), int(CallType.ANKAN)
 
 
 @dataclass(frozen=True)
@@ -98,120 +105,155 @@ def packed_counts(counts: Array) -> list[Counts]:
 
 
 def prospects(hands: Holdings, decision: Array) -> dict[str, Array]:
-    """Named numbers for hands at rest, with 13 tiles less their melds.
+    """`PROSPECTS` for hands at rest, with 13 tiles less their melds.
 
     Hands with the same `decision` are rivals, and only the fastest of them are looked at further.
     """
-    counts = hands.counts.astype(np.float32)
-    packed = packed_counts(hands.counts)
-    shanten, masks = np.array([acceptance(row) for row in packed], np.int64).reshape(-1, 2).T
-    useful = mask_bits(masks)
-    live = useful * hands.unseen
-    melded = melded_tiles(hands.runs, hands.sets)
-    numbers = {
-        "shanten": shanten,
-        "acceptance": live.sum(1),
-        "accepted_kinds": (live > 0).sum(1),
-        "accepted_orphans": live @ _GROUPS[:, 0],
-        "accepted_dora": (live * hands.dora).sum(1),
-        "furiten": (useful & hands.discarded).any(1),
-        "dora": ((counts + melded) * hands.dora).sum(1) + hands.reds,
-        **_yaku_distances(hands, counts, melded),
-    }
-    ahead = np.zeros((3, len(counts)), np.float32)
-    fastest = np.ones(decision.max(initial=0) + 1, np.int64)
-    np.minimum.at(fastest, decision, shanten)
-    for row in (shanten == fastest[decision]).nonzero()[0].tolist():
-        unseen, mask = hands.unseen[row].tolist(), int(masks[row])
-        if shanten[row]:
-            ahead[0, row] = _mean_wait(packed[row], mask, unseen)
-            continue
-        melds = (
-            hands.runs[row].astype(np.uint8).tobytes(),
-            hands.sets[row].astype(np.uint8).tobytes(),
+    *by_kind, reds, seat_wind, round_wind = vars(hands).values()
+    planes = np.empty((len(by_kind), len(decision), WIDTH), np.uint8)
+    for plane, values in zip(planes, by_kind, strict=True):
+        plane[...] = values
+    numbers = np.zeros((len(decision), len(PROSPECTS)), np.float32)
+    _prospects(planes, np.array([decision, reds, seat_wind, round_wind], np.int64), numbers)
+    return dict(zip(PROSPECTS, numbers.T.copy(), strict=True))
+
+
+@subroutine
+def melds_of(runs: Any, sets: Any) -> tuple[Melds, Bitboard]:
+    """From a row of `Public.runs` and of `Public.sets`: the melds, and their tiles."""
+    chis = pons = kans = ankans = 0
+    tiles = (0, 0, 0, 0)
+    for kind in range(34):
+        for _ in range(runs[kind]):
+            chis |= 1 << kind
+            tiles = plus(tiles, 7 << kind)
+        pons |= (sets[kind] == _PON) << kind
+        kans |= (_PON < sets[kind] < _ANKAN) << kind
+        ankans |= (sets[kind] == _ANKAN) << kind
+    quads = kans | ankans
+    for _ in range(3):
+        tiles = plus(tiles, quads | pons)
+    return (chis, pons, kans, ankans), plus(tiles, quads)
+
+
+@subroutine
+def dora_in(tiles: Bitboard, dora: Bitboard) -> int:
+    total = 0
+    for kinds in dora:
+        total += copies(tiles, kinds)
+    return total
+
+
+@subroutine
+def describe(
+    numbers: Any,
+    hand: Bitboard,
+    melds: Melds,
+    melded: Bitboard,
+    unseen: Bitboard,
+    dora: Bitboard,
+    honours: Bitboard,
+    discarded: Mask,
+    reds: int,
+) -> Mask:
+    """Fills in `PROSPECTS` up to `wait_ahead`, and returns the useful kinds.
+
+    A distance is, roughly, the tiles that must change for that yaku.
+    """
+    (held, paired, tripled, _), runs = hand, melds[0]
+    shanten, useful = acceptance_of(hand)
+    live = unseen[0] & useful, unseen[1] & useful, unseen[2] & useful, unseen[3] & useful
+    sets = melds[1] | melds[2] | melds[3]
+    called, triplets = 4 - copies(hand, ALL) // 3, popcount(tripled) + popcount(sets)
+    orphans = copies(hand, ORPHANS)
+
+    simples = FAR if melded[0] & ORPHANS else orphans
+    flush = three_colours = straight = 14
+    for suit in range(3):
+        others = ~(SUIT << 9 * suit | HONOURS)
+        flush = min(flush, FAR if melded[0] & others else copies(hand, others))
+    for index in range(len(_PATTERNS)):
+        lows = _PATTERNS[index] & ~runs
+        missing = FAR if called - 3 + popcount(lows) > 1 else popcount(7 * lows & ~held)
+        if index < 7:
+            three_colours = min(three_colours, missing)
+        else:
+            straight = min(straight, missing)
+    all_triplets = FAR if runs else 4 - triplets + 2 * max(5 - popcount(sets) - popcount(paired), 0)
+    inner = runs & ~_OUTER_RUNS | sets & ~ORPHANS
+    outside = FAR if inner else max(copies(hand, _MIDDLE), 7 - called - orphans)
+    value_sets = copies(honours, tripled | sets)
+    value_pairs = copies(honours, paired & ~tripled & unseen[0])
+    nearest = min(simples, flush, all_triplets, three_colours, straight, outside)
+
+    for index, number in enumerate(
+        (
+            shanten,
+            copies(unseen, useful),
+            popcount(live[0]),
+            copies(live, ORPHANS),
+            dora_in(live, dora),
+            int(useful & discarded != 0),
+            dora_in(hand, dora) + dora_in(melded, dora) + reds,
+            simples,
+            flush,
+            all_triplets,
+            three_colours,
+            straight,
+            outside,
+            0 if value_sets else min(nearest, 1 if value_pairs else FAR),
+            value_sets,
+            value_pairs,
+            copies(honours, held & ~paired & unseen[1]),
+            popcount(paired),
+            triplets,
+            copies(hand, HONOURS),
+            popcount(held & ORPHANS),
         )
-        winds = int(hands.seat_wind[row]), int(hands.round_wind[row])
-        han = np.array(_yaku_han(bytes(packed[row]), mask, *melds, *winds))
-        copies = hands.unseen[row, kinds_in(mask)]
-        ahead[1:, row] = copies @ (han > 0), (copies + 0.01) @ han / (copies + 0.01).sum()
-    return numbers | dict(zip(("wait_ahead", "live_with_yaku", "yaku_han"), ahead, strict=True))
+    ):
+        numbers[index] = number
+    return useful
 
 
-def _yaku_distances(hands: Holdings, counts: Array, melded: Array) -> dict[str, Array]:
-    """Roughly, the tiles that must change for each yaku."""
-    held, paired, tripled = counts > 0, counts >= 2, counts >= 3
-    is_set = hands.sets > 0
-    chis, pons = hands.runs.sum(1), is_set.sum(1)
-    melds, pairs, triplets = chis + pons, paired.sum(1), tripled.sum(1) + pons
-    concealed, in_melds = counts @ _GROUPS, melded @ _GROUPS
-
-    has_run = hands.runs[:, _RUN_LOWS] > 0
-    missing = ((3 - held @ _RUN_KINDS) * ~has_run) @ _PATTERNS
-    patterns = np.where(melds[:, None] - has_run @ _PATTERNS > 1, FAR, missing)
-    value_sets = ((tripled | is_set) * hands.honours).sum(1)
-    live_honours = hands.honours * (counts + hands.unseen >= 3)
-    inner_melds = (hands.runs * ~_OUTER_RUNS + is_set * ~IS_ORPHAN).any(1)
-    distances = {
-        "to_simples": np.where(in_melds[:, 0], FAR, concealed[:, 0]),
-        "to_flush": np.where(in_melds[:, 2:5], FAR, concealed[:, 2:5]).min(1),
-        "to_triplets": np.where(chis, FAR, 4 - triplets + 2 * np.maximum(5 - pons - pairs, 0)),
-        "to_three_colours": patterns[:, :7].min(1),
-        "to_straight": patterns[:, 7:].min(1),
-        "to_outside": np.where(
-            inner_melds, FAR, np.maximum(concealed[:, 5], 7 - melds - concealed[:, 0])
-        ),
-    }
-    value_pairs = ((counts == 2) * live_honours).sum(1)
-    nearest = reduce(np.minimum, distances.values())
-    return distances | {
-        "to_open_yaku": np.where(value_sets, 0, np.minimum(nearest, np.where(value_pairs, 1, FAR))),
-        "value_sets": value_sets,
-        "value_pairs": value_pairs,
-        "value_singles": ((counts == 1) * live_honours).sum(1),
-        "pairs": pairs,
-        "triplets": triplets,
-        "honours": concealed[:, 1],
-        "orphan_kinds": (held * IS_ORPHAN).sum(1),
-    }
+@subroutine
+def widest_after(hand: Bitboard, unseen: Bitboard) -> tuple[int, Mask]:
+    """For a hand about to discard: the most live useful tiles that it can keep, and the discard."""
+    spare, widest, best = spare_of(hand)[1], -1, 0
+    while spare:
+        bit = spare & -spare
+        spare ^= bit
+        live = copies(unseen, acceptance_of(minus(hand, bit))[1])
+        if live > widest:
+            widest, best = live, bit
+    return widest, best
 
 
-def _mean_wait(counts: Counts, useful: Mask, unseen: list[float]) -> float:
-    """For a hand one from tenpai: the best wait's live tiles, averaged over its useful draws."""
-    total = draws = 0.0
-    for kind, widest in _waits_ahead(bytes(counts), useful):
-        if copies := unseen[kind]:
-            total += copies * max([sum([unseen[wait] for wait in waits]) for waits in widest])
-            draws += copies
-    return total / draws if draws else 0.0
-
-
-@lru_cache(maxsize=256)
-def _waits_ahead(concealed: bytes, useful: Mask) -> list[tuple[int, list[list[int]]]]:
-    """For each useful draw, the waits that each discard to tenpai would leave."""
-    counts, ahead = bytearray(concealed), []
-    for kind in kinds_in(useful):
-        counts[kind] += 1
-        spare = kinds_in(spare_kinds(counts)[1])
-        ahead.append((kind, [kinds_in(acceptance_without(counts, each)[1]) for each in spare]))
-        counts[kind] -= 1
-    return ahead
-
-
-@lru_cache(maxsize=256)
-def _yaku_han(
-    concealed: bytes, waits: Mask, runs: bytes, sets: bytes, seat_wind: int, round_wind: int
-) -> list[int]:
-    """The han of a ron on each wait, without riichi or dora."""
-    tiles = [kind for kind, count in enumerate(concealed) for _ in range(count)]
-    melds = [
-        Call(0, CallType.CHI, low, (low + 1, low + 2), 3)
-        for low, count in enumerate(runs)
-        for _ in range(count)
-    ]
-    for kind, type_ in enumerate(sets):
-        if type_:
-            consumed = {CallType.PON: 2, CallType.ANKAN: 4}.get(CallType(type_), 3)
-            melds.append(Call(0, CallType(type_), kind, (kind,) * consumed, 3))
-    occasion = Occasion(seat_wind, round_wind)
-    values = (hand_value(tiles, melds, wait, occasion, ()) for wait in kinds_in(waits))
-    return [value.han if value else 0 for value in values]
+@compiled
+def _prospects(planes: _Planes, facts: _Ints, numbers: _Floats) -> None:
+    fastest = np.ones(len(numbers) and facts[0].max() + 1, np.int64)
+    for row in range(len(numbers)):
+        melds, melded = melds_of(planes[1, row], planes[2, row])
+        hand, unseen = bitboard(planes[0, row]), bitboard(planes[3, row])
+        dora, honours = bitboard(planes[4, row]), bitboard(planes[5, row])
+        discarded = bitboard(planes[6, row])[0]
+        describe(numbers[row], hand, melds, melded, unseen, dora, honours, discarded, facts[1, row])
+        fastest[facts[0, row]] = min(fastest[facts[0, row]], int(numbers[row, 0]))
+    for row in range(len(numbers)):
+        if numbers[row, 0] != fastest[facts[0, row]]:
+            continue
+        hand, unseen = bitboard(planes[0, row]), bitboard(planes[3, row])
+        melds = melds_of(planes[1, row], planes[2, row])[0]
+        (shanten, useful), total, weights = acceptance_of(hand), 0.0, 0.0
+        while useful:
+            kind = lowest(useful)
+            useful &= useful - 1
+            live = copies(unseen, 1 << kind)
+            if not shanten:
+                # The han of a ron, without riichi or dora. A dead wait still counts a little.
+                han = score(hand, melds, kind, facts[2, row], facts[3, row], int(OPEN_TANYAO))[0]
+                numbers[row, _WAIT_AHEAD + 1] += live * (han > 0)
+                total, weights = total + (live + 0.01) * han, weights + live + 0.01
+            elif live:
+                total += live * widest_after(plus(hand, 1 << kind), unseen)[0]
+                weights += live
+        numbers[row, _WAIT_AHEAD + (0 if shanten else 2)] = total / weights if weights else 0

@@ -1,10 +1,12 @@
 import random
 
 import pytest
+import xiangting
 from jansou.analysis.decompose import decompose
 from jansou.core.tiles import Tile, TileKind
 from mahjong.shanten import Shanten
 
+from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.hand import (
     Shape,
     acceptance,
@@ -13,7 +15,7 @@ from machiyomi.game.hand import (
     spare_kinds,
     wait_shapes,
 )
-from machiyomi.game.tiles import count_kinds, kinds_in, mask_of, parse_tiles
+from machiyomi.game.tiles import TERMINALS_AND_HONOURS, count_kinds, kinds_in, mask_of, parse_tiles
 from support.oracles import complete_hand, waits_of
 from support.scripts import mask
 
@@ -102,3 +104,35 @@ def test_wait_shapes(hand, shapes):
 @pytest.mark.parametrize("hand", ["1111m234567p789s", "1111m2255p3377s1z"])
 def test_four_of_a_kind_are_neither_a_set_and_a_wait_nor_two_pairs(hand):
     assert shanten(count_kinds(parse_tiles(hand))) > 0
+
+
+def test_agrees_with_xiangting():
+    chance, four = random.Random(1), xiangting.PlayerCount.FOUR
+    pools = range(34), range(9), range(18), TERMINALS_AND_HONOURS, [*range(9), *range(27, 34)]
+    for _ in range(3000):
+        *held, drawn = chance.sample([*chance.choice(pools)] * 4, chance.choice([2, 5, 8, 11, 14]))
+        rest, full = count_kinds(held), count_kinds([*held, drawn])
+        lacking, useful = xiangting.calculate_necessary_tiles(list(rest), four)
+        assert acceptance(rest) == (lacking - 1, useful), held
+        lacking, spare = xiangting.calculate_unnecessary_tiles(list(full), four)
+        assert spare_kinds(full) == (lacking - 1, spare), held
+
+
+@pytest.mark.parametrize(
+    ("counts", "kind"),
+    [
+        ([1] * 14 + [0] * 20, 20),
+        ([1] * 14 + [0] * 20, -21),
+        ([1] * 14 + [0] * 20, 34),
+        ([1] * 14, 0),
+        ([1] * 34, 0),
+        ([5] + [1] * 9 + [0] * 24, 1),
+        ([-1] + [1] * 15 + [0] * 18, 1),
+        (None, 0),
+    ],
+)
+def test_what_is_no_hand_is_refused(counts, kind):
+    with pytest.raises(MachiyomiError) as raised:
+        acceptance_without(counts, kind)
+    assert isinstance(raised.value, OverflowError)
+    assert isinstance(raised.value, ValueError)

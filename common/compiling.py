@@ -1,0 +1,85 @@
+"""Compiles functions with numba as they are imported, so that no move waits for the compiler."""
+
+import logging
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
+from zlib import crc32
+
+import numba
+from numba import extending
+from numba.core import event
+
+F = TypeVar("F", bound=Callable[..., Any])
+log = logging.getLogger(__name__)
+
+Bytes: TypeAlias = Annotated[bytearray, numba.typeof(bytearray())]  # type: ignore[no-untyped-call]
+_PLAIN = {int: numba.int64, bool: numba.boolean, float: numba.float64}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: F) -> F:
+    """A function that Python calls. Its machine code is cached if any cache folder is writable.
+
+    Each parameter is an int, a bool, a float, or `Annotated` with its numba type.
+    """
+    hints = get_type_hints(function, include_extras=True)
+    del hints["return"]
+    signature = tuple(_PLAIN.get(hint) or hint.__metadata__[0] for hint in hints.values())
+    # numba's cache goes by name and watches only a function's own file, not those that it calls.
+    function.__qualname__ += f"_{_checksum(function.__module__):x}"
+    with event.install_listener("numba:compile", _Notice()):  # type: ignore[no-untyped-call]
+        try:
+            return cast(F, numba.njit(signature, cache=True, **_OPTIONS)(function))
+        except (RuntimeError, OSError):
+            return cast(F, numba.njit(signature, **_OPTIONS)(function))
+
+
+def subroutine(function: F) -> F:
+    """A function that only compiled code calls. It costs nothing at import."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def constant(build: F) -> F:
+    """For compiled code, `build()` is an array of under 1 MB that was made at compile time."""
+
+    def frozen() -> Callable[[], Any]:
+        array = build()
+        return lambda: array
+
+    extending.overload(build)(frozen)  # type: ignore[no-untyped-call]
+    return build
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def _popcount(context: Any, bits: Any) -> Any:
+    return numba.int64(numba.int64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+popcount = cast(Callable[[int], int], _popcount)
+"""`int.bit_count` for compiled code."""
+
+
+class _Notice(event.Listener):
+    def on_start(self, _: object) -> None:
+        _say_once()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@cache
+def _say_once() -> None:
+    log.info("compiling for this processor, which takes up to 30 s; later starts reuse the result")
+
+
+@cache
+def _checksum(name: str) -> int:
+    """Of a module's source, and of those whose compiled functions it imports."""
+    module = sys.modules[name]
+    functions = (each for each in vars(module).values() if extending.is_jitted(each))  # type: ignore[no-untyped-call]
+    others = sorted({each.__module__ for each in functions} - {name})
+    source = Path(module.__file__ or "").read_bytes()
+    return crc32(source + str([_checksum(other) for other in others]).encode())
