@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from machiyomi.arena import results
-from machiyomi.arena.engine import Engine, IllegalMoveError
 from machiyomi.arena.entrants import Choices, Entrant, play_alike
 from machiyomi.arena.play import Player, play_out
 from machiyomi.arena.process import BotError
 from machiyomi.common.files import write_text
 from machiyomi.common.progress import progress
+from machiyomi.game.engine import Engine, IllegalMoveError
 from machiyomi.game.errors import IllegalEventError, MachiyomiError
 from machiyomi.game.events import SEATS, Event, Move, Rules, Scores
 from machiyomi.game.formats.mjai import write_mjai

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from machiyomi.agent.interface import Agent
-from machiyomi.arena.engine import Engine
+from machiyomi.game.engine import Engine
 from machiyomi.game.events import Event, Move, Rules, Scores
 from machiyomi.game.record import Game
 from machiyomi.game.view import View, masked

@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena.engine import Engine
 from machiyomi.arena.play import AgentPlayer, play_out
 from machiyomi.arena.process import ProcessPlayer
+from machiyomi.game.engine import Engine
 from machiyomi.game.events import Event, Move, Rules, Scores
 
 BOT = (str(Path(__file__).resolve().with_name("bot.js")),)

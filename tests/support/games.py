@@ -5,9 +5,9 @@ from functools import cache
 from unittest.mock import patch
 
 from machiyomi.agent.simple import GreedyAgent, RandomAgent
-from machiyomi.arena import engine
 from machiyomi.arena.play import play_game
 from machiyomi.arena.simulate import VariedAgent
+from machiyomi.game import engine
 from machiyomi.game.record import Game
 
 

@@ -1,0 +1,91 @@
+from collections import Counter
+
+import pytest
+
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.arena.lockstep import Seating, play_together
+from machiyomi.arena.rollouts import Rollout, roll_out
+from machiyomi.game.engine import Engine
+from machiyomi.game.events import Discard, Draw, Riichi
+from machiyomi.game.replay import replayed
+from support.games import simulated_games
+
+
+class BatchedGreedy(GreedyAgent):
+    def choose_batch(self, decisions):
+        assert decisions
+        return [self.choose(*decision) for decision in decisions]
+
+
+AGENT = BatchedGreedy()
+
+
+@pytest.fixture(scope="module")
+def watched():
+    """Two games played together, and each position of the first with its seat and move."""
+    positions = []
+
+    def watch(agent, batch, moves):
+        for (seating, seat), move in zip(batch, moves, strict=True):
+            if seating.tag == 0:
+                positions.append((seating.hand.copy(), seat, move))
+
+    seatings = [Seating(Engine(seed), [AGENT] * 4, seed) for seed in range(2)]
+    assert len(list(play_together(seatings, watch=watch))) == 2
+    return seatings, positions
+
+
+def test_games_played_together_are_those_played_alone(watched):
+    for seating, alone in zip(watched[0], simulated_games(2), strict=True):
+        assert seating.engine.game(alone.names) == alone
+
+
+def test_a_reshuffle_moves_only_unseen_tiles_and_leaves_a_legal_hand(watched):
+    for position, _, _ in watched[1][::60]:
+        hand = position.copy()
+        hand.reshuffle(1)
+        assert hand.wall != position.wall
+        assert Counter(hand.wall) == Counter(position.wall)
+        list(play_together([Seating(hand, [AGENT] * 4)]))
+        replay = replayed(tuple(hand.events), hand.table.rules)
+        assert replay.closing() == hand.closing()
+
+
+def test_two_moves_of_one_seed_get_the_same_wall(watched):
+    position, seat, _ = watched[1][0]
+    draws = {}
+    for seed in (1, 2):
+        for move in position.moves[seat][-2:]:
+            hand = position.copy()
+            hand.reshuffle(seed)
+            hand.step({seat: move})
+            for _ in range(12):
+                hand.step({each: moves[-1] for each, moves in hand.moves.items()})
+            draws.setdefault(seed, []).append([e for e in hand.events if type(e) is Draw][:6])
+    assert draws[1][0] == draws[1][1] != draws[2][0] == draws[2][1]
+
+
+def test_endings_depend_on_neither_width_nor_order(watched):
+    claims = [each for each in watched[1] if len(each[0].moves) > 1]
+    rollouts = [Rollout(*each, seed) for each in (*claims[:2], watched[1][30]) for seed in range(3)]
+    endings = roll_out(AGENT, rollouts)
+    assert claims
+    assert endings == roll_out(AGENT, rollouts[::-1], width=2)[::-1]
+    assert len({ending.scores for ending in endings}) > 3
+    assert all(sum(ending.scores) + 1000 * ending.sticks == 100_000 for ending in endings)
+
+
+def test_a_riichi_can_bring_its_discard(watched):
+    position, seat, riichi = next(each for each in watched[1] if type(each[2]) is Riichi)
+    declared = position.copy()
+    declared.step({seat: riichi})
+    discard = AGENT.choose(declared.seats[seat], declared.moves[seat])
+    with_it, without = roll_out(
+        AGENT, [Rollout(position, seat, riichi, 0, d) for d in (discard, None)]
+    )
+    assert with_it == without
+    noten = next(
+        m for m in position.moves[seat] if type(m) is Discard and m not in declared.moves[seat]
+    )
+    with pytest.raises(ValueError, match="may not play"):
+        roll_out(AGENT, [Rollout(position, seat, riichi, 0, noten)])
