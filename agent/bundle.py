@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
+import numpy as np
 import onnxruntime
 
 from machiyomi.common.files import replacing
@@ -32,6 +33,22 @@ class Models(Protocol):
     """Models by name: a bundle's, or the trainers' own."""
 
     def __getitem__(self, name: str) -> Model: ...
+
+
+def in_batches(model: Model, *arrays: Array, most: int = 256) -> list[Array]:
+    """`model(*arrays)`, with each row's outputs the same to the bit whatever rows it comes with.
+
+    ONNX Runtime multiplies four rows at a time, and sums in another order for those left over.
+    So the last row is repeated up to a multiple of four, which `most` must be too.
+    """
+    size = len(arrays[0])
+    if size % 4:
+        rows = np.arange(size + -size % 4)
+        arrays = tuple(array.take(rows, 0, mode="clip") for array in arrays)
+    if size <= most:
+        return [output[:size] for output in model(*arrays)]
+    parts = [model(*(array[at : at + most] for array in arrays)) for at in range(0, size, most)]
+    return [np.concatenate(outputs)[:size] for outputs in zip(*parts, strict=True)]
 
 
 class BundleError(MachiyomiError):

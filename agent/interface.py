@@ -1,7 +1,7 @@
 """What a mahjong agent is."""
 
 from collections.abc import Sequence
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, TypeGuard
 
 from machiyomi.game.events import Move
 from machiyomi.game.seat import Seat
@@ -26,6 +26,14 @@ class BatchAgent(Agent, Protocol):
 
 def choose_batch(agent: Agent, decisions: Sequence[Decision]) -> list[Move]:
     """In one call if the agent is a `BatchAgent`, and otherwise one at a time."""
-    if batched := getattr(agent, "choose_batch", None):
-        return list(batched(decisions))
+    if _has_batches(agent):
+        return list(agent.choose_batch(decisions))
     return [agent.choose(seat, moves) for seat, moves in decisions]
+
+
+def _has_batches(agent: Agent) -> TypeGuard[BatchAgent]:
+    """A subclass that overrides only `choose` must not be bypassed by the batches it inherits."""
+    for owner in (agent, *type(agent).__mro__):
+        if own := getattr(owner, "__dict__", {}).keys() & {"choose", "choose_batch"}:
+            return "choose_batch" in own
+    return False

@@ -1,17 +1,22 @@
-"""The opponent model: the LSTM's reading of a hand, the bag's view of each tile, and a blend."""
+"""The opponent model: an LSTM reads each hand, an ensemble each tile, and a blend joins them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from machiyomi.agent.bundle import Models
+from machiyomi.agent.bundle import Models, in_batches
 from machiyomi.features.arrays import WIDTH, Array, sigmoid
+from machiyomi.features.facts import ACTION_COLUMNS
 from machiyomi.features.inputs.danger import DangerInputs, danger_inputs
+from machiyomi.features.inputs.history import History, history_of
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
-from machiyomi.features.inputs.turns import discards_of, turn_inputs
+from machiyomi.features.inputs.turns import turn_inputs
 from machiyomi.game.seat import Seat
-from machiyomi.game.table import OTHERS
+from machiyomi.game.table import OTHERS, Table
 
 READING, STATE = 91, 384
 """The widths of the LSTM's output and of its memory, for one seat."""
@@ -19,6 +24,8 @@ TENPAI, VALUE, SHAPES, WAITS = 0, 1, slice(2, 7), slice(7, 43)
 """Where its logits lie in a reading. The rest is a summary for the blend."""
 TYPICAL_POINTS = 4000
 """The networks give value as the log of a multiple of this."""
+_PAIRS_AT_ONCE = 24
+"""Few enough that the ensemble's activations stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -34,83 +41,149 @@ class Threats:
     waits: Array
     """(4, 34) the chance of waiting on that kind, if tenpai."""
     spread: Array
-    """(4, 34) the standard deviation of `ron` over the bag's members."""
+    """(4, 34) the standard deviation of `ron` over the ensemble's members."""
     shapes: Array
     """(4, 5) the chance of a ryanmen, kanchan, penchan, shanpon or tanki wait, if tenpai."""
 
 
 class OpponentModel:
-    """Follows the hands of one seat, advancing the LSTM only by the turns that are new."""
+    """Serves any number of games and seats. The LSTM reads each discard of a hand only once."""
 
     def __init__(self, models: Models) -> None:
         self._models = models
-        self._seat: Seat | None = None
-        self._moment: tuple[int, ...] = ()
+        self._memories: WeakKeyDictionary[History, _Memory] = WeakKeyDictionary()
+        self._latest: WeakKeyDictionary[Seat, tuple[tuple[int, ...], Array]] = WeakKeyDictionary()
         for name in ("danger", "reader", "blend"):
             models[name]
 
     def read(self, seat: Seat) -> Threats:
-        risks, others = self.risks(seat, Positions.of(seat)), list(OTHERS[seat.index])
-        inputs, members, waits = self._workings
-        tenpai = risks.tenpai[0]
+        return self.read_batch([seat])[0]
 
-        def by_seat(values: Array) -> Array:
-            placed = np.zeros((4, *values.shape[1:]))
-            placed[others] = values
-            return placed
+    def read_batch(self, seats: Sequence[Seat]) -> list[Threats]:
+        if not seats:
+            return []
+        verdicts = np.zeros((len(seats), 4), [(name, float, size) for name, size in _VERDICT])
+        others = np.arange(len(seats))[:, None], [OTHERS[seat.index] for seat in seats]
+        verdicts[others] = self._verdicts(seats, None)
+        columns = (verdicts[field.name] for field in fields(Threats))
+        arrays = (each[..., :34] if each.ndim == 3 else each for each in columns)
+        return list(map(Threats, *map(np.ascontiguousarray, arrays)))
 
-        return Threats(
-            tenpai=by_seat(tenpai),
-            ron=by_seat(risks.ron[0, :, :34]),
-            value=by_seat(risks.value[0]),
-            waits=by_seat((inputs.can_wait * sigmoid(waits))[:, :34]),
-            spread=by_seat((tenpai[:, None] * inputs.can_ron * sigmoid(members).std(1))[:, :34]),
-            shapes=by_seat(sigmoid(self._readings[others, SHAPES])),
-        )
+    def risks(self, seats: Sequence[Seat], positions: Positions) -> Risks:
+        """`positions` is `Positions.of_seats(seats)`."""
+        verdicts = self._verdicts(seats, positions)
+        return Risks(*(verdicts[field.name].copy() for field in fields(Risks)))
 
-    def risks(self, seat: Seat, positions: Positions) -> Risks:
-        """`positions` is `Positions.of(seat)`."""
-        if seat is not self._seat:
-            self._seat, self._steps_read, self._moment = seat, 0, ()
-            self._states = np.zeros((4, STATE), np.float32)
-            self._readings = np.zeros((4, READING), np.float32)
-        table = seat.table
-        moment = len(table.history), table.tiles_left, *table.passed
-        if moment != self._moment:
-            self._advance(positions)
-            inputs, readings = every_pair(positions), self._readings.take(OTHERS[seat.index], 0)
-            members = self._models["danger"](inputs.planes, inputs.facts)[0]
-            self._risks, waits = combine(self._models, inputs, members, readings)
-            self._workings, self._moment = (inputs, members, waits), moment
-        return self._risks
+    def readings(self, seats: Sequence[Seat]) -> Array:
+        """(seats, 3, READING): the LSTM's output after each opponent's latest discard, or zeros."""
+        wanted: list[tuple[list[Array], int]] = []
+        behind: dict[tuple[History, int], _Lane] = {}
+        for seat in seats:
+            table, history = seat.table, history_of(seat.table)
+            memory = self._memories.get(history) or self._memories.setdefault(history, _Memory())
+            for other in OTHERS[seat.index]:
+                readings, turns = memory.readings[other], len(table.rivers[other])
+                wanted.append((readings, turns))
+                if turns >= len(readings):
+                    steps = history.discards[other][len(readings) - 1 :]
+                    behind[history, other] = _Lane(table, history, memory, other, steps)
+        if behind:
+            self._advance(list(behind.values()))
+        found = np.array([readings[turns] for readings, turns in wanted], np.float32)
+        return found.reshape(-1, 3, READING)
 
-    def _advance(self, positions: Positions) -> None:
-        actions = positions.actions
-        new = self._steps_read + discards_of(actions[self._steps_read :])
-        new = new[actions[new, 0] != positions.seat[0]]
-        if len(new):
-            hand = (
-                x.repeat(len(new)) for x in (positions.start, positions.dealer, positions.round)
-            )
-            planes, facts = turn_inputs(actions, new, *hand)
-            pending: dict[int, list[int]] = {}
-            for row, seat in enumerate(actions[new, 0].tolist()):
-                pending.setdefault(seat, []).append(row)
-            # Seats step side by side, as far as the one with the fewest new turns can go.
-            while pending:
-                who, turns = list(pending), min(map(len, pending.values()))
-                now = np.array([rows[:turns] for rows in pending.values()])
-                inputs = planes[now], facts[now], self._states[who]
-                readings, self._states[who] = self._models["reader"](*inputs)
-                self._readings[who] = readings[:, -1]
-                pending = {seat: rows[turns:] for seat, rows in pending.items() if rows[turns:]}
-        self._steps_read = len(actions)
+    def _advance(self, lanes: list["_Lane"]) -> None:
+        actions, rows = bytearray(), []
+        for table, history, _, _, steps in lanes:
+            start = len(actions) // len(ACTION_COLUMNS)
+            actions += history.actions
+            rows += [(start + step, start, table.dealer, table.round) for step in steps]
+        matrix = np.frombuffer(actions, np.int8).reshape(-1, len(ACTION_COLUMNS))
+        planes, facts = turn_inputs(matrix, *np.array(rows).T)
+        left = np.array([len(lane.steps) for lane in lanes])
+        first = left.cumsum() - left
+        states = np.array([lane.memory.states[lane.seat] for lane in lanes])
+        # Lanes step side by side, as far as the one with the fewest new turns can go.
+        while len(going := left.nonzero()[0]):
+            turns = left[going].min()
+            now = first[going, None] + np.arange(turns)
+            inputs = planes[now], facts[now], states[going]
+            readings, states[going] = in_batches(self._models["reader"], *inputs)
+            for index, new in zip(going.tolist(), readings, strict=True):
+                lane = lanes[index]
+                lane.memory.readings[lane.seat].extend(new.copy())
+                lane.memory.states[lane.seat] = states[index]
+            first[going] += turns
+            left[going] -= turns
+
+    def _verdicts(self, seats: Sequence[Seat], positions: Positions | None) -> Array:
+        """(seats, 3) of `_VERDICT`. A seat's last is kept: moves and threats need the same one."""
+        verdicts, new = np.empty((len(seats), 3), _VERDICT_TYPE), {}
+        for row, seat in enumerate(seats):
+            table, latest = seat.table, self._latest.get(seat)
+            moment = len(table.history), table.tiles_left, *table.passed
+            if latest and latest[0] == moment:
+                verdicts[row] = latest[1]
+            else:
+                new[row] = moment
+        if new:
+            rows, unread = np.array(list(new)), [seats[row] for row in new]
+            some = Positions.of_seats(unread) if positions is None else positions.only(rows)
+            verdicts[rows] = self._judge(some, self.readings(unread).reshape(-1, READING))
+            for row, moment in new.items():
+                self._latest[seats[row]] = moment, verdicts[row].copy()
+        return verdicts
+
+    def _judge(self, positions: Positions, readings: Array) -> Array:
+        inputs = every_pair(positions)
+        members = ensemble_logits(self._models, inputs)
+        risks, waits = combine(self._models, inputs, members, readings)
+        verdicts = np.empty((len(positions), 3), _VERDICT_TYPE)
+        verdicts["tenpai"], verdicts["ron"] = risks.tenpai, risks.ron
+        verdicts["value"], pairs = risks.value, verdicts.reshape(-1)
+        pairs["waits"] = inputs.can_wait * sigmoid(waits)
+        pairs["spread"] = pairs["tenpai"][:, None] * inputs.can_ron * sigmoid(members).std(1)
+        pairs["shapes"] = sigmoid(readings[:, SHAPES])
+        return verdicts
+
+
+_VERDICT = (
+    *(("tenpai", ()), ("ron", (WIDTH,)), ("value", ())),
+    *(("waits", (WIDTH,)), ("spread", (WIDTH,)), ("shapes", (5,))),
+)
+"""`Threats`, of one opponent."""
+_VERDICT_TYPE = np.dtype([(name, np.float32, size) for name, size in _VERDICT])
+_UNREAD = np.zeros(READING, np.float32)
+
+
+class _Memory:
+    """The LSTM's work on one hand. It reads only what is public, so every seat shares it."""
+
+    def __init__(self) -> None:
+        self.states = np.zeros((4, STATE), np.float32)
+        self.readings: list[list[Array]] = [[_UNREAD] for _ in range(4)]
+        """By seat, and by the number of its discards."""
+
+
+class _Lane(NamedTuple):
+    """The discards of one seat that the LSTM has yet to read."""
+
+    table: Table
+    history: History
+    memory: _Memory
+    seat: int
+    steps: list[int]
+
+
+def ensemble_logits(models: Models, inputs: DangerInputs) -> Array:
+    """(pairs, members, 36)"""
+    return in_batches(models["danger"], inputs.planes, inputs.facts, most=_PAIRS_AT_ONCE)[0]
 
 
 def assess(models: Models, positions: Positions, readings: Array) -> Risks:
     """`readings` is (decisions, 3, READING): zeros for an opponent that has yet to discard."""
     inputs = every_pair(positions)
-    members = models["danger"](inputs.planes, inputs.facts)[0]
+    members = ensemble_logits(models, inputs)
     return combine(models, inputs, members, readings.reshape(-1, READING))[0]
 
 
@@ -140,8 +213,10 @@ def every_pair(positions: Positions) -> DangerInputs:
 def combine(
     models: Models, inputs: DangerInputs, members: Array, readings: Array
 ) -> tuple[Risks, Array]:
-    """The risks, and the logits of each pair's waits. `members` is the bag's logits."""
-    tenpai, ron, waits, value = models["blend"](inputs.planes, inputs.facts, members, readings)
+    """The risks, and the logits of each pair's waits. `members` is the ensemble's logits."""
+    tenpai, ron, waits, value = in_batches(
+        models["blend"], inputs.planes, inputs.facts, members, readings
+    )
     tenpai = np.maximum(sigmoid(tenpai), inputs.riichi)
     ron = tenpai[:, None] * inputs.can_ron * sigmoid(ron)
     points = TYPICAL_POINTS * np.exp(value)

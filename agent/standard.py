@@ -1,12 +1,15 @@
 """The agent that plays with a bundle: the policy discards, and the forests call and declare."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 
-from machiyomi.agent.bundle import PLAYING_MODELS, Models
+from machiyomi.agent.bundle import PLAYING_MODELS, Models, in_batches
+from machiyomi.agent.interface import Decision
 from machiyomi.agent.judgement import has_route, is_pointless, should_abort, should_win
-from machiyomi.agent.opponents import OpponentModel, Threats, is_calm
+from machiyomi.agent.opponents import READING, OpponentModel, Threats, is_calm
+from machiyomi.features.arrays import WIDTH, Array
 from machiyomi.features.facts import option_of
 from machiyomi.features.inputs.choices import FOREST_OF, as_matrix, call_inputs, riichi_inputs
 from machiyomi.features.inputs.discards import discard_inputs
@@ -17,36 +20,34 @@ from machiyomi.game.seat import Seat
 from machiyomi.game.table import Phase
 from machiyomi.game.tiles import KIND_OF, RED_FIVES, Tile
 
-_NO_RISKS = Risks.none(1)
+Shares: TypeAlias = dict[int, float]
+"""By a move's place in the list of legal moves. Those left out have none."""
 
 
 class StandardAgent:
-    """With `defence` off, every decision is told that nobody is tenpai; nothing else changes."""
+    """One agent serves any number of games and seats, and no answer depends on its batch.
+
+    With `defence` off, every decision is told that nobody is tenpai; nothing else changes.
+    """
+
+    MODELS: tuple[str, ...] = PLAYING_MODELS
+    """Started at once, so that no move waits for one."""
 
     def __init__(self, models: Models, defence: bool = True) -> None:
         self._models = models
         self._opponents = OpponentModel(models)
         self._defence = defence
-        for name in PLAYING_MODELS:
+        for name in self.MODELS:
             models[name]
 
     def choose(self, seat: Seat, moves: Sequence[Move]) -> Move:
-        weights = self.weigh(seat, moves)
-        return max(moves, key=weights.__getitem__)
+        return self.choose_batch([(seat, moves)])[0]
 
-    def threats(self, seat: Seat) -> Threats:
-        """What the opponent model says, whether or not the agent heeds it."""
-        return self._opponents.read(seat)
-
-    def discard_preferences(self, seat: Seat) -> dict[Tile, float]:
-        """Sums to 1 over the legal discards; empty unless the seat holds a tile to discard."""
-        if seat.table.phase is not Phase.ACT or seat.table.turn != seat.index:
-            return {}
-        discards = seat.discards()
-        preferences = dict.fromkeys((discard.tile for discard in discards), 0.0)
-        for discard, weight in self._weigh_discards(seat, discards, Positions.of(seat)).items():
-            preferences[discard.tile] += weight
-        return preferences
+    def choose_batch(self, decisions: Sequence[Decision]) -> list[Move]:
+        return [
+            moves[max(sorted(shares), key=shares.__getitem__)]
+            for (_, moves), shares in zip(decisions, self._shares(decisions), strict=True)
+        ]
 
     def weigh(self, seat: Seat, moves: Sequence[Move]) -> dict[Move, float]:
         """A preference for each move, summing to 1.
@@ -54,77 +55,183 @@ class StandardAgent:
         Where a forest turns a call or riichi down, but not by enough to outweigh each single
         discard, its share is trimmed so that the largest preference is still the move played.
         """
-        weights = dict.fromkeys(moves, 0.0)
-        sure = [
-            move
-            for move in moves
-            if (type(move) is Win and should_win(seat))
-            or (type(move) is NoWin and not seat.win_value() and should_abort(seat))
+        return self.weigh_batch([(seat, moves)])[0]
+
+    def weigh_batch(self, decisions: Sequence[Decision]) -> list[dict[Move, float]]:
+        return [
+            {move: shares.get(place, 0.0) for place, move in enumerate(moves)}
+            for (_, moves), shares in zip(decisions, self._shares(decisions), strict=True)
         ]
-        if sure or len(moves) == 1:
-            return weights | {(sure or moves)[0]: 1.0}
-        calls = _best_of_each_option([move for move in moves if type(move) is Call])
-        if all(is_pointless(seat, call) for call in calls):
-            calls = []
-        discards = [move for move in moves if type(move) is Discard]
-        if not calls and not discards:
-            return weights | {Pass(seat.index) if Pass(seat.index) in weights else moves[0]: 1.0}
 
-        positions = Positions.of(seat)
-        bold = self._weigh_calls(seat, calls, positions) if calls else {}
-        if Riichi(seat.index) in weights and sum(bold.values()) <= 0.5:
-            matrix = as_matrix(riichi_inputs(positions, self._risks(seat, positions)))
-            bold = {Riichi(seat.index): float(self._models["riichi"](matrix)[0][0, 0])}
-        quiet: dict[Move, float] = {Pass(seat.index): 1.0}
-        if discards:
-            quiet = dict(self._weigh_discards(seat, discards, positions).items())
-        chance = min(sum(bold.values()), 1)
-        quiet = {move: (1 - chance) * weight for move, weight in quiet.items()}
-        played, other = (bold, quiet) if chance > 0.5 else (quiet, bold)
-        ceiling = 0.999 * max(played.values())
-        weights |= played | {move: min(weight, ceiling) for move, weight in other.items()}
-        total = sum(weights.values())
-        return {move: weights[move] / total for move in moves}
+    def threats(self, seat: Seat) -> Threats:
+        """What the opponent model says, whether or not the agent defends."""
+        return self.threats_batch([seat])[0]
 
-    def _risks(self, seat: Seat, positions: Positions) -> Risks:
-        if not self._defence or is_calm(positions)[0]:
-            return _NO_RISKS
-        return self._opponents.risks(seat, positions)
+    def threats_batch(self, seats: Sequence[Seat]) -> list[Threats]:
+        return self._opponents.read_batch(seats)
 
-    def _weigh_discards(
-        self, seat: Seat, discards: list[Discard], positions: Positions
-    ) -> dict[Discard, float]:
-        # One move stands for each kind: a plain five before a red one, and tsumogiri if it can.
-        ordered = sorted(discards, key=lambda move: (move.tile not in RED_FIVES, move.tsumogiri))
-        by_kind = {KIND_OF[move.tile]: move for move in ordered}
-        if len(by_kind) == 1:
-            return {ordered[-1]: 1.0}
-        inputs = discard_inputs(positions, self._risks(seat, positions))
-        scores = dict(
-            zip(inputs.kinds[0].tolist(), self._models["policy"](*inputs)[0][0], strict=True)
-        )
-        logits = np.array([scores[kind] for kind in by_kind], float)
-        weights = np.exp(logits - logits.max())
-        return dict(zip(by_kind.values(), (weights / weights.sum()).tolist(), strict=True))
+    def discard_preferences(self, seat: Seat) -> dict[Tile, float]:
+        """Sums to 1 over the legal discards; empty unless the seat holds a tile to discard."""
+        return self.discard_preferences_batch([seat])[0]
 
-    def _weigh_calls(
-        self, seat: Seat, calls: list[Call], positions: Positions
-    ) -> dict[Move, float]:
-        weights: dict[Move, float] = {}
-        # The tables hold each kan on the seat's own turn as a decision of its own.
-        for group in [[call] for call in calls] if calls[0].source == seat.index else [calls]:
-            option = np.array([option_of(call) for call in group])
-            tile = np.array([KIND_OF[c.tile] if c.source == c.seat else c.tile for c in group])
-            risks = self._risks(seat, positions)
-            columns = call_inputs(positions, risks, np.zeros_like(option), tile, option)
-            matrix = as_matrix(columns)
-            for row in has_route(columns).nonzero()[0]:
-                forest = self._models[FOREST_OF[option[row]]]
-                weights[group[row]] = float(forest(matrix[row, None])[0][0, 0])
-        return weights
+    def discard_preferences_batch(self, seats: Sequence[Seat]) -> list[dict[Tile, float]]:
+        acting = {
+            row: seat.discards()
+            for row, seat in enumerate(seats)
+            if seat.table.phase is Phase.ACT and seat.table.turn == seat.index
+        }
+        weighed = self.weigh_batch([(seats[row], discards) for row, discards in acting.items()])
+        preferences: list[dict[Tile, float]] = [{} for _ in seats]
+        for (row, discards), weights in zip(acting.items(), weighed, strict=True):
+            for move in discards:
+                preferences[row][move.tile] = preferences[row].get(move.tile, 0.0) + weights[move]
+        return preferences
+
+    def readings(self, seats: Sequence[Seat]) -> Array:
+        """(seats, 3, READING): the LSTM's, of right, across and left; zeros without defence."""
+        if not self._defence:
+            return np.zeros((len(seats), 3, READING), np.float32)
+        return self._opponents.readings(seats)
+
+    def risks(self, seats: Sequence[Seat], positions: Positions) -> Risks:
+        """What decisions are given: none without defence, or where the position `is_calm`."""
+        if not self._defence or not len(tense := np.flatnonzero(~is_calm(positions))):
+            return Risks.none(len(seats))
+        risks = self._opponents.risks([seats[row] for row in tense], positions.only(tense))
+        return risks if len(tense) == len(seats) else risks.placed(tense, len(seats))
+
+    def forest_chances(
+        self, decisions: Sequence[Decision], positions: Positions, risks: Risks
+    ) -> list[Shares]:
+        """The chance of riichi and of each of `sensible_calls` that `has_route`."""
+        chances: list[Shares] = [{} for _ in decisions]
+        groups: list[int] = []
+        asked: list[tuple[int, int, int, int]] = []
+        declaring: dict[int, int] = {}
+        for row, (seat, moves) in enumerate(decisions):
+            for number, (place, call) in enumerate(sensible_calls(seat, moves).items()):
+                # The tables hold each kan on the seat's own turn as a decision of its own.
+                if (own_turn := call.source == call.seat) or number == 0:
+                    groups.append(row)
+                tile = KIND_OF[call.tile] if own_turn else call.tile
+                asked.append((len(groups) - 1, tile, option_of(call), place))
+            if Riichi in (types := list(map(type, moves))):
+                declaring[row] = types.index(Riichi)
+        if asked:
+            group, tiles, options, places = np.array(asked).T
+            rows = np.array(groups)
+            some = positions if groups == list(range(len(positions))) else positions[rows]
+            columns = call_inputs(some, risks[rows], group, tiles, options)
+            matrix, forests = (
+                as_matrix(columns),
+                np.where(has_route(columns), FOREST_OF[options], ""),
+            )
+            for name in sorted(set(forests.tolist()) - {""}):
+                each = np.flatnonzero(forests == name)
+                answers = in_batches(self._models[name], matrix[each])[0][:, 0].tolist()
+                for index, chance in zip(each, answers, strict=True):
+                    chances[groups[group[index]]][int(places[index])] = chance
+        if declaring:
+            rows = np.array(list(declaring))
+            matrix = as_matrix(riichi_inputs(positions.only(rows), risks[rows]))
+            answers = in_batches(self._models["riichi"], matrix)[0][:, 0].tolist()
+            for (row, place), chance in zip(declaring.items(), answers, strict=True):
+                chances[row][place] = chance
+        return chances
+
+    def _shares(self, decisions: Sequence[Decision]) -> list[Shares]:
+        ruled = [by_rule(seat, moves) for seat, moves in decisions]
+        open_ = [each for each, place in zip(decisions, ruled, strict=True) if place is None]
+        judged = iter(self._judge(open_) if open_ else ())
+        return [next(judged) if place is None else {place: 1.0} for place in ruled]
+
+    def _judge(self, decisions: Sequence[Decision]) -> list[Shares]:
+        seats = [seat for seat, _ in decisions]
+        positions = Positions.of_seats(seats)
+        risks = self.risks(seats, positions)
+        chances = self.forest_chances(decisions, positions, risks)
+        quiet = self._policy_shares(decisions, positions, risks)
+        return list(map(_mix, (moves for _, moves in decisions), chances, quiet))
+
+    def _policy_shares(
+        self, decisions: Sequence[Decision], positions: Positions, risks: Risks
+    ) -> list[Shares]:
+        """Over the discards; empty where there are none."""
+        by_kind = [discards_by_kind(moves) for _, moves in decisions]
+        shares = [dict.fromkeys(places.values(), 1.0) for places in by_kind]
+        asked = [row for row, places in enumerate(by_kind) if len(places) > 1]
+        if not asked:
+            return shares
+        rows = np.array(asked)
+        inputs = discard_inputs(positions.only(rows), risks[rows])
+        scores = np.zeros((len(rows), WIDTH))
+        scores[np.arange(len(rows))[:, None], inputs.kinds] = in_batches(
+            self._models["policy"], *inputs, most=32
+        )[0]
+        legal = [WIDTH * each + kind for each, row in enumerate(asked) for kind in by_kind[row]]
+        logits = np.full(scores.shape, -np.inf)
+        logits.put(legal, scores.take(legal))
+        weights = np.exp(logits - logits.max(1, keepdims=True))
+        found = iter((weights / weights.sum(1, keepdims=True)).take(legal).tolist())
+        for row in asked:
+            shares[row] = dict(zip(by_kind[row].values(), found, strict=False))
+        return shares
 
 
-def _best_of_each_option(calls: list[Call]) -> list[Call]:
-    """Where a call can be made with a red five or a plain one, the red is safest in the meld."""
-    ordered = sorted(calls, key=lambda call: max(call.consumed) in RED_FIVES)
-    return list({(option_of(call), call.tile): call for call in ordered}.values())
+def by_rule(seat: Seat, moves: Sequence[Move]) -> int | None:
+    """The place of the move to play, if no model need be asked."""
+    if len(moves) == 1:
+        return 0
+    types = list(map(type, moves))
+    if Win in types and should_win(seat):
+        return types.index(Win)
+    if NoWin in types and not seat.win_value() and should_abort(seat):
+        return types.index(NoWin)
+    if Discard in types or sensible_calls(seat, moves):
+        return None
+    return types.index(Pass) if Pass in types else 0
+
+
+def sensible_calls(seat: Seat, moves: Sequence[Move]) -> dict[int, Call]:
+    """By place, a call for each option; none if all are pointless.
+
+    Where a call can be made with a red five or a plain one, the red is safest in the meld.
+    """
+    calls = [(place, move) for place, move in enumerate(moves) if type(move) is Call]
+    if not calls or all(is_pointless(seat, call) for _, call in calls):
+        return {}
+    calls.sort(key=lambda each: max(each[1].consumed) in RED_FIVES)
+    return dict({(option_of(call), call.tile): (place, call) for place, call in calls}.values())
+
+
+def discards_by_kind(moves: Sequence[Move]) -> dict[int, int]:
+    """The place of one move for each kind: a plain five before a red, and tsumogiri if it can."""
+    places: dict[int, int] = {}
+    for place, move in enumerate(moves):
+        if type(move) is Discard:
+            rival = moves[places.setdefault(kind := KIND_OF[move.tile], place)]
+            if rival is not move and type(rival) is Discard and _rank(move) > _rank(rival):
+                places[kind] = place
+    return places
+
+
+def _rank(discard: Discard) -> tuple[bool, bool]:
+    return discard.tile not in RED_FIVES, discard.tsumogiri
+
+
+def _mix(moves: Sequence[Move], chances: Shares, quiet: Shares) -> Shares:
+    """Gives the forests' moves their chances, and what is left to the discards or the pass."""
+    if not quiet:
+        quiet = {place: 1.0 for place, move in enumerate(moves) if type(move) is Pass}
+    if not chances:
+        return quiet or {0: 1.0}
+    bold = {place: chance for place, chance in chances.items() if type(moves[place]) is Call}
+    if len(bold) < len(chances) and sum(bold.values()) <= 0.5:
+        bold = {place: chance for place, chance in chances.items() if place not in bold}
+    chance = min(sum(bold.values()), 1)
+    quiet = {place: (1 - chance) * share for place, share in quiet.items()}
+    played, other = (bold, quiet) if chance > 0.5 or not quiet else (quiet, bold)
+    ceiling = 0.999 * max(played.values())
+    shares = played | {place: min(share, ceiling) for place, share in other.items()}
+    total = sum(shares.values())
+    return {place: share / total for place, share in shares.items()} if total else {0: 1.0}

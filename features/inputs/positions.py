@@ -1,18 +1,26 @@
 """A batch of decisions as their seats see them: all that any input may be computed from."""
 
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
 from machiyomi.features.arrays import EYE, FIVES, IS_KIND, WIDTH, Array
-from machiyomi.features.facts import ACTION_COLUMNS, action_bytes, situation
+from machiyomi.features.facts import ACTION_COLUMNS, situation
+from machiyomi.features.inputs.history import History, history_of
 from machiyomi.features.inputs.public import Public
 from machiyomi.game.seat import Seat
-from machiyomi.game.tiles import EAST, WHITE
+from machiyomi.game.tiles import EAST, HIDDEN, WHITE
 
 _WINDS = EYE[EAST:WHITE]
 _VALUE_HONOURS = EYE[WHITE : WHITE + 3].sum(0) + _WINDS[:, None] + _WINDS.repeat(4, axis=0)
+_NUMBERS = (
+    *("start", "step", "seat", "tiles_left"),
+    *("round", "honba", "sticks", "dealer", "winds", "drawn", "banned"),
+)
+_NO_TILE = bytes([HIDDEN])
 
 
 @dataclass(frozen=True)
@@ -44,26 +52,32 @@ class Positions:
     @classmethod
     def of(cls, seat: Seat) -> "Positions":
         """A batch of one: the present moment of a hand in play."""
-        table, deal = seat.table, seat.table.deal
-        step, index, _, tiles_left, tiles, drawn, banned, *safe = situation(seat)
-        actions = np.frombuffer(action_bytes(table), np.int8).reshape(-1, len(ACTION_COLUMNS))
-        copies = np.bincount(np.frombuffer(tiles, np.uint8), minlength=37).astype(np.uint8)
-        numbers = {
-            "start": 0,
-            "step": step,
-            "seat": index,
-            "tiles_left": tiles_left,
-            "drawn": drawn,
-            "banned": banned,
-            "winds": table.rules.winds,
-            **{name: getattr(deal, name) for name in ("round", "honba", "sticks", "dealer")},
-        }
+        return cls.of_seats([seat])
+
+    @classmethod
+    def of_seats(cls, seats: Sequence[Seat]) -> "Positions":
+        """The present moment of each. They may be of any games, and snapshots."""
+        starts: dict[History, int] = {}
+        actions, numbers, held = bytearray(), array("q"), bytearray()
+        for seat in seats:
+            table, deal, history = seat.table, seat.table.deal, history_of(seat.table)
+            if history not in starts:
+                starts[history] = len(actions) // len(ACTION_COLUMNS)
+                actions += history.actions
+            step, index, _, tiles_left, tiles, *rest = situation(seat)
+            counters = deal.round, deal.honba, deal.sticks, deal.dealer, table.rules.winds
+            numbers.extend((starts[history], step, index, tiles_left, *counters, *rest))
+            numbers.extend(deal.scores)
+            held += tiles.ljust(14, _NO_TILE)
+        rows = np.frombuffer(numbers, np.int64).reshape(-1, len(_NUMBERS) + 7)
+        cells = np.frombuffer(held, np.uint8) + (38 * np.arange(len(rows))).repeat(14)
+        copies = np.bincount(cells, minlength=38 * len(rows)).reshape(-1, 38)
         return cls(
-            actions=actions,
-            tiles=copies[None],
-            safe=np.array([safe]),
-            scores=np.array([deal.scores]),
-            **dict(zip(numbers, np.array([list(numbers.values())]).T, strict=True)),
+            actions=np.frombuffer(actions, np.int8).reshape(-1, len(ACTION_COLUMNS)),
+            tiles=copies[:, :37].astype(np.uint8),
+            safe=rows[:, -7:-4].copy(),
+            scores=rows[:, -4:].copy(),
+            **dict(zip(_NUMBERS, rows[:, :-7].T.copy(), strict=True)),
         )
 
     def __len__(self) -> int:
@@ -71,6 +85,10 @@ class Positions:
 
     def __getitem__(self, rows: Array | slice) -> "Positions":
         return Positions(self.actions, *(getattr(self, f.name)[rows] for f in fields(self)[1:]))
+
+    def only(self, rows: Array) -> "Positions":
+        """`rows` ascend. If they are all the rows, what has been worked out is kept."""
+        return self if len(rows) == len(self) else self[rows]
 
     @cached_property
     def public(self) -> Public:

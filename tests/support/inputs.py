@@ -128,7 +128,7 @@ def _decision(key, seat, model, wanted, options=0):
     if not wanted(key):
         return {}
     positions = Positions.of(seat)
-    risks = model.risks(seat, positions)
+    risks = model.risks([seat], positions)
     return {key: _expand(key.table, positions, risks, np.array([key.tile]), np.array([options]))[0]}
 
 
