@@ -2,15 +2,16 @@
 
 import logging
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 from machiyomi.agent.interface import Agent
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.game.events import Event, Move, Rules
+from machiyomi.game.events import Deal, Event, Move, Rules, Scores
 from machiyomi.game.seat import Seat
+from machiyomi.game.tiles import Tile
 from machiyomi.game.view import View, masked
 
 log = logging.getLogger(__name__)
@@ -22,8 +23,14 @@ class Decision:
     choice: Move
 
 
-Observer: TypeAlias = Callable[["Client", Event | Decision], None]
-"""Called after each event has been applied, and after each choice."""
+@dataclass(frozen=True)
+class GameOver:
+    scores: Scores
+    """With the sticks that were left on the table."""
+
+
+Observer: TypeAlias = Callable[["Client", Event | Decision | GameOver], None]
+"""Called after each event has been applied, after each choice, and with the final scores."""
 
 
 class Client:
@@ -39,20 +46,39 @@ class Client:
         self.names = tuple(names)
         self.events: list[Event] = []
         """The game so far, with other seats' tiles hidden."""
+        self.shown: dict[int, tuple[Tile, ...]] = {}
+        """Concealed tiles revealed with this hand's result, by seat, without a winning tile."""
+        self.over = False
+        self.final_scores: Scores | None = None
+        """None until the game is over, and then too if they could not be read."""
+        self._ahead: tuple[Event, Decision] | None = None
+
+    def end_game(self, scores: Scores | None) -> None:
+        self.over, self.final_scores = True, scores
+        if scores and getattr(self.observer, "wants_game_over", False):
+            self._tell(GameOver(scores))
 
     @property
     def seat(self) -> Seat | None:
         """None before the first deal, and in a hand whose events did not add up."""
         return self.view.seat
 
-    def observe(self, event: Event) -> None:
+    def observe(self, event: Event, shown: Mapping[int, tuple[Tile, ...]] | None = None) -> None:
         event = masked(event, self.view.index)
+        if draw := self.view.missing_draw(event):
+            self.observe(draw)
+        if type(event) is Deal:
+            self.shown, self._ahead = {}, None
+        self.shown.update(shown or {})
         self.events.append(event)
         try:
             self.view.apply(event)
         except Exception as error:
             self._lose_hand(error)
         self._tell(event)
+        if self._ahead and self._ahead[0] == event:
+            self._tell(self._ahead[1])
+            self._ahead = None
 
     def legal_moves(self) -> list[Move]:
         try:
@@ -61,8 +87,12 @@ class Client:
             self._lose_hand(error)
             return []
 
-    def decide(self, moves: Sequence[Move]) -> Move:
-        """The agent's choice among `moves`, or a legal stand-in if it has none."""
+    def decide(self, moves: Sequence[Move], after: Event | None = None) -> Move:
+        """The agent's choice among `moves`, or a legal stand-in if it has none.
+
+        If the choice is made ahead of an event that it comes `after`, the observer hears of the
+        event first.
+        """
         seat = self.seat
         if seat is None:
             return moves[-1]
@@ -74,15 +104,18 @@ class Client:
             choice = _stand_in(seat, moves)
             name = type(self.agent).__name__
             log.warning("%s failed (%s); playing %s", name, _describe(error), choice)
-        self._tell(Decision(moves, choice))
+        if after is None:
+            self._tell(Decision(moves, choice))
+        else:
+            self._ahead = after, Decision(moves, choice)
         return choice
 
     def _lose_hand(self, error: Exception) -> None:
         self.view.seat = None
         log.warning("lost track of the hand (%s); discarding every draw until the next", error)
 
-    def _tell(self, happening: Event | Decision) -> None:
-        if self.observer:
+    def _tell(self, happening: Event | Decision | GameOver) -> None:
+        if self.observer is not None:
             try:
                 self.observer(self, happening)
             except Exception as error:

@@ -5,16 +5,18 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Scores
+from machiyomi.game.events import Rules
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.links import Link, dial_tcp, dial_websocket
+from machiyomi.protocols.mjai import MjaiSession
 from machiyomi.protocols.mjai_clients import play_mjsonp, play_riichilab
-from machiyomi.protocols.records import Result, save_game
-from machiyomi.protocols.tenhou import Login, TenhouClient
+from machiyomi.protocols.records import Result, result_of, save_game
+from machiyomi.protocols.tenhou import Login, TenhouSession
 from machiyomi.protocols.tenhou_session import play_tenhou
 from machiyomi.protocols.tenhou_wire import GUEST, JsonCodec, XmlCodec
 
@@ -37,6 +39,8 @@ class Server:
     headers: Mapping[str, str] = field(default_factory=dict)
     patience: float = 300
     """Seconds of silence in a game after which the connection counts as lost."""
+    rules: str | None = None
+    """For mjai: the words of `--rules`."""
 
     def __post_init__(self) -> None:
         try:
@@ -50,34 +54,50 @@ class Server:
 
 
 def play_games(
-    player: Client, server: Server, games: int, folder: Path, report: Callable[[Result], object]
+    client: Client, server: Server, games: int, folder: Path, report: Callable[[Result], object]
 ) -> None:
-    """Each game is saved in `folder` and reported, even one that an error or Ctrl-C cuts short."""
+    """Saves each game in `folder` and reports it, even if an error or a signal cuts it short."""
     folder.mkdir(parents=True, exist_ok=True)
     if server.url.lower().startswith("tenhou"):
         log.info("Tenhou itself admits bots only by its operator's permission.")
+        if server.rules:
+            log.warning("--east and --rules are for mjai; here --game-type sets the rules")
     with _secrets_hidden():
         for _ in range(games):
-            scores, player.events = None, []
+            client.start_game(0, Rules())
             try:
-                scores = _play_game(player, server)
+                _play_game(client, server)
             finally:
-                if player.events:
-                    report(save_game(player, scores, folder))
+                if client.events:
+                    _keep(client, folder, report)
 
 
-def _play_game(player: Client, server: Server) -> Scores:
+def _keep(client: Client, folder: Path, report: Callable[[Result], object]) -> None:
+    record = None
+    try:
+        record = save_game(client, folder)
+    except OSError as error:
+        cause = f"{error.filename or folder}: {error.strerror}"
+        raise MachiyomiError(f"cannot save the game as {cause}") from error
+    finally:
+        if client.over and not client.final_scores:
+            log.warning("the final scores are unknown: a result was unreadable, or gave no amounts")
+        report(result_of(client, record))
+
+
+def _play_game(client: Client, server: Server) -> None:
     url = urlsplit(server.url)
     host, headers = url.hostname or "", dict(server.headers)
     if url.scheme == "mjsonp":
         room = unquote(url.path.strip("/")) or "default"
-        with closing(dial_tcp(host, url.port or _MJSONP_PORT, b"\n")) as link:
-            return play_mjsonp(player, link, server.name, room, server.patience)
+        dial_room = partial(dial_tcp, host, url.port or _MJSONP_PORT, b"\n")
+        session = MjaiSession(client, rules=server.rules)
+        return play_mjsonp(session, dial_room, server.name, room, server.patience)
     if url.scheme in ("ws", "wss"):
         if token := _secret(RIICHILAB_TOKEN):
             headers["Authorization"] = f"Bearer {token}"
         with closing(dial_websocket(server.url, headers)) as link:
-            return play_riichilab(player, link, server.patience)
+            return play_riichilab(MjaiSession(client, rules=server.rules), link, server.patience)
 
     def dial() -> Link:
         if url.scheme == "tenhou":
@@ -86,7 +106,7 @@ def _play_game(player: Client, server: Server) -> Scores:
 
     login = Login(_secret(TENHOU_ID) or GUEST, server.lobby, server.game_type)
     codec = XmlCodec() if url.scheme == "tenhou" else JsonCodec()
-    return play_tenhou(TenhouClient(player, codec, login), dial, server.patience)
+    return play_tenhou(TenhouSession(client, codec, login), dial, server.patience)
 
 
 def _secret(variable: str) -> str:

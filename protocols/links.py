@@ -1,8 +1,9 @@
 """Connections that carry whole text frames, for clients and for the practice server."""
 
+import math
 import socket
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Protocol
 
@@ -15,6 +16,7 @@ from machiyomi.game.errors import MachiyomiError
 
 _LONGEST_FRAME = 1 << 20
 _SECONDS_TO_CONNECT = 15
+_LONGEST_WAIT = 0.5
 
 
 class LinkError(MachiyomiError):
@@ -34,6 +36,14 @@ class Link(Protocol):
     def close(self) -> None: ...
 
 
+def _waits(seconds: float | None) -> Iterator[float]:
+    """Short waits that add up to `seconds`, since on Windows Ctrl-C cannot interrupt one."""
+    deadline = math.inf if seconds is None else time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0:
+        yield min(left, _LONGEST_WAIT)
+    yield 0
+
+
 class TcpLink:
     """Each frame ends in `terminator`. A read can hold several frames, or part of one."""
 
@@ -51,15 +61,17 @@ class TcpLink:
             raise LinkError(f"the connection broke: {error}") from error
 
     def receive(self, seconds: float | None) -> str | None:
-        deadline = None if seconds is None else time.monotonic() + seconds
+        waits = _waits(seconds)
         while self._terminator not in self._unread:
             if len(self._unread) > _LONGEST_FRAME:
                 raise LinkError("a message never ends; is this the right protocol?")
+            if (wait := next(waits, None)) is None:
+                return None
             try:
-                self._socket.settimeout(deadline and max(0, deadline - time.monotonic()))
+                self._socket.settimeout(wait)
                 chunk = self._socket.recv(1 << 16)
             except (TimeoutError, BlockingIOError):
-                return None
+                continue
             except OSError as error:
                 raise LinkError(f"the connection broke: {error}") from error
             if not chunk:
@@ -85,13 +97,14 @@ class WebSocketLink:
             raise LinkError("the connection was closed") from error
 
     def receive(self, seconds: float | None) -> str | None:
-        try:
-            frame = self._connection.recv(seconds, decode=False)
-        except TimeoutError:
-            return None
-        except ConnectionClosed as error:
-            raise LinkError("the connection was closed") from error
-        return frame.decode(errors="replace")
+        for wait in _waits(seconds):
+            try:
+                return self._connection.recv(wait, decode=False).decode(errors="replace")
+            except TimeoutError:
+                continue
+            except ConnectionClosed as error:
+                raise LinkError("the connection was closed") from error
+        return None
 
     def close(self) -> None:
         self._connection.close()

@@ -1,8 +1,9 @@
 """A player's side of an mjai conversation, whatever carries it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from machiyomi.game.errors import MalformedLogError
+from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.events import (
     SEATS,
     Call,
@@ -15,50 +16,57 @@ from machiyomi.game.events import (
     NoWin,
     Pass,
     Riichi,
-    RiichiAccepted,
     Rules,
-    Scores,
     Win,
 )
-from machiyomi.game.formats.mjai import Message, read_event, read_rules, write_event
+from machiyomi.game.formats.mjai import Message, read_events, read_line, read_rules, write_event
 from machiyomi.game.seat import Seat
-from machiyomi.game.settlement import final_scores
-from machiyomi.game.tiles import HIDDEN, NAMES
+from machiyomi.game.tiles import HIDDEN, NAMES, TILE_NAMED, Tile, in_order
 from machiyomi.protocols.client import Client
-
-_START_SCORES = (25000,) * 4
+from machiyomi.protocols.scoreboard import Scoreboard
 
 
 class MjaiSession:
     """Give it every message; ask it to `react` whenever the server wants an answer."""
 
-    def __init__(self, player: Client, index: int | None = None) -> None:
-        self.player = player
+    def __init__(self, client: Client, index: int | None = None, rules: str | None = None) -> None:
+        self.client = client
         self.index = index
         """The seat, once an argument, `start_game` or the one visible hand has told it."""
-        self.scores: Scores = _START_SCORES
-        """Kept for servers whose `start_kyoku` has none."""
+        self._rules = rules
+        """The words of `--rules`, which override `start_game`."""
+        self._scoreboard = Scoreboard()
         self._prompt: Event | None = None
         self._hints: Message = {}
         self._draws_are_hidden = False
-        player.start_game(index or 0, Rules())
+        client.start_game(index or 0, Rules().changed(rules))
+
+    def read(self, line: str) -> list[Message]:
+        """The messages on a line, for `receive`. Raises MalformedLogError if it is not JSON."""
+        with self._noting_faults():
+            return read_line(line)
 
     def receive(self, message: Message) -> Event | None:
-        """Raises MalformedLogError, having changed nothing, if the message cannot be read."""
-        if isinstance(message, dict) and message.get("type") == "start_kyoku":
-            message = {"scores": list(self.scores)} | message
-        event = read_event(message)
+        """Raises MalformedLogError, leaving the hand as it was, if the message cannot be read."""
+        board = self._scoreboard
+        with self._noting_faults():
+            is_deal = isinstance(message, dict) and message.get("type") == "start_kyoku"
+            carried = {"scores": list(board.scores), "kyotaku": min(board.sticks, 99)}
+            events = read_events(carried | message if is_deal else message)
         if message["type"] == "start_game":
             self._start_game(message)
         elif message["type"] in ("end_kyoku", "end_game"):
-            self.player.view.seat = self._prompt = None
-        if event is not None:
+            self.client.view.seat = self._prompt = None
+            board.apply(None, message.get("scores"))
+        for event in events:
             self._find_seat(event)
-            self.player.observe(event)
+            self.client.observe(event, _shown(event, message))
+            board.apply(event, message.get("scores"))
             if type(event) is not NewDora:
                 self._prompt, self._hints = event, message
-        self._count_scores(event, message.get("scores"))
-        return event
+        if message["type"] == "end_game":
+            self.client.end_game(self._scoreboard.final())
+        return events[-1] if events else None
 
     def react(self, request: Message | None = None) -> Message:
         """The answer to the last event, within the `possible_actions` of that or of `request`."""
@@ -72,23 +80,27 @@ class MjaiSession:
             moves = self._listed(moves, actions)
         if not moves:
             return _without_thought(actions or [])
-        answer = write_move(self.player.decide(moves), self.player.view.index, self.player.seat)
+        answer = write_move(self.client.decide(moves), self.client.view.index, self.client.seat)
         same = [action for action in actions or () if action_key(action) == action_key(answer)]
         exact = (action for action in same if action.get("tsumogiri") == answer.get("tsumogiri"))
         return answer | next(exact, same[0] if same else {})
 
-    def final_scores(self) -> Scores:
-        """Points missing from the total are sticks left on the table."""
-        return final_scores(self.scores, max(0, sum(_START_SCORES) - sum(self.scores)) // 1000)
+    @contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except MachiyomiError:
+            self._scoreboard.miss()
+            raise
 
     def _open_moves(self, requested: bool) -> list[Move]:
         prompt = self._prompt
-        if self.player.seat is None:
+        if self.client.seat is None:
             if type(prompt) is Draw and prompt.seat == self.index and prompt.tile != HIDDEN:
                 return [Discard(prompt.seat, prompt.tile, True)]
             return []
         if requested or isinstance(prompt, Draw | Discard | Call | Riichi):
-            return self.player.legal_moves()
+            return self.client.legal_moves()
         return []
 
     def _listed(self, moves: list[Move], actions: Sequence[Message]) -> list[Move]:
@@ -107,13 +119,14 @@ class MjaiSession:
             raise MalformedLogError(f"cannot read start_game: {index!r} is not a seat")
         if not isinstance(names, list) or len(names) != 4:
             names = [""] * 4
-        self.player.start_game(index or 0, read_rules(message), [str(name) for name in names])
-        self.index, self.scores, self._prompt, self._hints = index, _START_SCORES, None, {}
+        rules = read_rules(message).changed(self._rules)
+        self.client.start_game(index or 0, rules, [str(name) for name in names])
+        self.index, self._scoreboard, self._prompt, self._hints = index, Scoreboard(), None, {}
 
     def _find_seat(self, event: Event) -> None:
         if type(event) is Deal:
             visible = [seat for seat in SEATS if event.hands[seat]]
-            self._sit(visible[0] if len(visible) == 1 else self.player.view.index)
+            self._sit(visible[0] if len(visible) == 1 else self.client.view.index)
         elif type(event) is Draw and self.index is None:
             if event.tile == HIDDEN:
                 self._draws_are_hidden = True
@@ -121,15 +134,26 @@ class MjaiSession:
                 self._sit(event.seat)
 
     def _sit(self, index: int) -> None:
-        self.index = self.player.view.index = index
+        self.index = self.client.view.index = index
 
-    def _count_scores(self, event: Event | None, stated: object) -> None:
-        if isinstance(stated, list) and [type(score) for score in stated] == [int] * 4:
-            self.scores = tuple(stated)
-        elif type(event) is RiichiAccepted:
-            self.scores = tuple(self.scores[s] - 1000 * (s == event.seat) for s in SEATS)
-        elif isinstance(event, Win | NoWin) and event.deltas:
-            self.scores = tuple(a + b for a, b in zip(self.scores, event.deltas, strict=True))
+
+def _shown(event: Event, message: Message) -> dict[int, tuple[Tile, ...]]:
+    """The hands that the original server's `hora_tehais` and `tehais` reveal."""
+    if type(event) is Win:
+        hands = {event.seat: message.get("hora_tehais")}
+    elif type(event) is NoWin and isinstance(tehais := message.get("tehais"), list):
+        hands = dict(zip(SEATS, tehais, strict=False))
+    else:
+        return {}
+    shown = {}
+    for seat, names in hands.items():
+        if isinstance(names, list) and 0 < len(names) <= 14:
+            tiles = [TILE_NAMED.get(str(name), HIDDEN) for name in names]
+            if type(event) is Win and len(tiles) % 3 == 2 and event.tile in tiles:
+                tiles.remove(event.tile)
+            if HIDDEN not in tiles:
+                shown[seat] = in_order(tiles)
+    return shown
 
 
 def write_move(move: Move, index: int, seat: Seat | None) -> Message:

@@ -19,20 +19,27 @@ class Result:
     seat: int
     names: tuple[str, ...]
     scores: Scores | None
-    """By absolute seat; None if the game was not seen to its end."""
+    """By absolute seat; None if the game was not seen to its end, or its result is unknown."""
     rank: int | None
     """1 for first."""
-    record: str
+    record: str | None
+    """None if it could not be written."""
 
     def __str__(self) -> str:
         return json.dumps(asdict(self))
 
 
-def save_game(player: Client, scores: Scores | None, folder: Path) -> Result:
-    index = player.view.index
-    start = {"type": "start_game", "id": index, "names": player.names}
-    lines: list[Message] = [start | write_rules(player.view.rules) | {"record": RECORD_VERSION}]
-    events = [event for event in player.events if type(event) is not Connection]
+def result_of(client: Client, record: Path | None) -> Result:
+    index, scores = client.view.index, client.final_scores
+    rank = ranks(scores)[index] + 1 if scores else None
+    return Result(index, client.names, scores, rank, str(record) if record else None)
+
+
+def save_game(client: Client, folder: Path) -> Path:
+    index, scores = client.view.index, client.final_scores
+    start = {"type": "start_game", "id": index, "names": client.names}
+    lines: list[Message] = [start | write_rules(client.view.rules) | {"record": RECORD_VERSION}]
+    events = [event for event in client.events if type(event) is not Connection]
     for event, following in zip(events, [*events[1:], None], strict=True):
         lines.append(write_event(event))
         if isinstance(event, Win | NoWin) and (following is None or type(following) is Deal):
@@ -41,9 +48,7 @@ def save_game(player: Client, scores: Scores | None, folder: Path) -> Result:
         lines.append({"type": "end_game", "scores": scores})
     path = folder / f"{timestamp()}-seat{index}.jsonl"
     write_text(path, "".join(json.dumps(line) + "\n" for line in lines))
-    return Result(
-        index, player.names, scores, ranks(scores)[index] + 1 if scores else None, str(path)
-    )
+    return path
 
 
 def timestamp() -> str:

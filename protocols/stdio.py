@@ -3,11 +3,11 @@
 import json
 import logging
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Event, NewDora
-from machiyomi.game.formats.mjai import Message, read_line
+from machiyomi.game.formats.mjai import Message
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import NAMES
 from machiyomi.protocols.mjai import MjaiSession
@@ -16,20 +16,33 @@ if TYPE_CHECKING:
     from machiyomi.agent.standard import StandardAgent
 
 log = logging.getLogger(__name__)
+LONGEST_LINE = 4 << 20
+"""Bytes. A whole game as one array takes about a fortieth of this."""
+
+
+def lines_of(stream: BinaryIO) -> Iterator[str | None]:
+    """None stands for a line that is too long, which is never held whole."""
+    while line := stream.readline(LONGEST_LINE + 1):
+        if len(line) <= LONGEST_LINE:
+            yield line.decode("utf-8-sig", "replace")
+            continue
+        while line and not line.endswith(b"\n"):
+            line = stream.readline(LONGEST_LINE)
+        yield None
 
 
 def answers(
-    session: MjaiSession, lines: Iterable[str], explainer: "StandardAgent | None" = None
+    session: MjaiSession, lines: Iterable[str | None], explainer: "StandardAgent | None" = None
 ) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         events, faults = _receive(session, line)
         # With one event a line, the tile before a `dora` has had its answer already.
-        lone_dora = line.lstrip().startswith("{") and list(map(type, events)) == [NewDora]
+        lone_dora = list(map(type, events)) == [NewDora] and str(line).lstrip().startswith("{")
         answer: Message = session.react() if events and not lone_dora else {"type": "none"}
         if faults:
             answer["error"] = f"line {number}: {'; '.join(faults)}"
             log.error("%s", answer["error"])
-        if explainer and (seat := session.player.seat):
+        if explainer and (seat := session.client.seat):
             try:
                 answer["meta"] = explain(explainer, seat)
             except Exception as error:
@@ -45,10 +58,12 @@ def explain(agent: "StandardAgent", seat: Seat) -> Message:
     return meta
 
 
-def _receive(session: MjaiSession, line: str) -> tuple[list[Event], list[str]]:
+def _receive(session: MjaiSession, line: str | None) -> tuple[list[Event], list[str]]:
     """The events that were applied, and what was wrong with the rest of the line."""
+    if line is None:
+        return [], [f"longer than {LONGEST_LINE >> 20} MiB"]
     try:
-        messages = read_line(line)
+        messages = session.read(line)
     except MachiyomiError as error:
         return [], [str(error)]
     events, faults = [], []

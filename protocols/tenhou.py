@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
@@ -23,7 +24,7 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.formats import mjlog
 from machiyomi.game.formats.mjlog_writer import Element
-from machiyomi.game.tiles import HIDDEN, Tile, TileId, tile_of_id
+from machiyomi.game.tiles import HIDDEN, Tile, TileId, in_order, tile_of_id
 from machiyomi.protocols import tenhou_wire as wire
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.links import RefusedError
@@ -41,23 +42,22 @@ class Login:
     game_type: int = 0
 
 
-class TenhouClient:
+class TenhouSession:
     """One game, over as many connections as it takes. Send `hello` at the start of each."""
 
-    def __init__(self, player: Client, codec: Codec, login: Login) -> None:
-        self.player = player
+    def __init__(self, client: Client, codec: Codec, login: Login) -> None:
+        self.client = client
         self.codec = codec
         self.login = login
         self.seated = False
         """The server has put it at a table."""
-        self.final_scores: Scores | None = None
         self.hand: list[TileId] = []
         self._drawn: TileId | None = None
         self._rules = Rules()
         self._names = [""] * 4
         """By the wire's seats."""
         self._on_tcp = isinstance(codec, wire.XmlCodec)
-        player.start_game(0, self._rules)
+        client.start_game(0, self._rules)
 
     def hello(self) -> str:
         tid = {"tid": "f0"} if self._on_tcp else {}
@@ -98,17 +98,19 @@ class TenhouClient:
                 # A rejoined game has no TAIKYOKU, but every deal gives the seat away.
                 self._sit((numbers(attributes, "seed")[0] - int(attributes["oya"])) % 4)
                 return self._deal(wire.rotated(element, self._me))
-            case "N" | "REACH" | "DORA" | "AGARI" | "RYUUKYOKU":
+            case "N" | "REACH" | "DORA":
                 return self._announcement(wire.rotated(element, self._me))
-            case "BYE" | "UN" if self.player.seat:
-                self.player.observe(self._read(wire.rotated(element, self._me)))
+            case "AGARI" | "RYUUKYOKU":
+                return self._result(element)
+            case "BYE" | "UN" if self.client.seat:
+                self.client.observe(self._read(wire.rotated(element, self._me)))
             case _ if wire.PLAY.fullmatch(tag):
                 return self._play(wire.rotated(element, self._me))
         return []
 
     @property
     def _me(self) -> int:
-        return self.player.view.index
+        return self.client.view.index
 
     def _queue(self) -> list[str]:
         if self.seated:
@@ -122,23 +124,23 @@ class TenhouClient:
         return [*frames, write("JOIN", t=f"{login.lobby},{login.game_type}")]
 
     def _sit(self, index: int) -> None:
-        if not self.player.events or index != self._me:
+        if not self.client.events or index != self._me:
             names = [self._names[(seat - index) % 4] for seat in SEATS]
-            self.player.start_game(index, self._rules, names)
+            self.client.start_game(index, self._rules, names)
 
     def _deal(self, element: Element) -> list[str]:
         attributes = element.attributes
-        self.player.view.seat = None
+        self.client.view.seat = None
         self.hand, self._drawn = numbers(attributes, "hai"), None
         if element.tag == "INIT":
             attributes[f"hai{self._me}"] = attributes["hai"]
-            self.player.observe(self._read(element))
+            self.client.observe(self._read(element))
             return []
         for event in rebuild(attributes, self._me, self._rules.red_fives):
-            self.player.observe(event)
+            self.client.observe(event)
         if len(self.hand) % 3 == 1:
             return []
-        if type(self.player.events[-1]) is Draw:
+        if type(self.client.events[-1]) is Draw:
             self._drawn = self.hand[-1]
         return self._answer(attributes)
 
@@ -147,28 +149,25 @@ class TenhouClient:
         is_draw = letter.upper() in mjlog.DRAW_LETTERS
         seat = (mjlog.DRAW_LETTERS if is_draw else mjlog.DISCARD_LETTERS).index(letter.upper())
         if is_draw and seat != self._me:
-            self.player.observe(Draw(seat, HIDDEN))
+            self.client.observe(Draw(seat, HIDDEN))
             return []
         tile_id = range(136).index(int(digits))
         tile = self._tile(tile_id)
         if is_draw:
             self.hand.append(tile_id)
             self._drawn = tile_id
-            self.player.observe(Draw(seat, tile))
+            self.client.observe(Draw(seat, tile))
         elif seat == self._me:
-            self.player.observe(Discard(seat, tile, tile_id == self._drawn))
+            self.client.observe(Discard(seat, tile, tile_id == self._drawn))
             self._give_up([tile_id])
             return []
         else:
-            self.player.observe(Discard(seat, tile, letter.islower()))
+            self.client.observe(Discard(seat, tile, letter.islower()))
         return self._answer(element.attributes, None if is_draw else seat)
 
     def _announcement(self, element: Element) -> list[str]:
-        attributes, own = element.attributes, self.player.seat
-        if element.tag == "RYUUKYOKU" and own and own.shanten == 0:
-            attributes.setdefault(f"hai{own.index}", "")  # Its own hand is not shown to it.
-        event = self._read(element)
-        self.player.observe(event)
+        attributes, event = element.attributes, self._read(element)
+        self.client.observe(event)
         match event:
             case Call(seat=seat) if seat != self._me:
                 return self._answer(attributes, seat)
@@ -178,23 +177,47 @@ class TenhouClient:
                 return self._answer({}) if type_ <= CallType.PON else []
             case Riichi(seat) if seat == self._me and not self._on_tcp:
                 return self._answer({})
-            case Win() | NoWin() if "owari" in attributes:
-                self.final_scores = tuple(100 * int(s) for s in attributes["owari"].split(",")[::2])
-                return [self.codec.write("NEXTREADY"), self.codec.write("BYE")]
-            case Win() | NoWin():
-                return [self.codec.write("NEXTREADY")]
         return []
+
+    def _result(self, element: Element) -> list[str]:
+        """Even one that cannot be read ends the hand, and with `owari` the game."""
+        try:
+            self._observe_result(wire.rotated(element, self._me))
+        except (KeyError, ValueError, IndexError) as error:
+            self.client.view.seat = None
+            log.error("cannot read <%s>: %r", element.tag, error)
+        if "owari" not in element.attributes:
+            return [self.codec.write("NEXTREADY")]
+        self.client.end_game(_final_scores(element.attributes["owari"], self._me))
+        return [self.codec.write("NEXTREADY"), self.codec.write("BYE")]
+
+    def _observe_result(self, element: Element) -> None:
+        attributes, own = element.attributes, self.client.seat
+        if element.tag == "RYUUKYOKU" and own and own.shanten == 0:
+            attributes.setdefault(f"hai{own.index}", "")  # Its own hand is not shown to it.
+        event = self._read(element)
+        if type(event) is Win:
+            winning = int(attributes["machi"])
+            hands = {event.seat: [each for each in numbers(attributes, "hai") if each != winning]}
+        else:
+            hands = {seat: numbers(attributes, f"hai{seat}") for seat in SEATS}
+        shown = {
+            seat: in_order(map(self._tile, ids))
+            for seat, ids in hands.items()
+            if ids and all(each in range(136) for each in ids)
+        }
+        self.client.observe(event, shown)
 
     def _answer(self, attributes: Mapping[str, str], source: int | None = None) -> list[str]:
         """To a tile of `source`'s, or on its own turn. Only what `t` offers is considered."""
         offer, me = Offer(int(attributes.get("t", 0))), self._me
         if source is not None and not offer:
             return []
-        moves = [move for move in self.player.legal_moves() if offer_of(move) in offer]
+        moves = [move for move in self.client.legal_moves() if offer_of(move) in offer]
         if offer & (Offer.RON | Offer.TSUMO) and not any(type(move) is Win for move in moves):
             return self._write(Win(me, me if source is None else source))
         if moves:
-            return self._write(self.player.decide(moves))
+            return self._write(self.client.decide(moves))
         if source is not None:
             return self._write(Pass(me))
         return [self.codec.write("D", p=tile_id) for tile_id in self.hand[-1:]]
@@ -222,11 +245,11 @@ class TenhouClient:
 
     def _riichi(self) -> list[str]:
         """On a WebSocket the discard waits for the server's echo; on TCP it goes at once."""
-        seat = self.player.seat
+        seat = self.client.seat
         if not self._on_tcp or seat is None:
             return [self.codec.write("REACH")]
         seat.table.declaring = seat.index
-        discard = self.player.decide(seat.discards())
+        discard = self.client.decide(seat.discards(), after=Riichi(seat.index))
         seat.table.declaring = None  # Until the server says so.
         assert type(discard) is Discard
         tile_id = self._discard_id(discard)
@@ -249,3 +272,10 @@ class TenhouClient:
 
     def _read(self, element: Element) -> Event:
         return mjlog.read_element(element.tag, element.attributes, self._rules.red_fives)
+
+
+def _final_scores(owari: str, me: int) -> Scores | None:
+    with suppress(ValueError, IndexError):
+        hundreds = owari.split(",")[::2]
+        return tuple(100 * int(hundreds[(seat - me) % 4]) for seat in SEATS)
+    return None

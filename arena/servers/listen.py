@@ -1,6 +1,7 @@
 """Listens on a port, and gives each connection a thread."""
 
 import logging
+import os
 import socket
 import socketserver
 import threading
@@ -71,7 +72,8 @@ def listening(handler: Handler, terminator: bytes | None, host: str, port: int) 
 
 
 class _TcpServer(socketserver.ThreadingTCPServer):
-    allow_reuse_address = daemon_threads = True
+    allow_reuse_address = os.name == "posix"  # On Windows it lets two servers share a port.
+    daemon_threads = True
 
     def __init__(self, address: tuple[str, int], attend: Callable[[socket.socket], None]) -> None:
         super().__init__(address, socketserver.BaseRequestHandler)

@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from machiyomi.arena.servers.practice import Club, Practice
 from machiyomi.game.errors import MalformedLogError
-from machiyomi.game.events import Discard, Draw, Event, Move, NewDora, NoWin, Pass, Win
+from machiyomi.game.events import SEATS, Discard, Draw, Event, Move, NewDora, NoWin, Pass, Win
 from machiyomi.game.formats.mjai import Message, read_line, write_event, write_rules
-from machiyomi.game.tiles import NAMES
+from machiyomi.game.tiles import NAMES, in_order
 from machiyomi.game.view import View, masked
 from machiyomi.protocols.links import Link, LinkError
 from machiyomi.protocols.mjai import action_key
@@ -35,6 +35,7 @@ def host_riichilab(club: Club, link: Link) -> None:
 class _MjaiVisitor(ABC):
     def __init__(self, game: Practice, link: Link) -> None:
         self.game, self.link = game, link
+        self.views = [View(seat, game.engine.rules) for seat in SEATS]
 
     def run(self) -> None:
         game = self.game
@@ -51,11 +52,31 @@ class _MjaiVisitor(ABC):
     @abstractmethod
     def play(self, events: Sequence[Event], moves: Sequence[Move]) -> Move | None: ...
 
-    def messages(self, events: Sequence[Event]) -> Iterator[Message]:
+    def messages(self, events: Sequence[Event]) -> Iterator[tuple[Event | None, Message]]:
+        """Each is to be sent before the next is taken, which may pause."""
         for event, following in zip(events, [*events[1:], None], strict=False):
-            yield write_event(masked(event, self.game.seat))
+            self.game.pause_before(event)
+            for view in self.views:
+                view.apply(masked(event, view.index))
+            yield event, write_event(masked(event, self.game.seat)) | self._shown(event)
             if isinstance(event, Win | NoWin) and type(following) is not Win:
-                yield {"type": "end_kyoku"}
+                yield None, {"type": "end_kyoku"}
+
+    def _shown(self, event: Event) -> Message:
+        """The hands that a result reveals, in the original server's fields."""
+        if type(event) is Win:
+            return {"hora_tehais": self._hand(event.seat)}
+        if type(event) is NoWin and event.tenpai:
+            hands = zip(map(self._hand, SEATS), event.tenpai, strict=True)
+            return {"tehais": [hand if ready else ["?"] * len(hand) for hand, ready in hands]}
+        return {}
+
+    def _hand(self, index: int) -> list[str]:
+        seat = self.views[index].seat
+        assert seat
+        return [
+            NAMES[tile] for tile in in_order(seat.tiles if seat.drawn is None else seat.tiles[:-1])
+        ]
 
     def action(self, move: Move) -> Message:
         return write_event(move) | {"actor": self.game.seat}
@@ -69,10 +90,6 @@ class _MjaiVisitor(ABC):
 
 
 class _Mjsonp(_MjaiVisitor):
-    def __init__(self, game: Practice, link: Link) -> None:
-        super().__init__(game, link)
-        self._view = View(game.seat, game.engine.rules)
-
     def tell(self, message: Message) -> Message:
         self.link.send(json.dumps(message))
         answer = _answer(self.link, self.game.club.patience)
@@ -82,20 +99,17 @@ class _Mjsonp(_MjaiVisitor):
         return answer
 
     def play(self, events: Sequence[Event], moves: Sequence[Move]) -> Move | None:
-        for event in events:
-            self._view.apply(masked(event, self.game.seat))
-        messages, choice = list(self.messages(events)), None
         prompt = next((event for event in reversed(events) if type(event) is not NewDora), None)
-        asking = next((each for each in reversed(messages) if each["type"] != "dora"), None)
-        for message in messages:
-            if moves and message is asking:
+        choice = None
+        for event, message in self.messages(events):
+            if moves and event and event is prompt:
                 choice = self.match(self.tell(message | self._hints(prompt, moves)), moves)
             else:
                 self.tell(message)
         return choice
 
     def _hints(self, prompt: Event | None, moves: Sequence[Move]) -> Message:
-        seat = self._view.seat
+        seat = self.views[self.game.seat].seat
         assert seat
         if type(prompt) is Draw or seat.table.turn != seat.index:
             offers = [move for move in moves if not isinstance(move, Discard | Pass)]
@@ -111,7 +125,7 @@ class _RiichiLab(_MjaiVisitor):
         self.link.send(json.dumps(message))
 
     def play(self, events: Sequence[Event], moves: Sequence[Move]) -> Move | None:
-        for message in self.messages(events):
+        for _, message in self.messages(events):
             self.tell(message)
         if not moves:
             return None

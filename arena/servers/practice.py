@@ -3,21 +3,23 @@
 import json
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from machiyomi.agent.interface import Agent
-from machiyomi.arena.engine import Engine
+from machiyomi.game.engine import Engine
 from machiyomi.arena.play import AgentPlayer
 from machiyomi.common.files import write_text
-from machiyomi.game.events import SEATS, Discard, Event, Move, Pass, Rules, Scores
+from machiyomi.game.events import SEATS, Call, Deal, Discard, Event, Move, Pass, Rules, Scores
 from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.view import masked
 from machiyomi.protocols.records import timestamp
 
 log = logging.getLogger(__name__)
+_PACES_BETWEEN_HANDS = 5
 
 
 @dataclass
@@ -33,6 +35,8 @@ class Club:
     """Seconds that a visitor has for a move."""
     records: Path | None = None
     report: Callable[[str], object] = log.info
+    pace: float = 0
+    """Seconds before each discard and call is announced, so that a person can follow."""
     _games: int = 0
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -59,6 +63,7 @@ class Practice:
         self.scores: Scores | None = None
         """The final scores, from the last step on."""
         self._defaulted = 0
+        self._dealt = False
         self._bots = {
             each: AgentPlayer(club.opponent(4 * engine.seed + each))
             for each in SEATS
@@ -83,11 +88,23 @@ class Practice:
             chosen[self.seat] = choice or max(moves, key=_passivity)
         engine.step(chosen)
 
+    def pause_before(self, event: Event) -> None:
+        """A visitor calls this before it passes on an event."""
+        if isinstance(event, Discard | Call):
+            time.sleep(self.club.pace)
+        elif type(event) is Deal:
+            time.sleep(self.club.pace * _PACES_BETWEEN_HANDS * self._dealt)
+            self._dealt = True
+
     def _finish(self, scores: Scores) -> None:
         self.scores, path = scores, None
         if self.club.records:
             path = str(self.club.records / f"{timestamp()}-seed{self.engine.seed}.xml")
-            write_text(Path(path), write_mjlog(self.engine.game(self.names)))
+            try:
+                write_text(Path(path), write_mjlog(self.engine.game(self.names)))
+            except OSError as error:
+                log.error("cannot save the game as %s: %s", path, error.strerror)
+                path = None
         result = {"seed": self.engine.seed, "seat": self.seat, "scores": scores}
         self.club.report(json.dumps(result | {"defaulted": self._defaulted, "record": path}))
 

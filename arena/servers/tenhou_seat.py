@@ -100,6 +100,7 @@ class TenhouSeat:
         if moves and not isinstance(events[0], Deal | Riichi):
             self._line.wait_for((), 0)  # An answer that came too late is not one to this offer.
         for index, event in enumerate(events):
+            self.game.pause_before(event)
             element = self._record(event)
             if index == prompt and offer:
                 element.attributes["t"] = str(offer)

@@ -14,6 +14,8 @@ from machiyomi.pipeline.commands.agent_options import (
     SearchSecondsOption,
     chosen_agent,
 )
+from machiyomi.pipeline.commands.log_options import RulesOption
+from machiyomi.pipeline.commands.rule_options import EastOption, rule_words
 from machiyomi.pipeline.commands.watch_options import WatchOption, WatchPortOption, watched
 
 
@@ -30,17 +32,19 @@ def bot(
         bool, typer.Option("--explain", help="Add the models' view to each answer, as meta.")
     ] = False,
     agent: AgentOption = None,
+    rules: RulesOption = None,
+    east: EastOption = False,
     watch: WatchOption = False,
     watch_port: WatchPortOption = 0,
 ) -> None:
     """Play mjai on stdin and stdout: an event or an array of events a line, one answer each."""
     from machiyomi.protocols.client import Client
     from machiyomi.protocols.mjai import MjaiSession
-    from machiyomi.protocols.stdio import answers
+    from machiyomi.protocols.stdio import answers, lines_of
 
     stdout = sys.stdout
     with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for an answer.
-        player = Client(
+        client = Client(
             chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
         )
         explainer = None
@@ -48,11 +52,12 @@ def bot(
             from machiyomi.agent.bundle import load_bundle
             from machiyomi.agent.standard import StandardAgent
 
-            if isinstance(player.agent, StandardAgent):
-                explainer = player.agent
+            if isinstance(client.agent, StandardAgent):
+                explainer = client.agent
             else:
                 explainer = StandardAgent(load_bundle(bundle), not no_defence)
-        lines = (line.decode("utf-8-sig", "replace") for line in sys.stdin.buffer)
-        with watched(player, watch, watch_port, agent or level.value, bundle, no_defence):
-            for answer in answers(MjaiSession(player, seat), lines, explainer):
+        session = MjaiSession(client, seat, rule_words(rules, east))
+        lines = lines_of(sys.stdin.buffer)
+        with watched(client, watch, watch_port, agent or level.value, bundle, no_defence):
+            for answer in answers(session, lines, explainer):
                 print(answer, file=stdout, flush=True)

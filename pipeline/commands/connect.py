@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from machiyomi.agent.levels import Level
+from machiyomi.common.signals import exiting_on_signals
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline.commands.agent_options import (
     AgentOption,
@@ -16,6 +17,8 @@ from machiyomi.pipeline.commands.agent_options import (
     SearchSecondsOption,
     chosen_agent,
 )
+from machiyomi.pipeline.commands.log_options import RulesOption
+from machiyomi.pipeline.commands.rule_options import EastOption, rule_words
 from machiyomi.pipeline.commands.watch_options import WatchOption, WatchPortOption, watched
 
 
@@ -33,6 +36,8 @@ def connect(
     search_iterations: SearchIterationsOption = None,
     search_seconds: SearchSecondsOption = None,
     agent: AgentOption = None,
+    rules: RulesOption = None,
+    east: EastOption = False,
     games: Annotated[int, typer.Option(min=1, help="Games to play, one after another.")] = 1,
     records: Annotated[Path, typer.Option(help="The folder to save games in.")] = Path("records"),
     name: Annotated[str, typer.Option(help="mjsonp: the name to join under.")] = "machiyomi",
@@ -41,7 +46,7 @@ def connect(
         str, typer.Option(help="Tenhou: words such as ippan-south-fast, or a bit mask.")
     ] = "test-east",
     header: Annotated[
-        list[str] | None, typer.Option(help="WebSocket: a request header, as 'Name: value'.")
+        list[str] | None, typer.Option(help='WebSocket: a request header, as "Name: value".')
     ] = None,
     timeout: Annotated[
         float, typer.Option(min=0.1, max=86400, help="Seconds of silence that end a connection.")
@@ -60,15 +65,18 @@ def connect(
 
     pairs = [each.partition(":") for each in header or ()]
     if not all(key.strip() and colon for key, colon, _ in pairs):
-        raise MachiyomiError("write each --header as 'Name: value'")
+        raise MachiyomiError('write each --header as "Name: value"')
     headers = {key.strip(): value.strip() for key, _, value in pairs}
-    server = Server(url, name, lobby, parse_game_type(game_type), headers, timeout)
+    server = Server(
+        url, name, lobby, parse_game_type(game_type), headers, timeout, rule_words(rules, east)
+    )
     stdout = sys.stdout
-    with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for a result.
-        player = Client(
+    # Whatever an agent prints must not pass for a result.
+    with exiting_on_signals(), redirect_stdout(sys.stderr):
+        client = Client(
             chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
         )
-        with watched(player, watch, watch_port, agent or level.value, bundle, no_defence):
+        with watched(client, watch, watch_port, agent or level.value, bundle, no_defence):
             play_games(
-                player, server, games, records, lambda it: print(it, file=stdout, flush=True)
+                client, server, games, records, lambda it: print(it, file=stdout, flush=True)
             )

@@ -1,4 +1,4 @@
-import threading
+import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -26,6 +26,10 @@ def serve(
         float, typer.Option(min=0.1, max=86400, help="Seconds that a visitor has for a move.")
     ] = 30,
     records: Annotated[Path | None, typer.Option(help="A folder to save mjlogs in.")] = None,
+    pace: Annotated[
+        float,
+        typer.Option(min=0, max=10, help="Seconds before each discard or call; 0.7 suits --watch."),
+    ] = 0,
 ) -> None:
     """Host practice games against three built-in agents, until Ctrl-C.
 
@@ -38,7 +42,8 @@ def serve(
     opponent(seed)  # A bad bundle or folder is reported now, not in the first game.
     if records:
         records.mkdir(parents=True, exist_ok=True)
-    club = Club(opponent, seed, Rules(winds=1 if east else 2), timeout, records, say)
+    club = Club(opponent, seed, Rules(winds=1 if east else 2), timeout, records, say, pace)
     with serving(club, protocol, host, port) as url, suppress(KeyboardInterrupt):
         say(url)
-        threading.Event().wait()
+        while True:  # On Windows, Ctrl-C interrupts a sleep but not a wait on a lock.
+            time.sleep(3600)

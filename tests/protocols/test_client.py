@@ -23,25 +23,25 @@ class Cheats:
 
 @pytest.mark.parametrize(("agent", "why"), [(Raises, "no model"), (Cheats, "not a legal move")])
 def test_a_failing_agent_is_covered_for(agent, why, caplog):
-    player = Client(agent())
-    player.observe(deal("123456789m 1122z"))
-    player.observe(Draw(0, 27))
-    assert player.decide(player.legal_moves()) == Win(0, 0)
+    client = Client(agent())
+    client.observe(deal("123456789m 1122z"))
+    client.observe(Draw(0, 27))
+    assert client.decide(client.legal_moves()) == Win(0, 0)
     assert why in caplog.text
 
 
 def test_the_observer_gets_masked_events_and_decisions_and_may_fail(caplog):
     seen = []
 
-    def observer(player, happening):
+    def observer(client, happening):
         seen.append(happening)
         raise OSError("gone")
 
-    player = Client(GreedyAgent(), observer)
+    client = Client(GreedyAgent(), observer)
     for event in (deal("123m 258p 258s 1234z", 3), Draw(3, 5), Discard(3, 5, True), Draw(0, 33)):
-        player.observe(event)
-    moves = player.legal_moves()
-    choice = player.decide(moves)
+        client.observe(event)
+    moves = client.legal_moves()
+    choice = client.decide(moves)
     assert seen[1] == Draw(3, HIDDEN)
     assert seen[-1] == Decision(moves, choice)
     assert "gone" in caplog.text

@@ -19,16 +19,17 @@ from machiyomi.arena.play import play_game
 from machiyomi.arena.servers import Dialect
 from machiyomi.arena.servers.listen import listening
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Rules
+from machiyomi.game.events import Call, Deal, Discard, Riichi, Rules, Win
 from machiyomi.game.formats.mjai import read_event
 from machiyomi.game.formats.mjlog import read_mjlog
-from machiyomi.game.replay import verify
+from machiyomi.game.replay import replayed, verify
+from machiyomi.game.tiles import in_order
 from machiyomi.game.view import masked
 from machiyomi.protocols import tenhou_session
-from machiyomi.protocols.client import Client
+from machiyomi.protocols.client import Client, Decision, GameOver
 from machiyomi.protocols.connect import RIICHILAB_TOKEN, TENHOU_ID, Server
 from machiyomi.protocols.links import LinkError, TcpLink
-from machiyomi.protocols.tenhou import Login, TenhouClient
+from machiyomi.protocols.tenhou import Login, TenhouSession
 from machiyomi.protocols.tenhou_wire import XmlCodec
 from support.mahjongai_agent import Eager
 from support.servers import play_on, practice_server
@@ -70,6 +71,41 @@ def test_every_protocol_plays_the_game_that_the_arena_does(dialect, make, tmp_pa
     if make is not RandomAgent:
         agents = [GreedyAgent(), make(), GreedyAgent(), GreedyAgent()]
         assert play_game(agents, 6, Rules(winds=1)).hands == game.hands
+
+
+class Onlooker(list):
+    wants_game_over = True
+
+    def __call__(self, client, happening):
+        self.append((happening, dict(client.shown)))
+
+
+@pytest.mark.parametrize("dialect", Dialect)
+def test_an_observer_sees_each_riichi_discard_and_winning_hand_and_the_end(
+    dialect, tmp_path, monkeypatch
+):
+    pauses, seen = [], Onlooker()
+    monkeypatch.setattr("machiyomi.arena.servers.practice.time", Mock(sleep=pauses.append))
+    with practice_server(dialect, tmp_path, seed=8, pace=1) as (url, served):
+        play_on(url, GreedyAgent(), tmp_path, observer=seen)
+    game = read_mjlog(Path(served[0]["record"]).read_text())
+    happenings = [happening for happening, _ in seen]
+    assert happenings[-1] == GameOver(game.final_scores)
+    declarations = [i for i, each in enumerate(happenings) if each == Riichi(0)]
+    assert declarations
+    for index in declarations:
+        declared, _, chosen, discard = happenings[index - 1 : index + 3]
+        assert (type(chosen), declared.choice, chosen.choice) == (Decision, Riichi(0), discard)
+    winning = [
+        tuple(in_order(replayed(hand, game.rules).seats[win.seat].tiles[: -1 if tsumo else None]))
+        for hand in game.hands
+        for win in hand
+        if type(win) is Win
+        for tsumo in [win.seat == win.source]
+    ]
+    assert [shown[each.seat] for each, shown in seen if type(each) is Win] == winning != []
+    assert pauses.count(1) == sum(isinstance(each, Discard | Call) for each in happenings)
+    assert pauses.count(5) == sum(type(each) is Deal for each in happenings) - 1
 
 
 @contextmanager
@@ -188,9 +224,9 @@ def test_reconnecting_after_silence_ends_unless_play_moves_on(monkeypatch, moves
         assert len(dialled) < 20
         return dialled[-1]
 
-    client = TenhouClient(Client(GreedyAgent()), XmlCodec(), Login())
+    session = TenhouSession(Client(GreedyAgent()), XmlCodec(), Login())
     with pytest.raises(LinkError, match="silent"):
-        tenhou_session.play_tenhou(client, dial, patience=0)
+        tenhou_session.play_tenhou(session, dial, patience=0)
     assert len(dialled) == attempts
 
 
@@ -229,7 +265,7 @@ def test_there_is_no_default_host(url):
 def test_the_server_plays_for_a_visitor_who_breaks_the_rules(
     dialect, tmp_path, monkeypatch, caplog
 ):
-    monkeypatch.setattr("machiyomi.protocols.tenhou.TenhouClient._discard_id", lambda *_: 999)
+    monkeypatch.setattr("machiyomi.protocols.tenhou.TenhouSession._discard_id", lambda *_: 999)
     monkeypatch.setattr("machiyomi.protocols.mjai.write_move", lambda *_: {"type": "kita"})
     with practice_server(dialect, tmp_path) as (url, served):
         play_on(url, GreedyAgent(), tmp_path)

@@ -22,7 +22,7 @@ def test_its_own_events_and_action_lists_get_answers_that_it_accepts(caplog):
             for seat, seen in waiting.items():
                 for line in seen.new_events():
                     sessions[seat].receive(json.loads(line))
-                assert list(sessions[seat].player.seat.table.scores) == env.scores()
+                assert list(sessions[seat].client.seat.table.scores) == env.scores()
                 listed = [json.loads(action.to_mjai()) for action in seen.legal_actions()]
                 answer = sessions[seat].react({"possible_actions": listed})
                 actions[seat] = seen.select_action_from_mjai(json.dumps(answer))

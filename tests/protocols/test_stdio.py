@@ -1,17 +1,21 @@
+import io
 import json
 import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.game.events import Call, CallType, Discard, Draw, NewDora, Riichi, RiichiAccepted
 from machiyomi.game.formats.mjai import messages, read_event, write_event
+from machiyomi.game.rules import MAJSOUL
 from machiyomi.game.tiles import HIDDEN, TILE_NAMED
 from machiyomi.game.view import masked
+from machiyomi.pipeline.cli import app
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.mjai import MjaiSession
-from machiyomi.protocols.stdio import answers
+from machiyomi.protocols.stdio import LONGEST_LINE, answers, lines_of
 from support.games import simulated_games
 from support.positions import deal
 
@@ -120,7 +124,51 @@ def test_scores_carry_over_for_a_server_that_leaves_them_out():
     session = MjaiSession(Client(GreedyAgent()))
     for message in (start, write_event(RiichiAccepted(3)), win, start):
         session.receive(message)
-    assert session.player.seat.table.scores == [25000, 28000, 23000, 24000]
+    assert session.client.seat.table.scores == [25000, 28000, 23000, 24000]
+
+
+def test_sticks_carry_over_too():
+    start = {k: v for k, v in write_event(deal(TENPAI)).items() if k not in ("scores", "kyotaku")}
+    session = MjaiSession(Client(GreedyAgent()))
+    draw = {"type": "ryukyoku", "deltas": [0] * 4}
+    for message in (start, write_event(RiichiAccepted(3)), draw, start):
+        session.receive(message)
+    assert session.client.seat.table.sticks == 1
+
+
+@pytest.mark.parametrize("opening", [[Draw(1, HIDDEN)], []], ids=["sent", "never sent"])
+def test_the_last_discard_is_known_with_or_without_the_opening_draw(opening):
+    """The hand has no yaku but the last tile's."""
+    junk = [tile for tile in range(34) if tile not in (9, 22, 25, 29)] * 3
+    play = [deal("123m 11p 123s 67s 333z", 1), *opening, Discard(1, junk.pop(), True)]
+    for turn in range(2, 71):
+        seat, tile = turn % 4, 22 if turn == 70 else junk.pop(0)
+        play += [Draw(seat, tile if seat == 0 else HIDDEN), Discard(seat, tile, True)]
+    assert ask(play) == [{"type": "hora", "actor": 0, "target": 2, "pai": "5s"}]
+
+
+def test_a_dealer_may_be_dealt_fourteen_tiles():
+    start = write_event(deal(TENPAI))
+    start["tehais"][0].append("E")
+    assert ask(start)[0]["type"] == "hora"
+
+
+def test_east_and_rules_override_start_game(monkeypatch):
+    seen = []
+    monkeypatch.setattr(GreedyAgent, "choose", lambda _, s, m: seen.append(s.table.rules) or m[-1])
+    line = as_json([{"type": "start_game", "aka_flag": False}, deal(SCATTERED), Draw(0, 33)])
+    options = ["bot", "--level", "greedy", "--east", "--rules", "majsoul"]
+    CliRunner().invoke(app, options, json.dumps(line), catch_exceptions=False)
+    assert seen == [MAJSOUL.changed("east,no-red-fives")]
+
+
+def test_a_line_that_is_too_long_gets_one_answer_and_is_never_held():
+    after = json.dumps(as_json([deal(SCATTERED), Draw(0, 33)])).encode()
+    lines = list(lines_of(io.BytesIO(b"x" * (2 * LONGEST_LINE + 5) + b"\n" + after)))
+    assert lines == [None, after.decode()]
+    first, second = map(json.loads, answers(MjaiSession(Client(GreedyAgent())), lines))
+    assert first == NONE | {"error": "line 1: longer than 4 MiB"}
+    assert second["type"] == "dahai"
 
 
 def run_bot(*arguments, text):

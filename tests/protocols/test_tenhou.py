@@ -12,7 +12,7 @@ from machiyomi.game.formats.mjlog_writer import HandWriter
 from machiyomi.game.view import View, masked
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.links import RefusedError
-from machiyomi.protocols.tenhou import Login, TenhouClient
+from machiyomi.protocols.tenhou import Login, TenhouSession
 from machiyomi.protocols.tenhou_reinit import rebuild
 from machiyomi.protocols.tenhou_wire import JsonCodec, XmlCodec, parse_game_type
 from support.mahjongai_agent import Eager
@@ -30,25 +30,25 @@ class Wants:
 
 
 def seated(hand, agent=None, oya=0, codec=None):
-    client = TenhouClient(Client(agent or GreedyAgent()), codec or XmlCodec(), Login())
-    tell(client, f'<INIT seed="0,0,0,1,1,104" ten="250,250,250,250" oya="{oya}" hai="{hand}"/>')
-    return client
+    session = TenhouSession(Client(agent or GreedyAgent()), codec or XmlCodec(), Login())
+    tell(session, f'<INIT seed="0,0,0,1,1,104" ten="250,250,250,250" oya="{oya}" hai="{hand}"/>')
+    return session
 
 
-def tell(client, xml):
-    return [answer for element in XmlCodec().read(xml) for answer in client.receive(element)]
+def tell(session, xml):
+    return [answer for element in XmlCodec().read(xml) for answer in session.receive(element)]
 
 
 def test_login_needs_no_challenge_and_queues_again_when_told():
-    client = TenhouClient(Client(GreedyAgent()), XmlCodec(), Login("ID-1", 1234, 9))
-    assert client.hello() == '<HELO name="ID-1" tid="f0" sx="M"/>'
-    assert "ID-1" not in repr(client.login)
-    assert tell(client, '<HELO uname="x"/>')[-1] == '<JOIN t="1234,9"/>'
-    assert tell(client, '<LN n="1"/><REJOIN t="0,9,r"/>') == ['<JOIN t="0,9,r"/>']
+    session = TenhouSession(Client(GreedyAgent()), XmlCodec(), Login("ID-1", 1234, 9))
+    assert session.hello() == '<HELO name="ID-1" tid="f0" sx="M"/>'
+    assert "ID-1" not in repr(session.login)
+    assert tell(session, '<HELO uname="x"/>')[-1] == '<JOIN t="1234,9"/>'
+    assert tell(session, '<LN n="1"/><REJOIN t="0,9,r"/>') == ['<JOIN t="0,9,r"/>']
     with pytest.raises(RefusedError, match="1003"):
-        tell(client, '<ERR code="1003"/>')
-    assert tell(client, '<GO type="9"/><TAIKYOKU oya="1"/>') == ["<GOK/>", "<NEXTREADY/>"]
-    assert client.player.view.index == 3
+        tell(session, '<ERR code="1003"/>')
+    assert tell(session, '<GO type="9"/><TAIKYOKU oya="1"/>') == ["<GOK/>", "<NEXTREADY/>"]
+    assert session.client.view.index == 3
 
 
 @pytest.mark.parametrize(
@@ -72,9 +72,9 @@ def test_riichi_only_when_offered():
 
 
 def test_on_a_websocket_riichi_waits_for_its_echo_and_ids_are_numbers():
-    client = seated(TENPAI, codec=JsonCodec())
-    assert tell(client, '<T132 t="32"/>') == ['{"tag":"REACH"}']
-    [answer] = tell(client, '<REACH who="0" step="1"/><FURITEN show="1"/>')
+    session = seated(TENPAI, codec=JsonCodec())
+    assert tell(session, '<T132 t="32"/>') == ['{"tag":"REACH"}']
+    [answer] = tell(session, '<REACH who="0" step="1"/><FURITEN show="1"/>')
     assert json.loads(answer) == {"tag": "D", "p": 132}
 
 
@@ -100,34 +100,44 @@ def test_every_answer(wanted, hand, oya, xml, answer):
 
 
 def test_a_call_changes_the_hand_only_when_confirmed_and_a_kakan_leaves_it():
-    client = seated(TENPAI, Wants(CallType.KAKAN), oya=1)
-    tell(client, '<U/><E110 t="9"/>')
-    assert len(client.hand) == 13
+    session = seated(TENPAI, Wants(CallType.KAKAN), oya=1)
+    tell(session, '<U/><E110 t="9"/>')
+    assert len(session.hand) == 13
     pon = (27 * 3 + 2) << 9 | 3 << 5 | 0x8 | 1
-    assert tell(client, f'<N who="0" m="{pon}"/>') == ['<D p="112"/>']
-    assert tell(client, "<D112/><U/><e40/><V/><f41/><W/><g42/><T111/>") == [
+    assert tell(session, f'<N who="0" m="{pon}"/>') == ['<D p="112"/>']
+    assert tell(session, "<D112/><U/><e40/><V/><f41/><W/><g42/><T111/>") == [
         '<N type="5" hai="111"/>'
     ]
-    assert tell(client, f'<N who="0" m="{pon ^ 0x18}"/>') == []
-    assert len(client.hand) == len(client.player.seat.tiles) == 10
-    assert tell(client, "<T135/>") == ['<D p="135"/>']
+    assert tell(session, f'<N who="0" m="{pon ^ 0x18}"/>') == []
+    assert len(session.hand) == len(session.client.seat.tiles) == 10
+    assert tell(session, "<T135/>") == ['<D p="135"/>']
 
 
 def test_only_a_ron_answers_a_kakan():
-    client = seated("0,4,36,40,44,48,53,56,60,64,68,112,113", Wants(Win), oya=2)
+    session = seated("0,4,36,40,44,48,53,56,60,64,68,112,113", Wants(Win), oya=2)
     pon = 2 * 3 << 9 | 3 << 5 | 0x8 | 3
-    tell(client, f'<V/><F8/><N who="3" m="{pon}"/><G135/><T134/><D134/><U/><e133/><V/><f132/><W/>')
-    assert tell(client, f'<N who="3" m="{pon ^ 0x18}" t="8"/>') == ['<N type="6"/>']
-    assert {type(move).__name__ for move in client.player.legal_moves()} == {"Win", "Pass"}
+    tell(session, f'<V/><F8/><N who="3" m="{pon}"/><G135/><T134/><D134/><U/><e133/><V/><f132/><W/>')
+    assert tell(session, f'<N who="3" m="{pon ^ 0x18}" t="8"/>') == ['<N type="6"/>']
+    assert {type(move).__name__ for move in session.client.legal_moves()} == {"Win", "Pass"}
 
 
 def test_the_game_ends_on_owari_with_absolute_seats():
-    client = seated(TENPAI, oya=1)
+    session = seated(TENPAI, oya=1)
     result = '<RYUUKYOKU type="kaze4" sc="250,0,250,0,250,0,250,0"'
-    assert tell(client, f'{result}/><PROF add=""/>') == ["<NEXTREADY/>"]
-    assert client.final_scores is None
-    assert tell(client, f'{result} owari="100,-40,200,-20,300,10,400,50"/>')[-1] == "<BYE/>"
-    assert client.final_scores == (20000, 30000, 40000, 10000)
+    assert tell(session, f'{result}/><PROF add=""/>') == ["<NEXTREADY/>"]
+    assert session.client.final_scores is None
+    assert tell(session, f'{result} owari="100,-40,200,-20,300,10,400,50"/>')[-1] == "<BYE/>"
+    assert session.client.final_scores == (20000, 30000, 40000, 10000)
+
+
+@pytest.mark.parametrize(
+    ("owari", "scores"), [("100,0,200,0,300,0,400,0", (10000, 20000, 30000, 40000)), ("1,x", None)]
+)
+def test_an_unreadable_last_result_still_ends_the_game(owari, scores, caplog):
+    session = seated(TENPAI)
+    assert tell(session, f'<AGARI who="x" owari="{owari}"/>')[-1] == "<BYE/>"
+    assert (session.client.over, session.client.final_scores) == (True, scores)
+    assert "cannot read <AGARI>" in caplog.text
 
 
 @pytest.mark.parametrize("xml", ["<T999/>", "<T/>", "<N/>", '<N who="1" m="x"/>', "<INIT/>", "<T1"])
@@ -143,12 +153,12 @@ def test_malformed_json(frame):
 
 
 def test_a_new_process_rejoins_with_the_right_seat_and_a_tile_in_hand():
-    client = TenhouClient(Client(GreedyAgent()), XmlCodec(), Login())
-    assert tell(client, '<GO type="9"/><UN n0="a" n1="b" n2="c" n3="d"/><SAIKAI/>') == ["<GOK/>"]
+    session = TenhouSession(Client(GreedyAgent()), XmlCodec(), Login())
+    assert tell(session, '<GO type="9"/><UN n0="a" n1="b" n2="c" n3="d"/><SAIKAI/>') == ["<GOK/>"]
     snapshot = f'seed="5,0,0,1,1,104" ten="100,200,300,400" oya="3" hai="{TENPAI},132" kawa3="40"'
-    assert tell(client, f"<REINIT {snapshot}/>") == ['<D p="132"/>']
-    assert (client.player.view.index, client.player.names) == (2, tuple("cdab"))
-    assert client.player.seat.table.scores == [30000, 40000, 10000, 20000]
+    assert tell(session, f"<REINIT {snapshot}/>") == ['<D p="132"/>']
+    assert (session.client.view.index, session.client.names) == (2, tuple("cdab"))
+    assert session.client.seat.table.scores == [30000, 40000, 10000, 20000]
 
 
 def snapshots(hand, rules):

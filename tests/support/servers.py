@@ -12,14 +12,14 @@ from machiyomi.protocols.connect import Server, play_games
 
 
 @contextmanager
-def practice_server(dialect, folder, seed=0, patience=20):
+def practice_server(dialect, folder, seed=0, patience=20, pace=0):
     """Yields its address, and the list to which it adds each result. East games, greedy bots."""
     results = []
 
     def report(line):
         results.append(json.loads(line))
 
-    club = Club(lambda _: GreedyAgent(), seed, Rules(winds=1), patience, folder, report)
+    club = Club(lambda _: GreedyAgent(), seed, Rules(winds=1), patience, folder, report, pace)
     with serving(club, dialect) as url:
         yield url, results
 
