@@ -1,8 +1,10 @@
 """What a move is worth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from machiyomi.game.events import Move
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.events import Discard, Move, Riichi
 from machiyomi.game.tiles import Tile
 
 
@@ -29,3 +31,14 @@ class MoveValue:
     """The hand's expected value if it wins, without honba and sticks."""
     utility: float
     """The expectation of the agent's objective, which it maximises."""
+
+
+def value_of(values: Sequence[MoveValue], move: Move, discard: Tile | None = None) -> MoveValue:
+    """The entry of a legal move. A riichi's is that of `discard`, or without it the best."""
+    for value in values:
+        if isinstance(move, Discard):
+            if isinstance(value.move, Discard) and value.move.tile == move.tile:
+                return value
+        elif value.move == move and (type(move) is not Riichi or discard in (None, value.discard)):
+            return value
+    raise MachiyomiError(f"{move} is not among the moves that were valued")
