@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from machiyomi.agent.explanation import write_move
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.events import (
     SEATS,
@@ -20,7 +21,6 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.formats.mjai import Message, read_events, read_line, read_rules, write_event
-from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import HIDDEN, NAMES, TILE_NAMED, Tile, in_order
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.scoreboard import Scoreboard
@@ -154,18 +154,6 @@ def _shown(event: Event, message: Message) -> dict[int, tuple[Tile, ...]]:
             if HIDDEN not in tiles:
                 shown[seat] = in_order(tiles)
     return shown
-
-
-def write_move(move: Move, index: int, seat: Seat | None) -> Message:
-    """A move with the fields that servers want of an answer, though not of an event."""
-    message = write_event(move)
-    if type(move) is NoWin:
-        message["actor"] = index
-    elif type(move) is Win and seat is not None:
-        tile = seat.drawn if move.source == index else seat.table.offered
-        if tile is not None:
-            message["pai"] = NAMES[tile]
-    return message
 
 
 def action_key(action: Message) -> tuple[str, ...]:

@@ -17,6 +17,14 @@ LevelOption = Annotated[Level, typer.Option(help="Which built-in agent plays.")]
 NoDefenceOption = Annotated[
     bool, typer.Option("--no-defence", help="Blind the standard agent to threats.")
 ]
+ObjectiveOption = Annotated[
+    str | None,
+    typer.Option(
+        help="What ranks the moves: placement, a Tenhou ROOM:DAN such as phoenix:7, "
+        "or the worth of the four places, such as 90,45,0,-135.",
+        show_default="placement",
+    ),
+]
 AgentOption = Annotated[
     str | None,
     typer.Option(metavar="MODULE:CLASS", help="Play your own agent instead of a built-in one."),
