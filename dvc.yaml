@@ -17,19 +17,29 @@ stages:
     outs:
       - data/work/tables: {persist: true, cache: false}
 
+  # `python -m machiyomi.pipeline.dvc_stages` writes the stages from here...
   danger:
     cmd: machiyomi train --work data/work --params params.yaml --only danger
     params: [preset, seed, split, danger]
     deps:
       - data/work/tables
-      - features/inputs/danger.py
-      - models/danger.py
-      - models/shapes.py
-      - models/bagging.py
-      - models/examples.py
-      - models/fitting.py
-      - models/optimiser.py
       - models/settings.py
+      - agent/opponents.py
+      - features/arrays.py
+      - features/facts.py
+      - features/inputs/danger.py
+      - features/inputs/history.py
+      - features/inputs/positions.py
+      - features/inputs/public.py
+      - models/examples.py
+      - models/networks/danger.py
+      - models/networks/ensemble.py
+      - models/networks/shapes.py
+      - models/networks/upgrades.py
+      - models/recipes/danger.py
+      - models/training/bootstrap.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
     outs: [data/work/models/danger/model.pt, data/work/models/danger/record.json]
 
   reader:
@@ -37,12 +47,19 @@ stages:
     params: [preset, seed, split, reader]
     deps:
       - data/work/tables
-      - features/inputs/turns.py
-      - models/reader.py
-      - models/examples.py
-      - models/fitting.py
-      - models/optimiser.py
       - models/settings.py
+      - agent/opponents.py
+      - features/arrays.py
+      - features/facts.py
+      - features/inputs/history.py
+      - features/inputs/positions.py
+      - features/inputs/public.py
+      - features/inputs/turns.py
+      - models/examples.py
+      - models/networks/reader.py
+      - models/recipes/reader.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
     outs: [data/work/models/reader/model.pt, data/work/models/reader/record.json]
 
   baselines:
@@ -50,13 +67,20 @@ stages:
     params: [preset, seed, split, baselines]
     deps:
       - data/work/tables
-      - models/baselines.py
-      - models/baseline_training.py
-      - models/bagging.py
-      - models/examples.py
-      - models/fitting.py
-      - models/optimiser.py
       - models/settings.py
+      - features/arrays.py
+      - features/facts.py
+      - features/inputs/history.py
+      - features/inputs/positions.py
+      - features/inputs/public.py
+      - models/evaluation/baselines.py
+      - models/examples.py
+      - models/networks/counts.py
+      - models/networks/ensemble.py
+      - models/recipes/baselines.py
+      - models/training/bootstrap.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
     outs: [data/work/models/baselines/model.pt, data/work/models/baselines/record.json]
 
   scaling:
@@ -64,14 +88,24 @@ stages:
     params: [preset, seed, split, danger]
     deps:
       - data/work/tables
-      - features/inputs/danger.py
-      - models/danger.py
-      - models/shapes.py
-      - models/bagging.py
-      - models/examples.py
-      - models/fitting.py
-      - models/optimiser.py
       - models/settings.py
+      - agent/opponents.py
+      - features/arrays.py
+      - features/facts.py
+      - features/inputs/danger.py
+      - features/inputs/history.py
+      - features/inputs/positions.py
+      - features/inputs/public.py
+      - models/examples.py
+      - models/networks/danger.py
+      - models/networks/ensemble.py
+      - models/networks/shapes.py
+      - models/networks/upgrades.py
+      - models/recipes/danger.py
+      - models/recipes/scaling.py
+      - models/training/bootstrap.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
     outs: [data/work/models/scaling/model.pt, data/work/models/scaling/record.json]
 
   blend:
@@ -81,11 +115,22 @@ stages:
       - data/work/tables
       - data/work/models/danger/model.pt
       - data/work/models/reader/model.pt
-      - models/blend.py
-      - models/examples.py
-      - models/fitting.py
-      - models/optimiser.py
       - models/settings.py
+      - agent/opponents.py
+      - features/arrays.py
+      - features/facts.py
+      - features/inputs/danger.py
+      - features/inputs/history.py
+      - features/inputs/positions.py
+      - features/inputs/public.py
+      - models/examples.py
+      - models/networks/blend.py
+      - models/networks/ensemble.py
+      - models/networks/shapes.py
+      - models/networks/upgrades.py
+      - models/recipes/blend.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
     outs: [data/work/models/blend/model.pt, data/work/models/blend/record.json]
 
   policy:
@@ -96,13 +141,24 @@ stages:
       - data/work/models/danger/model.pt
       - data/work/models/reader/model.pt
       - data/work/models/blend/model.pt
-      - features/inputs/discards.py
-      - features/inputs/prospects.py
-      - models/policy.py
-      - models/examples.py
-      - models/fitting.py
-      - models/optimiser.py
       - models/settings.py
+      - agent/opponents.py
+      - features/arrays.py
+      - features/facts.py
+      - features/inputs/context.py
+      - features/inputs/discards.py
+      - features/inputs/history.py
+      - features/inputs/positions.py
+      - features/inputs/prospects.py
+      - features/inputs/public.py
+      - features/inputs/risks.py
+      - game/shanten.py
+      - game/yaku.py
+      - models/examples.py
+      - models/networks/policy.py
+      - models/recipes/policy.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
     outs: [data/work/models/policy/model.pt, data/work/models/policy/record.json]
 
   forests:
@@ -113,17 +169,30 @@ stages:
       - data/work/models/danger/model.pt
       - data/work/models/reader/model.pt
       - data/work/models/blend/model.pt
+      - models/settings.py
+      - agent/opponents.py
+      - features/arrays.py
+      - features/facts.py
       - features/inputs/choices.py
+      - features/inputs/context.py
+      - features/inputs/discards.py
+      - features/inputs/history.py
+      - features/inputs/positions.py
       - features/inputs/prospects.py
-      - models/forests.py
+      - features/inputs/public.py
+      - features/inputs/risks.py
+      - game/hand.py
+      - game/shanten.py
+      - game/yaku.py
       - models/choices.py
       - models/examples.py
-      - models/settings.py
+      - models/recipes/forests.py
     outs: [data/work/models/forests/forests.pickle, data/work/models/forests/record.json]
+  # ...to here.
 
   export:
     cmd: machiyomi export --work data/work
-    deps: [data/work/models, models/card.py, models/export.py, models/packing.py]
+    deps: [data/work/models, models/export]
     outs: [data/work/bundle.zip]
 
   evaluate:
@@ -131,8 +200,7 @@ stages:
     deps:
       - data/work/bundle.zip
       - data/work/tables
-      - models/evaluation.py
-      - models/metrics.py
+      - models/evaluation
       - pipeline/charts.py
       - pipeline/report.html
       - pipeline/report.py

@@ -1,1 +1,1 @@
-"""Trainers, baselines, metrics and export: the only importer of torch and scikit-learn."""
+"""Networks, training, export and evaluation: the only importer of torch and scikit-learn."""

@@ -1,40 +1,37 @@
-"""Every setting of a training run, and the two presets."""
+"""The kinds of setting of a training run. Each model's recipe holds its presets' values."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
-USES = ("test", "validation", "blend", "decisions", "opponents")
-
-
-class Stage(StrEnum):
-    """What `train` can be asked for."""
-
-    DANGER = "danger"
-    READER = "reader"
-    BASELINES = "baselines"
-    SCALING = "scaling"
-    BLEND = "blend"
-    POLICY = "policy"
-    FORESTS = "forests"
+PARTS = ("test", "validation", "blend", "decisions", "opponents")
+"""The parts of the split, in the order of their buckets."""
+MODELS = ("danger", "reader", "baselines", "scaling", "blend", "policy", "forests")
+"""The modules of `models/recipes/`, each after those that it needs."""
+FORESTS = ("chi", "pon", "kan", "riichi")
 
 
 @dataclass(frozen=True)
 class Split:
-    """Buckets, out of 100, for each use. The bag, the LSTM and the baselines get the rest."""
+    """Buckets, out of 100, for each part. The rest, `opponents`, trains the opponent model."""
 
     test: int = 2
     """Held out for the report."""
     validation: int = 2
     """Decides when to stop."""
     blend: int = 10
-    """Games that the bag and the LSTM never saw, on which to learn how far to trust each."""
+    """Games that the ensemble and the LSTM never saw, on which to learn how far to trust each."""
     decisions: int = 16
     """Games that no opponent model saw, for the discard policy and the forests."""
 
-    def buckets(self, use: str) -> range:
+    def buckets(self, part: str) -> range:
+        """Those of one of `PARTS`, or for "training", all but the test and validation ones."""
+        if part == "training":
+            return range(self.test + self.validation, 100)
         start = 0
         for name, size in vars(self).items():
-            if name == use:
+            if name == part:
                 return range(start, start + size)
             start += size
         return range(start, 100)
@@ -55,7 +52,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class BagFit(Fit):
+class EnsembleFit(Fit):
     members: int = 5
 
 
@@ -71,20 +68,10 @@ class Forests:
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the `full` preset."""
-
-    seed: int = 0
-    split: Split = field(default_factory=Split)
-    danger: BagFit = field(
-        default_factory=lambda: BagFit(epochs=6, share=0.15, batch=512, learning_rate=0.004)
-    )
-    reader: Fit = field(default_factory=lambda: Fit(epochs=2, batch=96))
-    baselines: BagFit = field(
-        default_factory=lambda: BagFit(epochs=4, share=0.2, learning_rate=0.001)
-    )
-    blend: Fit = field(default_factory=lambda: Fit(share=0.7, batch=512, patience=6))
-    policy: Fit = field(default_factory=lambda: Fit(share=0.75, learning_rate=0.002))
-    forests: Forests = field(default_factory=Forests)
+    seed: int
+    split: Split
+    models: Mapping[str, Any]
+    """Each model's `Fit` or `Forests`, by its name."""
 
 
 class Preset(StrEnum):
@@ -92,16 +79,4 @@ class Preset(StrEnum):
     FULL = "full"
 
 
-def preset_settings(preset: Preset) -> Settings:
-    full = Settings()
-    if preset == Preset.FULL:
-        return full
-    return Settings(
-        split=Split(test=10, validation=5, blend=10, decisions=20),
-        danger=replace(full.danger, epochs=4, share=0.25, batch=256),
-        reader=replace(full.reader, batch=48),
-        baselines=replace(full.baselines, share=0.25),
-        blend=replace(full.blend, epochs=2, share=0.5),
-        policy=replace(full.policy, share=1),
-        forests=replace(full.forests, trees=20, leaves=500, max_rows=40_000),
-    )
+SPLITS = {Preset.QUICK: Split(test=10, validation=5, blend=10, decisions=20), Preset.FULL: Split()}

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.common.errors import MachiyomiError
 
 EXPERIMENT = "machiyomi"
 

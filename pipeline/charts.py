@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
-from machiyomi.models.baselines import TILE_CLASSES
-from machiyomi.models.summary import TASKS
+from machiyomi.models.evaluation.baselines import TILE_CLASSES
+from machiyomi.models.evaluation.summary import TASKS
 
 _INK = "#176b57"
 _CALIBRATED = (

@@ -8,8 +8,8 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from machiyomi.models.evaluation import BUNDLE
-from machiyomi.models.summary import METRICS, TASKS, shown
+from machiyomi.models.evaluation.scoring import BUNDLE
+from machiyomi.models.evaluation.summary import METRICS, TASKS, shown
 from machiyomi.pipeline import charts
 
 

@@ -1,34 +1,29 @@
 """Reads params.yaml: a preset, and any settings that differ from it."""
 
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 
-from machiyomi.game.errors import MachiyomiError
-from machiyomi.models.settings import USES, Preset, Settings, preset_settings
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.models.registry import preset_settings
+from machiyomi.models.settings import PARTS, Preset, Settings
 
-T = TypeVar("T")
 _MAY_BE_ZERO = ("seed", "weight_decay")
 _SHARES = ("share", "max_features")
 
 
-@dataclass(frozen=True)
-class Recipe:
+def read_settings(
+    preset: Preset | None = None, params: Path | None = None, seed: int | None = None
+) -> Settings:
     """The settings that the command line chose. A flag outranks the file."""
-
-    preset: Preset | None = None
-    params: Path | None = None
-    seed: int | None = None
-
-    def settings(self) -> Settings:
-        try:
-            given = yaml.safe_load(self.params.read_bytes()) or {} if self.params else {}
-            settings = _settings(given, self.preset)
-        except (yaml.YAMLError, ValueError) as error:
-            raise MachiyomiError(f"{self.params}: {' '.join(str(error).split())}") from error
-        return settings if self.seed is None else replace(settings, seed=self.seed)
+    try:
+        given = yaml.safe_load(params.read_bytes()) or {} if params else {}
+        settings = _settings(given, preset)
+    except (yaml.YAMLError, ValueError) as error:
+        raise MachiyomiError(f"{params}: {' '.join(str(error).split())}") from error
+    return settings if seed is None else replace(settings, seed=seed)
 
 
 def _settings(given: Any, preset: Preset | None) -> Settings:
@@ -37,30 +32,32 @@ def _settings(given: Any, preset: Preset | None) -> Settings:
     named = given.get("preset", Preset.QUICK)
     if named not in list(Preset):
         raise ValueError(f"preset must be quick or full, not {named!r}")
+    defaults = preset_settings(preset or named)
+    sections = {"split": defaults.split, **defaults.models}
     # Only dvc.yaml reads `logs`.
-    changes = {key: value for key, value in given.items() if key not in ("preset", "logs")}
-    settings = _changed(preset_settings(preset or named), changes, "")
-    if settings.forests.leaves < 2:
+    _check_known(given, ["logs", "preset", "seed", *sections], "")
+    sections = {name: _changed(each, given.get(name), name) for name, each in sections.items()}
+    split = sections.pop("split")
+    if sections["forests"].leaves < 2:
         raise ValueError("forests.leaves must be at least 2")
-    if not all(settings.split.buckets(use) for use in USES):
+    if not all(split.buckets(part) for part in PARTS):
         raise ValueError("the parts of split must add up to less than 100")
-    return settings
+    return Settings(_number("", "seed", given.get("seed", defaults.seed), int), split, sections)
 
 
-def _changed(defaults: T, changes: Any, section: str) -> T:
+def _changed(defaults: Any, changes: Any, section: str) -> Any:
     if not isinstance(changes, dict | None):
-        raise ValueError(f"{section.rstrip('.')} must be a mapping of settings")
-    assert is_dataclass(defaults)
-    known, values = {field.name: field.type for field in fields(defaults)}, {}
-    for key, value in (changes or {}).items():
+        raise ValueError(f"{section} must be a mapping of settings")
+    kinds = {field.name: int if field.type is int else float for field in fields(defaults)}
+    given, prefix = changes or {}, f"{section}."
+    _check_known(given, list(kinds), prefix)
+    return replace(defaults, **{key: _number(prefix, key, given[key], kinds[key]) for key in given})
+
+
+def _check_known(given: dict[Any, Any], known: list[str], prefix: str) -> None:
+    for key in given:
         if key not in known:
-            raise ValueError(f"unknown setting {section}{key}; choose from {', '.join(known)}")
-        default = getattr(defaults, key)
-        if is_dataclass(default):
-            values[key] = _changed(default, value, f"{section}{key}.")
-        else:
-            values[key] = _number(section, key, value, int if known[key] is int else float)
-    return replace(defaults, **values)  # type: ignore[type-var]
+            raise ValueError(f"unknown setting {prefix}{key}; choose from {', '.join(known)}")
 
 
 def _number(section: str, key: str, value: Any, kind: type) -> Any:

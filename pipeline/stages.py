@@ -12,8 +12,8 @@ from typing import Any
 from machiyomi.agent.bundle import BundleError, load_bundle
 from machiyomi.common.files import write_text
 from machiyomi.features.tables.shards import ALL_BUCKETS
-from machiyomi.models.evaluation import BUNDLE, evaluate
-from machiyomi.models.settings import Settings, Split, Stage
+from machiyomi.models.evaluation.scoring import BUNDLE, evaluate
+from machiyomi.models.settings import Settings, Split
 from machiyomi.models.tracking import tracked_run
 from machiyomi.pipeline.extract import extract
 from machiyomi.pipeline.report import report_page
@@ -26,20 +26,26 @@ def train_models(
     work: Path,
     settings: Settings,
     jobs: int,
-    stages: Sequence[Stage] = (),
+    only: Sequence[str] = (),
     device: str = "cpu",
     earlier: Path | None = None,
 ) -> None:
-    from machiyomi.models.training import Job, train
+    from machiyomi.models.training.run import Job, train
 
     # A GPU cannot be shared with forked workers.
     mapper = partial(_spread, jobs if device == "cpu" else 1)
-    train(Job(work / "tables", work, settings, device, earlier), stages, mapper)
+    train(Job(work / "tables", work, settings, device, earlier), only, mapper)
+
+
+def set_base(work: Path, bundle: Path) -> None:
+    from machiyomi.models.training.store import ModelStore
+
+    ModelStore(work / "models").set_base(bundle)
 
 
 def export_bundle(work: Path, jobs: int, test: Sequence[Path] = (), origin: str = "") -> Path:
     """The bundle records its own figures: on `test`, or else on the split's held-out games."""
-    from machiyomi.models.packing import pack
+    from machiyomi.models.export.packing import pack
 
     def score(bundle: Path) -> dict[str, Any]:
         return score_bundle(bundle, test, work, jobs)
@@ -78,8 +84,9 @@ def write_report(bundle: Path, metrics: dict[str, Any], out: Path) -> None:
 def _held_out(bundle: Path) -> range:
     manifest = load_bundle(bundle).manifest
     try:
-        return Split(**manifest["training"]["danger"]["split"]).buckets("test")
-    except (KeyError, TypeError) as error:
+        splits = (Split(**record["split"]) for record in manifest["training"].values())
+        return min((split.buckets("test") for split in splits), key=len)
+    except (KeyError, TypeError, ValueError) as error:
         raise BundleError(f"{bundle}: its manifest does not say how it was trained") from error
 
 

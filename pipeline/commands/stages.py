@@ -2,17 +2,19 @@
 
 import json
 import logging
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from machiyomi.models.settings import Preset, Stage
+from machiyomi.models.settings import FORESTS, MODELS, Preset
 from machiyomi.pipeline.extras import extra
 
 log = logging.getLogger(__name__)
 
 SIMULATED_GAMES = 300
+Stage = StrEnum("Stage", [*MODELS, *FORESTS])  # type: ignore[misc]
 Logs = Annotated[list[Path] | None, typer.Argument(help="Files, folders, archives and databases.")]
 Work = Annotated[Path, typer.Option(help="The folder for tables, models, bundle and report.")]
 PresetOption = Annotated[Preset | None, typer.Option(show_default="quick", help="The recipe.")]
@@ -29,6 +31,10 @@ Earlier = Annotated[
 Test = Annotated[
     list[Path] | None,
     typer.Option(exists=True, help="Logs to report on, instead of the held-out games. Repeatable."),
+]
+Base = Annotated[
+    Path | None,
+    typer.Option(exists=True, help="Take every model that WORK has not trained from this bundle."),
 ]
 Origin = Annotated[str, typer.Option(help="What the games are, for the model card.")]
 
@@ -47,14 +53,14 @@ def run(
 ) -> None:
     """Every stage, from logs to a bundle and its report. A rerun keeps finished work."""
     with extra("train"):
-        import machiyomi.models.packing  # noqa: F401 (a missing library is reported before any work)
+        import machiyomi.models.export.packing  # noqa: F401 (a missing library is reported before any work)
         from machiyomi.agent.bundle import load_bundle
-        from machiyomi.models.summary import summary_table
+        from machiyomi.models.evaluation.summary import summary_table
         from machiyomi.pipeline import stages
         from machiyomi.pipeline.extract import extract
-        from machiyomi.pipeline.settings import Recipe
+        from machiyomi.pipeline.settings import read_settings
 
-    settings, jobs = Recipe(preset, params, seed).settings(), _processes(jobs)
+    settings, jobs = read_settings(preset, params, seed), _processes(jobs)
     if not logs:
         log.warning("No LOGS given: simulating games. The bundle will learn from bots, not people.")
         logs = [_simulated(work, settings.seed, jobs)]
@@ -90,21 +96,28 @@ def train(
     jobs: Jobs = None,
     device: Device = "cpu",
     earlier: Earlier = None,
+    base: Base = None,
 ) -> None:
     """Train the models on WORK/tables. A killed run resumes."""
     with extra("train"):
         from machiyomi.pipeline import stages
-        from machiyomi.pipeline.settings import Recipe
+        from machiyomi.pipeline.settings import read_settings
 
-        settings = Recipe(preset, params, seed).settings()
+        settings = read_settings(preset, params, seed)
+        if base:
+            stages.set_base(work, base)
         stages.train_models(work, settings, _processes(jobs), only or (), device, earlier)
 
 
-def export(work: Work, test: Test = None, origin: Origin = "", jobs: Jobs = None) -> None:
+def export(
+    work: Work, test: Test = None, origin: Origin = "", jobs: Jobs = None, base: Base = None
+) -> None:
     """Write WORK/bundle.zip, after checking it against the trainers and scoring it."""
     with extra("train"):
         from machiyomi.pipeline import stages
 
+        if base:
+            stages.set_base(work, base)
         print(stages.export_bundle(work, _processes(jobs), test or (), origin))
 
 
@@ -128,7 +141,7 @@ def evaluate(
         raise typer.BadParameter("give LOGS to score on, or --work")
     with extra("train"):
         from machiyomi.agent.bundle import PACKAGED
-        from machiyomi.models.summary import summary_table
+        from machiyomi.models.evaluation.summary import summary_table
         from machiyomi.pipeline import stages
 
         bundle = bundle or (work / "bundle.zip" if work else PACKAGED)

@@ -15,8 +15,8 @@ from machiyomi.features.inputs.choices import as_matrix
 from machiyomi.game.events import Call, CallType, Discard, NoWin, Pass, Riichi, Rules, Win
 from machiyomi.game.replay import verify
 from machiyomi.game.tiles import parse_tiles
+from machiyomi.models.choices import call_choices
 from machiyomi.models.examples import readings
-from machiyomi.models.forests import call_choices
 from support.games import clumped_wall
 from support.inputs import shard_of
 from support.scripts import scripted, tile

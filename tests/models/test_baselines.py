@@ -7,7 +7,7 @@ from machiyomi.features.inputs.positions import Positions
 from machiyomi.game.events import Deal, Discard, Draw, Riichi
 from machiyomi.game.tiles import HIDDEN, parse_tiles
 from machiyomi.game.view import View
-from machiyomi.models.baselines import RIICHI, TILE_CLASSES, Pairs, shape_count
+from machiyomi.models.evaluation.baselines import RIICHI, TILE_CLASSES, Pairs, shape_count
 from support.tiny import machiyomi
 
 

@@ -5,9 +5,11 @@ import torch
 from machiyomi.agent.opponents import every_pair
 from machiyomi.features.inputs.danger import UNSEEN
 from machiyomi.features.inputs.positions import Positions
-from machiyomi.models.danger import DangerBag, danger_lesson
-from machiyomi.models.settings import BagFit
-from machiyomi.models.shapes import FLOOR
+from machiyomi.models.networks.danger import DangerEnsemble
+from machiyomi.models.networks.shapes import FLOOR
+from machiyomi.models.recipe import Context
+from machiyomi.models.recipes.danger import dataset
+from machiyomi.models.settings import EnsembleFit
 from support.games import simulated_games
 from support.inputs import shard_of
 from support.scripts import scripted
@@ -21,12 +23,12 @@ def inputs():
 
 def logits(planes, facts):
     torch.manual_seed(0)
-    bag = DangerBag(2)
-    for name, weights in bag.named_parameters():
+    ensemble = DangerEnsemble(2)
+    for name, weights in ensemble.named_parameters():
         if name != "out_bias":
             torch.nn.init.normal_(weights, std=0.1)
     with torch.no_grad():
-        return bag(torch.from_numpy(planes), torch.from_numpy(facts)).numpy()
+        return ensemble(torch.from_numpy(planes), torch.from_numpy(facts)).numpy()
 
 
 def test_swapping_suits_swaps_the_answers_while_the_last_bias_is_zero(inputs):
@@ -43,7 +45,7 @@ def test_a_kind_has_odds_exactly_when_some_shape_could_ron_it(inputs):
 
 def test_the_concealed_tiles_taught_are_a_whole_hand_of_unseen_tiles(tmp_path):
     shard = shard_of(simulated_games(2), tmp_path)
-    _, batches = danger_lesson(BagFit(members=2), 0).batches(shard, np.random.default_rng(0))
+    _, batches = dataset(Context(EnsembleFit(members=2), 0, {}), shard, np.random.default_rng(0))
     batches = list(batches)
     assert batches
     for batch in batches:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
 
-from machiyomi.models.metrics import GROUPS, Tally
+from machiyomi.models.evaluation.metrics import GROUPS, Tally
 
 
 @pytest.fixture(scope="module")

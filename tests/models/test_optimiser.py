@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from machiyomi.models.optimiser import Optimiser, orthogonalised
+from machiyomi.models.training.optimiser import Optimiser, orthogonalised
 
 
 @pytest.mark.parametrize("shape", [(24, 64), (64, 24), (3, 24, 64)])

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.models.tracking import check_tracking, tracked_run
 
 

@@ -6,7 +6,7 @@ from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.opponents import READING, every_pair
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.features.inputs.positions import Positions
-from machiyomi.models.workshop import earlier_network
+from machiyomi.models.training.store import earlier_network
 from support.scripts import scripted
 from support.tiny import FIRST_BUNDLE
 

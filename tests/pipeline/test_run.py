@@ -19,13 +19,13 @@ from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.arena.play import play_game
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.tables.shards import Shard, shard_names
-from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.replay import verify
-from machiyomi.models.export import check_parity, sample_inputs
-from machiyomi.models.summary import TASKS
-from machiyomi.models.upgrades import FirstBag
-from machiyomi.models.workshop import Workshop, earlier_network
+from machiyomi.models.evaluation.summary import TASKS
+from machiyomi.models.export.packing import check_parity, sample_inputs
+from machiyomi.models.networks.upgrades import FirstEnsemble
+from machiyomi.models.training.store import ModelStore, earlier_network
 from support.tiny import FIRST_BUNDLE, TINY_PARAMS, machiyomi
 
 ROOT = Path(__file__).parents[2]
@@ -85,13 +85,13 @@ def test_each_training_is_in_mlflow(home):
 
 
 def test_the_export_check_notices_a_model_that_differs(home):
-    workshop, bundle = Workshop(home / "work/models"), load_bundle(home / "work/bundle.zip")
+    store, bundle = ModelStore(home / "work/models"), load_bundle(home / "work/bundle.zip")
     tables = home / "work/tables"
-    inputs = sample_inputs(workshop, Shard(tables, shard_names(tables)[0]))
-    assert check_parity(workshop, bundle, inputs) < 1e-4
+    inputs = sample_inputs(store, Shard(tables, shard_names(tables)[0]), ["forests"])
+    assert check_parity(store, bundle, inputs) < 1e-4
     swapped = {name: bundle["pon" if name == "chi" else name] for name in inputs}
     with pytest.raises(MachiyomiError, match="exported chi model differs"):
-        check_parity(workshop, swapped, inputs)
+        check_parity(store, swapped, inputs)
 
 
 def with_tables(home, work):
@@ -123,7 +123,7 @@ def test_fine_tuning_starts_from_the_earlier_weights(home, tmp_path):
     assert result.returncode == 0, result.stderr
     for name in NETWORKS:
         tuned, given = (
-            Workshop(work / "models").network(name) for work in (tmp_path, home / "work")
+            ModelStore(work / "models").load(name) for work in (tmp_path, home / "work")
         )
         for ours, theirs in zip(tuned.parameters(), given.parameters(), strict=True):
             assert torch.allclose(ours, theirs, atol=1e-7)
@@ -131,7 +131,7 @@ def test_fine_tuning_starts_from_the_earlier_weights(home, tmp_path):
 
 def test_fine_tuning_a_bag_of_another_size_names_the_setting(home, tmp_path):
     result = fine_tune(home, tmp_path, FIRST_BUNDLE, danger={"members": 3})
-    assert "features-1.zip: its bag has 2 members; set danger.members" in result.stderr
+    assert "features-1.zip: its ensemble has 2 members; set danger.members" in result.stderr
 
 
 def test_a_bundle_of_feature_version_1_is_fine_tuned_exported_and_compared(home):
@@ -140,7 +140,7 @@ def test_a_bundle_of_feature_version_1_is_fine_tuned_exported_and_compared(home)
     machiyomi("train", *options, "--params", "params.yaml", "--from", FIRST_BUNDLE, cwd=home)
     machiyomi("export", *options, "--test", log, cwd=home)
     tuned = home / "tuned/bundle.zip"
-    assert isinstance(earlier_network("danger", tuned), FirstBag)
+    assert isinstance(earlier_network("danger", tuned), FirstEnsemble)
     result = machiyomi("evaluate", log, "--bundle", FIRST_BUNDLE, "--against", tuned, "--json")
     tenpai = json.loads(result.stdout)["tasks"]["tenpai_closed"]
     assert tenpai["differences"]["other bundle"]["log_loss"]["value"] > 0

@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from machiyomi.game.errors import MachiyomiError
-from machiyomi.models.settings import USES, Preset, preset_settings
-from machiyomi.pipeline.settings import Recipe
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.models.registry import preset_settings
+from machiyomi.models.settings import PARTS, Preset
+from machiyomi.pipeline.settings import read_settings
 
 PARAMS = Path(__file__).parents[2] / "params.yaml"
 
@@ -12,33 +13,33 @@ PARAMS = Path(__file__).parents[2] / "params.yaml"
 def read(tmp_path, content, **flags):
     path = tmp_path / "params.yaml"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return Recipe(params=path, **flags).settings()
+    return read_settings(params=path, **flags)
 
 
 @pytest.mark.parametrize("preset", Preset)
 def test_the_checked_in_params_change_neither_preset(preset):
-    assert Recipe(preset, PARAMS).settings() == preset_settings(preset)
+    assert read_settings(preset, PARAMS) == preset_settings(preset)
 
 
 @pytest.mark.parametrize("preset", Preset)
 def test_the_split_gives_every_bucket_one_use(preset):
     split = preset_settings(preset).split
-    assert sorted(bucket for use in USES for bucket in split.buckets(use)) == list(range(100))
+    assert sorted(bucket for part in PARTS for bucket in split.buckets(part)) == list(range(100))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_an_editor_saves_it(tmp_path, encoding):
     text = "# 設定\r\npreset: full\r\npolicy:\r\n  learning_rate: 1e-3\r\ndanger:\r\n"
     settings = read(tmp_path, text.encode(encoding))
-    assert settings.policy.learning_rate == 0.001
-    assert settings.danger == preset_settings(Preset.FULL).danger
+    assert settings.models["policy"].learning_rate == 0.001
+    assert settings.models["danger"] == preset_settings(Preset.FULL).models["danger"]
 
 
 @pytest.mark.parametrize("preset", Preset)
 @pytest.mark.parametrize("model", ["danger", "reader", "baselines", "blend", "policy"])
 def test_a_share_may_be_a_fraction_whatever_its_default(tmp_path, preset, model):
     settings = read(tmp_path, f"{model}: {{share: 0.25}}", preset=preset)
-    assert getattr(settings, model).share == 0.25
+    assert settings.models[model].share == 0.25
 
 
 def test_flags_outrank_the_file(tmp_path):

@@ -1,24 +1,27 @@
 """Random forests for chi, pon, kan and riichi."""
 
+import pickle
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from machiyomi.agent.bundle import Models
+from machiyomi.agent.bundle import Model, Models
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
 from machiyomi.features.arrays import Array, mask_bits
 from machiyomi.features.inputs.choices import FOREST_OF, as_matrix
-from machiyomi.features.tables.shards import shard_names
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.models.choices import Choices, call_choices, riichi_choices
 from machiyomi.models.examples import chosen, readings
-from machiyomi.models.fitting import Corpus
-from machiyomi.models.settings import Forests
-
-FORESTS = ("chi", "pon", "kan", "riichi")
+from machiyomi.models.export.graphs import forest_onnx
+from machiyomi.models.recipe import Recipe, Run, Sample, with_last_row
+from machiyomi.models.settings import FORESTS, Forests
+from machiyomi.models.training.corpus import Corpus
 
 
 @dataclass
@@ -38,14 +41,14 @@ class _Examples:
 
 
 def fit_forests(
-    corpus: Corpus, settings: Forests, seed: int, models: Models
+    corpus: Corpus, settings: Forests, seed: int, models: Models, names: Sequence[str] = FORESTS
 ) -> tuple[dict[str, RandomForestRegressor], dict[str, Any]]:
     """The forests, and for each its rows, the rate of acting and the feature importances.
 
     They regress on the 0 or 1 choice, which splits as Gini does and leaves one number a leaf.
     """
-    gathered, forests, notes = _gather(corpus, settings.max_rows, models), {}, {}
-    for name in progress(FORESTS, "forests grown", len(FORESTS)):
+    gathered, forests, notes = _gather(corpus, settings.max_rows, models, names), {}, {}
+    for name in progress(names, "forests grown", len(names)):
         examples = gathered.pop(name)
         if not examples.rows:
             raise MachiyomiError(f"too few games to train: no {name} decision to learn from")
@@ -67,13 +70,15 @@ def fit_forests(
     return forests, notes
 
 
-def _gather(corpus: Corpus, max_rows: int, models: Models) -> dict[str, _Examples]:
-    gathered = {name: _Examples() for name in FORESTS}
+def _gather(
+    corpus: Corpus, max_rows: int, models: Models, names: Sequence[str]
+) -> dict[str, _Examples]:
+    gathered = {name: _Examples() for name in names}
     # Shards come in a fixed shuffle, so that a full forest has not seen only the first collection.
     order = np.random.default_rng(0).permutation(shard_names(corpus.folder))
     for shard_name in progress(order, "forests: shards", len(order)):
         shard = corpus.shard(str(shard_name), "decisions")
-        wanted = [name for name in FORESTS if gathered[name].rows < max_rows]
+        wanted = [name for name in names if gathered[name].rows < max_rows]
         if not wanted or not len(shard.games):
             continue
         read, calls = readings(models, shard), chosen(shard.calls)
@@ -87,3 +92,44 @@ def _gather(corpus: Corpus, max_rows: int, models: Models) -> dict[str, _Example
                 if name in choices.forest:
                     gathered[name].add(choices, choices.forest == name)
     return gathered
+
+
+class _Forests(Recipe[Forests]):
+    file = "forests.pickle"
+
+    @property
+    def graphs(self) -> tuple[str, ...]:
+        return FORESTS
+
+    def train(self, run: Run[Forests]) -> tuple[Any, dict[str, Any]]:
+        forests, notes = fit_forests(run.corpus, run.settings, run.seed, run.models, run.graphs)
+        return forests, {"forests": notes}
+
+    def dumps(self, trained: Any) -> bytes:
+        return pickle.dumps(trained)
+
+    def load(self, path: Path) -> Any:
+        return pickle.loads(path.read_bytes())
+
+    def function(self, trained: Any, graph: str, device: str) -> Model:
+        forest = trained[graph]
+        return lambda matrix: [forest.predict(matrix)[:, None].astype(np.float32)]
+
+    def sample_inputs(self, models: Models, shard: Shard, graph: str) -> list[Sample]:
+        read = readings(models, shard)
+        if graph == "riichi":
+            choices = riichi_choices(models, shard, read, np.arange(len(shard.riichi)))
+        else:
+            choices = call_choices(models, shard, read, np.arange(len(shard.calls)))
+        return with_last_row(as_matrix(next(choices).columns))
+
+    def onnx(self, trained: Any, graph: str, sample: Sample) -> bytes:
+        return forest_onnx(trained[graph])
+
+
+RECIPE = _Forests(
+    name="forests",
+    full=Forests(),
+    quick=Forests(trees=20, leaves=500, max_rows=40_000),
+    needs=("blend",),
+)

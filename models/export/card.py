@@ -14,7 +14,7 @@ under Tenhou's rules. `manifest.json` holds the versions, checksums, settings an
 
 | Part of the split | Games | Used for |
 |---|---|---|
-| opponents | {opponents:,} | the bag of MLPs, the LSTM and the baselines |
+| opponents | {opponents:,} | the ensemble of MLPs, the LSTM and the baselines |
 | blend | {blend:,} | the network that combines and calibrates those two |
 | decisions | {decisions:,} | the discard policy and the forests |
 | validation | {validation:,} | choosing when to stop |
@@ -22,10 +22,11 @@ under Tenhou's rules. `manifest.json` holds the versions, checksums, settings an
 
 ## Method
 
-A bag of MLPs, each on a bootstrap sample of games, corrects a count of the wait shapes that the
-unseen tiles allow. An LSTM reads the public actions and gives each seat's tenpai, waits, wait shape
-and value. A small network blends them. The policy and the forests imitate the players, and see
-threats only through that opponent model. Labels come from replaying the logs with all hands open.
+Bagged MLPs, each trained on a bootstrap sample of games, correct a count of the wait shapes that
+the unseen tiles allow. An LSTM reads the public actions and gives each seat's tenpai, waits, wait
+shape and value. A small network blends them. The policy and the forests imitate the players, and
+see threats only through that opponent model. Labels come from replaying the logs with all hands
+open.
 
 ## Figures
 
@@ -46,13 +47,21 @@ general mahjong application, ask its operator first. Bots may play on Tenhou onl
 """
 
 
-def model_card(data: dict[str, Any], fine_tuned: bool, held_out: bool, figures: str) -> str:
-    about = f"{data['origin'] or 'Games that the trainer supplied'}: {data['games']:,} games."
-    if fine_tuned:
+def model_card(manifest: dict[str, Any], held_out: bool, figures: str) -> str:
+    about = _games(manifest["data"])
+    if any(record["fine_tuned"] for record in manifest["training"].values()):
+        about += " Networks started from an earlier bundle's weights, and so from its games too."
+    if base := manifest.get("base"):
         about += (
-            " The networks started from an earlier bundle's weights, and so from its games too."
+            f"\n\nThese are another bundle's, unchanged: {', '.join(base['models'])}. "
+            f"Its data: {_games(base['data'])}"
         )
     source = (
         "the test part of the split" if held_out else "other logs, given apart from those above"
     )
-    return _TEXT.format(data=about, figures=f"These are of {source}. {figures}", **data["split"])
+    figures = f"These are of {source}. {figures}"
+    return _TEXT.format(data=about, figures=figures, **manifest["data"]["split"])
+
+
+def _games(data: dict[str, Any]) -> str:
+    return f"{data['origin'] or 'Games that the trainer supplied'}: {data['games']:,} games."

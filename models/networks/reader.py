@@ -3,18 +3,10 @@
 One LSTM follows the whole hand, and a smaller one, with shared weights, follows each suit.
 """
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from machiyomi.agent.opponents import SHAPES, STATE, TENPAI, TYPICAL_POINTS, VALUE, WAITS
-from machiyomi.features.arrays import EYE, KIND, Array, mask_bits
 from machiyomi.features.inputs.turns import FACTS, PLANES
-from machiyomi.features.tables.schema import SHAPE_COLUMNS
-from machiyomi.features.tables.shards import Shard
-from machiyomi.models.examples import Turns, drawn, mean_points, pieces, rivers
-from machiyomi.models.fitting import Batch, Batches, Lesson, Tensors, summed_log_loss
-from machiyomi.models.settings import Fit
 
 _HAND, _SUIT, _CODE = 96, 32, 48
 
@@ -62,54 +54,3 @@ class Reader(nn.Module):
         others = self.honour_out(torch.cat([honours, summary], -1)).view(-1, turns, 2, 9)
         waits, held = torch.cat([numbers.flatten(3), others], -1).unbind(2)
         return torch.cat([verdict[..., :7], waits - 3, summary], -1), state, verdict[..., 7:], held
-
-
-def reader_lesson(settings: Fit) -> Lesson:
-    reader = Reader()
-
-    def batches(shard: Shard, random: np.random.Generator) -> Batches:
-        every, turns, labels = rivers(shard), Turns(shard), _labels(shard)
-        picked = every[drawn(np.arange(len(every)), settings.share, random)]
-        # Rivers of about one length go together, to waste little on padding.
-        lengths = (picked >= 0).sum(1) + random.uniform(0, 5, len(picked))
-        groups = pieces(picked[np.argsort(lengths)], settings.batch)
-
-        def batch(group: Array) -> Batch:
-            rows, inputs = turns.of(group)
-            taught = {name: values[rows[rows >= 0]] for name, values in labels.items()}
-            return {**inputs._asdict(), "real": rows >= 0, **taught}
-
-        return len(groups), (batch(groups[index]) for index in random.permutation(len(groups)))
-
-    def loss(batch: Tensors) -> tuple[Tensor, Tensor]:
-        facts, real, shanten, points = (batch[k] for k in ("facts", "real", "shanten", "points"))
-        reading, _, near, held = reader.read(
-            batch["planes"], facts, facts.new_zeros(len(real), STATE)
-        )
-        reading, ready, pays = reading[real], shanten == 0, points > 0
-        judged = summed_log_loss(reading[:, TENPAI], ready) + 0.5 * summed_log_loss(
-            reading[ready][:, WAITS], batch["waits"][ready]
-        )
-        value_error = reading[pays][:, VALUE] - (points[pays] / TYPICAL_POINTS).log()
-        aids = (
-            0.3 * summed_log_loss(near[real], torch.stack([shanten <= 1, shanten <= 2], 1))
-            + 0.05 * summed_log_loss(held[real], batch["held"])
-            + 0.2 * summed_log_loss(reading[ready][:, SHAPES], batch["shapes"][ready])
-            + 0.5 * value_error.square().sum()
-        )
-        # Every turn weighs the same, however long the rivers of its batch are.
-        return (judged + aids) / (12 * settings.batch), judged / len(shanten)
-
-    return Lesson("reader", reader, "opponents", batches, loss)
-
-
-def _labels(shard: Shard) -> Batch:
-    discards = shard.discards
-    thrown = EYE[KIND[discards["tile"]]]
-    return {
-        "shanten": discards["shanten"],
-        "waits": mask_bits(discards["waits"]),
-        "shapes": np.column_stack([discards[shape] != 0 for shape in SHAPE_COLUMNS]),
-        "points": mean_points(discards, "points"),
-        "held": shard.positions(discards).counts > thrown,
-    }

@@ -5,12 +5,12 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from machiyomi.features.inputs.danger import FACTS, FIRST_FACTS, FIRST_PLANES
-from machiyomi.models.bagging import MemberLinear
-from machiyomi.models.shapes import ShapeBag
+from machiyomi.models.networks.ensemble import MemberLinear
+from machiyomi.models.networks.shapes import ShapeEnsemble
 
 
-class FirstBag(ShapeBag):
-    """A dense MLP on each suit. No weights of today's bag can stand for it."""
+class FirstEnsemble(ShapeEnsemble):
+    """A dense MLP on each suit. No weights of today's ensemble can stand for it."""
 
     def __init__(self, members: int) -> None:
         super().__init__(members)
@@ -46,13 +46,13 @@ class FirstBag(ShapeBag):
         return torch.cat([factors, torch.zeros_like(factors[:, :, :3])], 2), total
 
 
-def is_first_bag(weights: dict[str, Tensor]) -> bool:
+def is_first_ensemble(weights: dict[str, Tensor]) -> bool:
     return "layers.suit_shapes.weight" in weights
 
 
-def widened_blend(weights: dict[str, Tensor], inputs: int) -> dict[str, Tensor]:
-    """The later facts come last among its `inputs`, and start with no weight."""
+def widened_blend(blend: nn.Module, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The later facts come last among its inputs, and start with no weight."""
     context = weights["context.weight"]
-    if context.shape[1] + FACTS - FIRST_FACTS != inputs:
+    if context.shape[1] + FACTS - FIRST_FACTS != blend.state_dict()["context.weight"].shape[1]:
         return weights
     return weights | {"context.weight": pad(context, (0, FACTS - FIRST_FACTS))}

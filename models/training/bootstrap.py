@@ -1,33 +1,13 @@
-"""Trains a bag's members side by side, each on its own bootstrap sample of games."""
+"""Bagging: each member of an ensemble learns from its own bootstrap sample of games."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
 from machiyomi.features.arrays import Array
 from machiyomi.models.examples import pieces
-from machiyomi.models.fitting import Batch, Batches
-from machiyomi.models.settings import BagFit
-
-
-def member_weights(members: int, inputs: int, outputs: int) -> nn.Parameter:
-    bound = 1 / math.sqrt(inputs)
-    return nn.Parameter(torch.empty(members, inputs, outputs).uniform_(-bound, bound))
-
-
-class MemberLinear(nn.Module):
-    """A linear layer for each member, on (members, rows, inputs)."""
-
-    def __init__(self, members: int, inputs: int, outputs: int) -> None:
-        super().__init__()
-        self.weight = member_weights(members, inputs, outputs)
-        self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
-
-    def forward(self, rows: Tensor) -> Tensor:
-        return rows @ self.weight + self.bias
+from machiyomi.models.settings import EnsembleFit
+from machiyomi.models.training.trainer import Batch, Batches
 
 
 def bootstrap_counts(games: Array, members: int, seed: int) -> Array:
@@ -42,7 +22,11 @@ def bootstrap_counts(games: Array, members: int, seed: int) -> Array:
 
 
 def bootstrap_batches(
-    parts: Iterable[Batch], games: Array, settings: BagFit, seed: int, random: np.random.Generator
+    parts: Iterable[Batch],
+    games: Array,
+    settings: EnsembleFit,
+    seed: int,
+    random: np.random.Generator,
 ) -> Batches:
     """Batches of (members, rows, ...), with a `weight` for each row. `parts` hold the rows."""
     if not len(games):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from machiyomi.models.evaluation import BUNDLE, OTHER
-from machiyomi.models.metrics import Estimate
+from machiyomi.models.evaluation.metrics import Estimate
+from machiyomi.models.evaluation.scoring import BUNDLE, OTHER
 
 TASKS = {
     "danger_riichi": ("Danger against riichi", ("auc", "log_loss", "safest")),

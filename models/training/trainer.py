@@ -1,5 +1,6 @@
 """The training loop that every network shares: streamed by shard, validated, and resumable."""
 
+import io
 import logging
 import math
 import pickle
@@ -15,13 +16,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from machiyomi.common.files import replacing
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.files import write_bytes
 from machiyomi.common.progress import progress
 from machiyomi.features.arrays import Array
 from machiyomi.features.tables.shards import Shard, shard_names
-from machiyomi.game.errors import MachiyomiError
-from machiyomi.models.optimiser import Optimiser
-from machiyomi.models.settings import Fit, Split
+from machiyomi.models.settings import Fit
+from machiyomi.models.training.corpus import Corpus
+from machiyomi.models.training.optimiser import Optimiser
 
 log = logging.getLogger(__name__)
 
@@ -37,26 +39,12 @@ _DAMAGE = EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError, p
 
 
 @dataclass(frozen=True)
-class Corpus:
-    folder: Path
-    split: Split
-
-    def shard(self, name: str, use: str) -> Shard:
-        return Shard(self.folder, name, self.split.buckets(use))
-
-    def shards(self, use: str) -> Iterator[Shard]:
-        """Those that hold a game for `use`."""
-        shards = (self.shard(name, use) for name in shard_names(self.folder))
-        return (shard for shard in shards if len(shard.games))
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """A network, and what to teach it."""
+class Task:
+    """A network, with the dataset and the loss to train it by."""
 
     name: str
     network: nn.Module
-    use: str
+    part: str
     """The part of the split to learn from."""
     batches: Callable[[Shard, np.random.Generator], Batches]
     loss: Callable[[Tensors], tuple[Tensor, Tensor]]
@@ -66,6 +54,13 @@ class Lesson:
 def summed_log_loss(logits: Tensor, labels: Tensor, weight: Tensor | None = None) -> Tensor:
     weight = None if weight is None else weight.float()
     return binary_cross_entropy_with_logits(logits, labels.float(), weight, reduction="sum")
+
+
+def saved(state: object) -> bytes:
+    """Given a path, `torch.save` would report a full disk as a RuntimeError that names nothing."""
+    file = io.BytesIO()
+    torch.save(state, file)
+    return file.getvalue()
 
 
 @contextmanager
@@ -84,7 +79,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def fit(
-    lesson: Lesson,
+    task: Task,
     corpus: Corpus,
     settings: Fit,
     seed: int,
@@ -98,7 +93,7 @@ def fit(
     If it `is_trained` already, the weights that it came with are among those to choose from.
     A run that finds `checkpoint` goes on from it, and ends exactly as an unbroken one would.
     """
-    network, names = lesson.network.to(device), shards or shard_names(corpus.folder)
+    network, names = task.network.to(device), shards or shard_names(corpus.folder)
     optimiser = Optimiser(network, settings.weight_decay)
     orders = (np.random.default_rng([seed, n]).permutation(names) for n in range(settings.epochs))
     visits = [str(name) for order in orders for name in order]
@@ -108,25 +103,25 @@ def fit(
             state = torch.load(checkpoint, device, weights_only=True)
             network.load_state_dict(state["network"])
             optimiser.load_state_dict(state["optimiser"])
-        log.info("%s: resuming after %d of %d shards", lesson.name, state["visits"], len(visits))
-    validation = _validation_batches(lesson, corpus, seed)
+        log.info("%s: resuming after %d of %d shards", task.name, state["visits"], len(visits))
+    validation = _validation_batches(task, corpus, seed)
     if is_trained and "best" not in state:
-        state["least"] = _validation_loss(lesson, validation, device)
+        state["least"] = _validation_loss(task, validation, device)
         state["best"] = deepcopy(network.state_dict())
-        log.info("%s: starting from a loss of %.4f on validation", lesson.name, state["least"])
+        log.info("%s: starting from a loss of %.4f on validation", task.name, state["least"])
 
     remaining = range(state["visits"], len(visits))
-    for visit in progress(remaining, f"{lesson.name}: shards", len(remaining)):
+    for visit in progress(remaining, f"{task.name}: shards", len(remaining)):
         if state["stale"] >= settings.patience:
             break
-        shard = corpus.shard(visits[visit], lesson.use)
+        shard = corpus.shard(visits[visit], task.part)
         random = np.random.default_rng([seed, visit, 1])
-        count, batches = lesson.batches(shard, random) if len(shard.games) else (0, ())
+        count, batches = task.batches(shard, random) if len(shard.games) else (0, ())
         for index, batch in enumerate(batches):
             state["steps"] += 1
             done = (visit + index / count) / len(visits)
             pace = min(state["steps"] / _WARM_UP_STEPS, 1) * min((1 - done) / 0.7, 1)
-            objective, loss = lesson.loss(_tensors(batch, device))
+            objective, loss = task.loss(_tensors(batch, device))
             network.zero_grad()
             objective.backward()  # type: ignore[no-untyped-call]
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
@@ -135,52 +130,51 @@ def fit(
         state["visits"] = visit + 1
         due = (visit + 1) * _VALIDATIONS // len(visits) > visit * _VALIDATIONS // len(visits)
         if due and state["losses"]:
-            _validate(lesson, validation, state, device)
+            _validate(task, validation, state, device)
         state |= {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-        with replacing(checkpoint) as scratch:
-            torch.save(state, scratch)
+        write_bytes(checkpoint, saved(state))
     if not state["curve"]:
-        raise MachiyomiError(f"too few games to train: no examples for the {lesson.name} model")
+        raise MachiyomiError(f"too few games to train: no examples for the {task.name} model")
     network.load_state_dict(state["best"])
     curve: list[dict[str, float]] = state["curve"]
     if all(state["least"] < point["validation"] for point in curve):
-        log.warning("%s: fine-tuning did not help, so the earlier weights are kept", lesson.name)
+        log.warning("%s: fine-tuning did not help, so the earlier weights are kept", task.name)
     return curve
 
 
-def _validation_batches(lesson: Lesson, corpus: Corpus, seed: int) -> list[Batch]:
+def _validation_batches(task: Task, corpus: Corpus, seed: int) -> list[Batch]:
     kept, size = [], 0
     for shard in corpus.shards("validation"):
-        for batch in lesson.batches(shard, np.random.default_rng(seed))[1]:
+        for batch in task.batches(shard, np.random.default_rng(seed))[1]:
             kept.append(batch)
             size += sum(array.nbytes for array in batch.values())
         if size > _VALIDATION_BYTES:
             break
     if not kept:
-        raise MachiyomiError(f"too few games to train: none to validate the {lesson.name} model")
+        raise MachiyomiError(f"too few games to train: none to validate the {task.name} model")
     return kept
 
 
-def _validation_loss(lesson: Lesson, batches: list[Batch], device: str) -> float:
+def _validation_loss(task: Task, batches: list[Batch], device: str) -> float:
     with torch.no_grad():
-        losses = [lesson.loss(_tensors(batch, device))[1].item() for batch in batches]
+        losses = [task.loss(_tensors(batch, device))[1].item() for batch in batches]
     return float(np.average(losses, weights=[max(x.size for x in b.values()) for b in batches]))
 
 
-def _validate(lesson: Lesson, batches: list[Batch], state: dict[str, Any], device: str) -> None:
-    loss = _validation_loss(lesson, batches, device)
+def _validate(task: Task, batches: list[Batch], state: dict[str, Any], device: str) -> None:
+    loss = _validation_loss(task, batches, device)
     if not math.isfinite(loss):
-        raise MachiyomiError(f"the {lesson.name} model diverged: lower its learning_rate")
+        raise MachiyomiError(f"the {task.name} model diverged: lower its learning_rate")
     # Patience ignores the starting weights, as the first steps from trained ones often lose.
     is_better = all(loss < point["validation"] for point in state["curve"])
     state["stale"] = 0 if is_better else state["stale"] + 1
     if loss < state.get("least", math.inf):
-        state |= {"best": deepcopy(lesson.network.state_dict()), "least": loss}
+        state |= {"best": deepcopy(task.network.state_dict()), "least": loss}
     training = float(np.mean(state["losses"]))
     state["curve"].append({"step": state["steps"], "training": training, "validation": loss})
     state["losses"] = []
     log.info(
-        "%s: step %d, loss %.4f, on validation %.4f", lesson.name, state["steps"], training, loss
+        "%s: step %d, loss %.4f, on validation %.4f", task.name, state["steps"], training, loss
     )
 
 

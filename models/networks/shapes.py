@@ -12,7 +12,7 @@ FACTORS, OPINIONS = 4, 7
 FLOOR = 1e-5
 """Added to odds before their logarithm is taken."""
 _CACHED_PAIRS = 96
-"""As many as stay in the processor's cache on their way through a bag."""
+"""As many as stay in the processor's cache on their way through an ensemble."""
 
 
 def _shift(offset: int) -> Tensor:
@@ -21,7 +21,7 @@ def _shift(offset: int) -> Tensor:
     return torch.tensor(np.eye(WIDTH, k=-offset) * within_suit, dtype=torch.float32)
 
 
-class ShapeBag(nn.Module):
+class ShapeEnsemble(nn.Module):
     """Members that each count the ways to make every shape, and learn a factor on each count."""
 
     shifts: Tensor

@@ -5,16 +5,18 @@ import numpy as np
 import pytest
 import torch
 
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.tables.extraction import TableBuilder
-from machiyomi.game.errors import MachiyomiError
-from machiyomi.models.bagging import bootstrap_counts
-from machiyomi.models.danger import danger_lesson
-from machiyomi.models.fitting import Corpus, fit
-from machiyomi.models.settings import BagFit, Split
+from machiyomi.models.recipe import Context
+from machiyomi.models.recipes.danger import RECIPE
+from machiyomi.models.settings import EnsembleFit, Split
+from machiyomi.models.training.bootstrap import bootstrap_counts
+from machiyomi.models.training.corpus import Corpus
+from machiyomi.models.training.trainer import fit
 from machiyomi.pipeline.extract.shards import encode
 from support.games import simulated_games
 
-SETTINGS = BagFit(epochs=4, members=2)
+SETTINGS = EnsembleFit(epochs=4, members=2)
 
 
 @pytest.fixture(scope="module")
@@ -30,16 +32,16 @@ def corpus(tmp_path_factory):
 
 def train(corpus, checkpoint, settings=SETTINGS, killed_at=None):
     torch.manual_seed(0)
-    lesson, visits = danger_lesson(settings, 0), []
+    task, visits = RECIPE.task(Context(settings, 0, {})), []
 
     def batches(shard, random):
         visits.append(shard)
         if len(visits) == killed_at:
             raise KeyboardInterrupt
-        return lesson.batches(shard, random)
+        return task.batches(shard, random)
 
-    curve = fit(replace(lesson, batches=batches), corpus, settings, 0, checkpoint)
-    return lesson.network, curve, len(visits)
+    curve = fit(replace(task, batches=batches), corpus, settings, 0, checkpoint)
+    return task.network, curve, len(visits)
 
 
 def test_a_killed_run_resumes_to_the_same_weights(corpus, tmp_path):
@@ -68,8 +70,8 @@ def test_fine_tuning_that_only_harms_keeps_the_weights_that_it_was_given(corpus,
     trained, _, _ = train(corpus, tmp_path / "first.pt")
     given = deepcopy(trained)
     harmful = replace(SETTINGS, epochs=2, share=1, batch=16, learning_rate=0.2)
-    lesson = danger_lesson(harmful, 0, trained)
-    fit(lesson, corpus, harmful, 0, tmp_path / "second.pt", is_trained=True)
+    task = RECIPE.task(Context(harmful, 0, {}), trained)
+    fit(task, corpus, harmful, 0, tmp_path / "second.pt", is_trained=True)
     assert all(map(torch.equal, given.parameters(), trained.parameters()))
     assert "the earlier weights are kept" in caplog.text
 

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from machiyomi.agent.bundle import Bundle, load_bundle
 from machiyomi.agent.judgement import has_route
 from machiyomi.agent.opponents import WAITS, combine, every_pair, is_calm
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
 from machiyomi.features.arrays import KIND, Array, sigmoid
 from machiyomi.features.inputs.choices import as_matrix
@@ -21,12 +22,11 @@ from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
 from machiyomi.features.tables.schema import OPPONENTS
 from machiyomi.features.tables.shards import ALL_BUCKETS, Shard, shard_names
-from machiyomi.game.errors import MachiyomiError
-from machiyomi.models import baselines
-from machiyomi.models.baselines import CLOSED, OPEN, RIICHI, TILE_CLASSES, Pairs
 from machiyomi.models.choices import Choices, call_choices, riichi_choices
+from machiyomi.models.evaluation import baselines
+from machiyomi.models.evaluation.baselines import CLOSED, OPEN, RIICHI, TILE_CLASSES, Pairs
+from machiyomi.models.evaluation.metrics import GROUPS, Tally
 from machiyomi.models.examples import CHUNK, Mapper, chosen, last_discards, pieces, readings
-from machiyomi.models.metrics import GROUPS, Tally
 
 METRICS_VERSION = 1
 BUNDLE, OTHER = "bundle", "other bundle"

@@ -1,0 +1,1 @@
+"""Metrics, baselines, and the scoring of bundles and of predictions."""

@@ -1,0 +1,99 @@
+"""Networks and forests as ONNX graphs, and a network's weights back out of one."""
+
+import io
+import warnings
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+
+from machiyomi.features.arrays import Array
+
+Signature: TypeAlias = Mapping[str, tuple[str, ...]]
+"""Each array's name, in order, and the names of its leading axes, whose sizes may vary."""
+
+
+def network_onnx(
+    network: torch.nn.Module, inputs: Signature, outputs: Signature, sample: tuple[Array, ...]
+) -> bytes:
+    axes = {name: dict(enumerate(each)) for name, each in {**inputs, **outputs}.items()}
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        # Unfolded, the weights keep their names, which lets a user fine-tune from a bundle.
+        torch.onnx.export(
+            network,
+            tuple(map(torch.from_numpy, sample)),
+            file,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes=axes,
+            opset_version=18,
+            do_constant_folding=False,
+            dynamo=False,
+        )
+    return file.getvalue()
+
+
+def onnx_weights(content: bytes) -> dict[str, torch.Tensor]:
+    graph = onnx.load_model_from_string(content).graph
+    weights = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    # The exporter stores equal tensors once, and names the copies by an Identity node.
+    copies = (node for node in graph.node if node.op_type == "Identity")
+    weights |= {
+        each.output[0]: weights[each.input[0]] for each in copies if each.input[0] in weights
+    }
+    return weights
+
+
+def forest_onnx(forest: Any) -> bytes:
+    trees = [estimator.tree_ for estimator in forest.estimators_]
+
+    def joined(attribute: str) -> Array:
+        return np.concatenate([getattr(tree, attribute).ravel() for tree in trees])
+
+    sizes = np.array([tree.node_count for tree in trees])
+    roots = sizes.cumsum() - sizes
+    is_leaf, threshold = joined("children_left") < 0, joined("threshold")
+    # ONNX numbers leaves and branches apart, and a tree must start with a branch. So a tree that
+    # is one leaf gets a branch that leads to it both ways.
+    is_branch = ~is_leaf
+    is_branch[roots] = True
+    leaf_id, branch_id = is_leaf.cumsum() - 1, is_branch.cumsum() - 1
+    children: dict[str, Any] = {}
+    for outcome, side in (("true", "children_left"), ("false", "children_right")):
+        child = (np.maximum(joined(side), 0) + roots.repeat(sizes))[is_branch]
+        children[f"nodes_{outcome}leafs"] = is_leaf[child].astype(int).tolist()
+        ids = np.where(is_leaf[child], leaf_id[child], branch_id[child])
+        children[f"nodes_{outcome}nodeids"] = ids.tolist()
+    # scikit-learn compares float32 inputs with float64 thresholds; rounding down keeps each side.
+    rounded = threshold.astype(np.float32)
+    rounded = np.where(rounded > threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+    weights = joined("value")[is_leaf] / len(trees)
+    node = helper.make_node(
+        "TreeEnsemble",
+        ["inputs"],
+        ["chance"],
+        domain="ai.onnx.ml",
+        n_targets=1,
+        tree_roots=branch_id[roots].tolist(),
+        nodes_modes=numpy_helper.from_array(np.zeros(is_branch.sum(), np.uint8)),
+        nodes_featureids=np.maximum(joined("feature"), 0)[is_branch].tolist(),
+        nodes_splits=numpy_helper.from_array(rounded[is_branch]),
+        leaf_targetids=[0] * len(weights),
+        leaf_weights=numpy_helper.from_array(weights.astype(np.float32)),
+        **children,
+    )
+    inputs = ["rows", forest.n_features_in_]
+    graph = helper.make_graph(
+        [node],
+        "forest",
+        [helper.make_tensor_value_info("inputs", TensorProto.FLOAT, inputs)],
+        [helper.make_tensor_value_info("chance", TensorProto.FLOAT, ["rows", 1])],
+    )
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("ai.onnx.ml", 5)]
+    model: onnx.ModelProto = helper.make_model(graph, opset_imports=opsets, ir_version=10)
+    return bytes(model.SerializeToString())

@@ -1,0 +1,190 @@
+"""What a model declares. Training, export, DVC and the settings file know models only by this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from machiyomi.agent.bundle import Model, Models
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.features.arrays import Array
+from machiyomi.features.inputs.version import KNOWN_FEATURE_VERSIONS
+from machiyomi.features.tables.shards import Shard
+from machiyomi.models.export.graphs import Signature, network_onnx
+from machiyomi.models.settings import EnsembleFit, Fit
+from machiyomi.models.training.corpus import Corpus
+from machiyomi.models.training.trainer import Batches, Task, Tensors, fit, saved
+
+S = TypeVar("S")
+F = TypeVar("F", bound=Fit)
+N = TypeVar("N", bound=nn.Module)
+Sample: TypeAlias = tuple[Array, ...]
+"""The arguments of one call of a model."""
+
+
+def by_row(*names: str) -> Signature:
+    return dict.fromkeys(names, ("rows",))
+
+
+def with_last_row(*arrays: Array) -> list[Sample]:
+    """A batch, and a batch of one: an export that fixed the batch's size fails on the second."""
+    return [arrays, tuple(array[-1:] for array in arrays)]
+
+
+@dataclass(frozen=True)
+class Context(Generic[S]):
+    """What a dataset may use besides its shard."""
+
+    settings: S
+    seed: int
+    models: Models
+    """Those that the recipe `needs`, trained."""
+
+
+@dataclass(frozen=True)
+class Run(Context[S]):
+    """One training of one model."""
+
+    corpus: Corpus
+    checkpoint: Path
+    device: str = "cpu"
+    graphs: tuple[str, ...] = ()
+    """Which of the recipe's graphs to train."""
+    earlier: tuple[Path, Any] | None = None
+    """A bundle or work folder, and its network to fine-tune."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(Generic[S]):
+    """A stage of `train`. It is declared as `RECIPE` in `models/recipes/<name>.py`."""
+
+    name: str
+    full: S
+    quick: S
+    """Its settings in the two presets."""
+    settings_of: str | None = None
+    """The model whose section of params.yaml it shares."""
+    needs: tuple[str, ...] = ()
+    """Models whose outputs are among its inputs."""
+    feature_versions: range = KNOWN_FEATURE_VERSIONS
+    """Those of the bundles that hold it."""
+    file: ClassVar[str] = "model.pt"
+
+    @property
+    def section(self) -> str:
+        return self.settings_of or self.name
+
+    @property
+    def graphs(self) -> tuple[str, ...]:
+        """The ONNX files that it gives a bundle."""
+        return ()
+
+    def train(self, run: Run[S]) -> tuple[Any, dict[str, Any]]:
+        """What was trained, and what to record of the training."""
+        raise NotImplementedError
+
+    def dumps(self, trained: Any) -> bytes:
+        return b""
+
+    def load(self, path: Path) -> Any:
+        raise NotImplementedError
+
+    def function(self, trained: Any, graph: str, device: str) -> Model:
+        """The trainer's own model as a function of arrays, like a bundle's."""
+        raise NotImplementedError
+
+    def sample_inputs(self, models: Models, shard: Shard, graph: str) -> list[Sample]:
+        """Real inputs. The export traces the first, and is checked on all."""
+        raise NotImplementedError
+
+    def onnx(self, trained: Any, graph: str, sample: Sample) -> bytes:
+        raise NotImplementedError
+
+    def other_files(self, record: dict[str, Any]) -> dict[str, bytes]:
+        """What it gives a bundle besides graphs."""
+        return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkRecipe(Recipe[F], Generic[F, N]):
+    part: str
+    """The part of the split to learn from, or "training" for all that are not held out."""
+    network: Callable[[F], N]
+    dataset: Callable[[Context[F], Shard, np.random.Generator], Batches]
+    loss: Callable[[N, Tensors], tuple[Tensor, Tensor]]
+    """What to minimise, and the part of it that decides when to stop."""
+    inputs: Signature
+    outputs: Signature
+    samples: Callable[[Models, Shard], list[Sample]]
+    fine_tunes: bool = True
+    shards: Callable[[Corpus], list[str]] | None = None
+    """Those to learn from, if not all."""
+    for_weights: Callable[[Tensors], N] | None = None
+    """The network that stored weights fit, if that depends on the settings or the release."""
+    upgrade: Callable[[N, Tensors], Tensors] | None = None
+    """Makes an earlier release's weights fit."""
+
+    @property
+    def graphs(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def task(self, context: Context[F], network: N | None = None) -> Task:
+        network = self.network(context.settings) if network is None else network
+        batches, loss = partial(self.dataset, context), partial(self.loss, network)
+        return Task(self.name, network, self.part, batches, loss)
+
+    def train(self, run: Run[F]) -> tuple[Any, dict[str, Any]]:
+        source, network = run.earlier or (None, None)
+        members = getattr(network, "members", None)
+        if members and isinstance(run.settings, EnsembleFit) and members != run.settings.members:
+            raise MachiyomiError(
+                f"{source}: its ensemble has {members} members; set {self.name}.members"
+            )
+        task = self.task(run, network)
+        shards = self.shards(run.corpus) if self.shards else None
+        curve = fit(
+            task,
+            run.corpus,
+            run.settings,
+            run.seed,
+            run.checkpoint,
+            run.device,
+            shards,
+            bool(source),
+        )
+        return task.network, {"curve": curve}
+
+    def restored(self, weights: Tensors) -> N:
+        network = self.for_weights(weights) if self.for_weights else self.network(self.full)
+        weights = self.upgrade(network, weights) if self.upgrade else weights
+        network.load_state_dict({key: weights[key] for key in network.state_dict()})
+        return network
+
+    def dumps(self, trained: Any) -> bytes:
+        return saved(trained.cpu().state_dict())
+
+    def load(self, path: Path) -> N:
+        return self.restored(torch.load(path, weights_only=True)).eval()
+
+    def function(self, trained: Any, graph: str, device: str) -> Model:
+        network = trained.to(device)
+
+        def run(*arrays: Array) -> list[Array]:
+            with torch.no_grad():
+                outputs = network(*(torch.from_numpy(array).to(device) for array in arrays))
+            return [
+                x.cpu().numpy() for x in ((outputs,) if isinstance(outputs, Tensor) else outputs)
+            ]
+
+        return run
+
+    def sample_inputs(self, models: Models, shard: Shard, graph: str) -> list[Sample]:
+        return self.samples(models, shard)
+
+    def onnx(self, trained: Any, graph: str, sample: Sample) -> bytes:
+        return network_onnx(trained, self.inputs, self.outputs, sample)

@@ -1,0 +1,1 @@
+"""The trainer, the order of training, and the folder of trained models."""

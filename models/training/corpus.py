@@ -1,0 +1,46 @@
+"""A folder of tables, divided by the split."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.features.tables.shards import Shard, read_table, shard_names
+from machiyomi.models.settings import PARTS, Split
+
+_FEWEST_GAMES = 2
+
+
+@dataclass(frozen=True)
+class Corpus:
+    folder: Path
+    split: Split
+
+    def shard(self, name: str, part: str) -> Shard:
+        return Shard(self.folder, name, self.split.buckets(part))
+
+    def shards(self, part: str) -> Iterator[Shard]:
+        """Those that hold a game of that part of the split."""
+        shards = (self.shard(name, part) for name in shard_names(self.folder))
+        return (shard for shard in shards if len(shard.games))
+
+
+def describe(corpus: Corpus) -> dict[str, Any]:
+    """The games in each part of the split, and a digest of which they are."""
+    digest, per_bucket = hashlib.sha256(), np.zeros(100, int)
+    for name in shard_names(corpus.folder):
+        games = read_table(corpus.folder, "games", name, ("game", "bucket"))
+        digest.update(games["game"].to_numpy().tobytes())
+        per_bucket += np.bincount(games["bucket"].to_numpy(), minlength=100)
+    games_for = {part: int(per_bucket[corpus.split.buckets(part)].sum()) for part in PARTS}
+    part = min(games_for, key=games_for.__getitem__)
+    if games_for[part] < _FEWEST_GAMES:
+        raise MachiyomiError(
+            f"too few games to train: {per_bucket.sum():,} in {corpus.folder} leave "
+            f"{games_for[part]} for the {part} part of the split; give a few hundred at least"
+        )
+    return {"games": int(per_bucket.sum()), "split": games_for, "digest": digest.hexdigest()[:16]}

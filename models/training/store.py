@@ -1,0 +1,137 @@
+"""The folder in which trained models wait for export."""
+
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from machiyomi.agent.bundle import Bundle, Model, load_bundle
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.files import write_bytes, write_text
+from machiyomi.features.inputs.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
+from machiyomi.models.export.graphs import onnx_weights
+from machiyomi.models.recipe import NetworkRecipe
+from machiyomi.models.registry import RECIPE_OF_GRAPH, RECIPES
+from machiyomi.models.training.trainer import reading
+
+
+class ModelStore:
+    """`folder/<model>/` holds `model.pt` or `forests.pickle`, and `record.json`, written last.
+
+    `folder/base.zip`, if there is one, supplies every model that was not trained here.
+    As `Models`, it runs the trainers' own networks and forests on arrays.
+    """
+
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        self.folder = folder
+        self.device = device
+        self._models: dict[str, Model] = {}
+
+    def __getitem__(self, graph: str) -> Model:
+        if graph not in self._models:
+            recipe = RECIPE_OF_GRAPH[graph]
+            if self.base and graph not in self.own_graphs(recipe.name):
+                self.record(recipe.name)
+                self._models[graph] = self.base[graph]
+            else:
+                self._models[graph] = recipe.function(self.load(recipe.name), graph, self.device)
+        return self._models[graph]
+
+    @cached_property
+    def base(self) -> Bundle | None:
+        path = self.folder / "base.zip"
+        return load_bundle(path) if path.exists() else None
+
+    def set_base(self, bundle: Path) -> None:
+        """A copy is kept, so that the folder stands alone."""
+        if load_bundle(bundle).manifest["feature_version"] == 1:
+            raise MachiyomiError(
+                f"{bundle}: feature version 1 cannot be a base; fine-tune it with --from"
+            )
+        write_bytes(self.folder / "base.zip", bundle.read_bytes())
+        vars(self).pop("base", None)
+
+    def is_own(self, name: str) -> bool:
+        """Whether the model was trained here."""
+        return (self.folder / name / "record.json").exists()
+
+    def own_graphs(self, name: str) -> tuple[str, ...]:
+        if not self.is_own(name):
+            return ()
+        return tuple(self.record(name).get("graphs", RECIPES[name].graphs))
+
+    def record(self, name: str) -> dict[str, Any]:
+        path = self.folder / name / "record.json"
+        if not path.exists():
+            if self.base and name in self.base.manifest.get("training", ()):
+                manifest = self.base.manifest
+                checksums = [manifest["checksums"][f"{g}.onnx"] for g in RECIPES[name].graphs]
+                return {**manifest["training"][name], "fingerprint": "".join(checksums)[:16]}
+            raise MachiyomiError(f"{path.parent}: not trained yet; run `machiyomi train` first")
+        with reading(path):
+            record: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+            version = record["feature_version"]
+        if version not in KNOWN_FEATURE_VERSIONS:
+            raise MachiyomiError(f"{path.parent}: trained on other features; run `machiyomi train`")
+        return record
+
+    def has(self, name: str, fingerprint: str) -> bool:
+        try:
+            current = self.record(name)["fingerprint"] == fingerprint
+            return current and self.model_file(name).exists()
+        except MachiyomiError:
+            return False
+
+    def save(self, name: str, trained: object, record: Mapping[str, Any]) -> None:
+        folder = self.folder / name
+        (folder / "record.json").unlink(missing_ok=True)
+        write_bytes(self.model_file(name), RECIPES[name].dumps(trained))
+        self.untracked(name).touch()
+        write_text(
+            folder / "record.json", json.dumps({"feature_version": FEATURE_VERSION, **record})
+        )
+        for leftover in (*folder.glob("checkpoint-*.pt"), *folder.glob(".*.tmp")):
+            leftover.unlink()
+
+    def model_file(self, name: str) -> Path:
+        return self.folder / name / RECIPES[name].file
+
+    def untracked(self, name: str) -> Path:
+        """A file that exists from the end of a training until MLflow has all of it."""
+        return self.folder / name / "untracked"
+
+    def load(self, name: str) -> Any:
+        """A network, or the forests by name."""
+        self.record(name)
+        with reading(path := self.model_file(name)):
+            return RECIPES[name].load(path)
+
+
+def earlier_network(name: str, earlier: Path) -> nn.Module | None:
+    """The network of that name in a work folder or a bundle, ready to train on.
+
+    None if that is of a feature version without it.
+    """
+    recipe = RECIPES[name]
+    assert isinstance(recipe, NetworkRecipe)
+    if earlier.is_dir():
+        store = ModelStore(earlier / "models")
+        if store.is_own(name):
+            network: nn.Module = store.load(name).train()
+            return network
+        if not store.base:
+            if store.record("danger")["feature_version"] in recipe.feature_versions:
+                store.record(name)  # Says that it is missing.
+            return None
+        earlier = store.base.path
+    content = load_bundle(earlier).files.get(f"{name}.onnx")
+    try:
+        return recipe.restored(onnx_weights(content)) if content else None
+    except (KeyError, RuntimeError) as error:
+        raise MachiyomiError(
+            f"{earlier}: its {name} network has other layers or inputs than today's, "
+            "so it cannot be fine-tuned"
+        ) from error
