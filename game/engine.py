@@ -29,6 +29,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
+from machiyomi.game.hand import RUNS_THROUGH
 from machiyomi.game.progression import next_hand
 from machiyomi.game.record import Game, Hand
 from machiyomi.game.seat import Seat
@@ -38,6 +39,11 @@ from machiyomi.game.tiles import EAST, KIND_OF, NORTH, TILES, Tile, TileId, in_o
 T = TypeVar("T")
 _TILE_OF: tuple[Tile, ...] = tuple(map(tile_of_id, range(136)))
 _DRAWS = [[Draw(seat, tile) for tile in TILES] for seat in SEATS]
+_CLAIMANTS = [
+    [[(seat, runs * (seat == others[0])) for seat in sorted(others)] for runs in RUNS_THROUGH]
+    for others in OTHERS
+]
+"""By discarder and kind: each other seat, with the pairs of kinds that it could chi with."""
 # Places in the wall. Replacement tiles and indicators are counted back from its end.
 _FIRST_DRAW, _REPLACEMENT, _INDICATOR, _URA_INDICATOR = 52, 135, 131, 130
 
@@ -106,16 +112,10 @@ class HandEngine:
     def step(self, chosen: Mapping[int, Move]) -> None:
         """Play a move for each waiting seat. Of competing claims, the rules pick one."""
         moves = self.moves
-        if not moves.keys() >= chosen.keys():
-            seat = min(chosen.keys() - moves.keys())
-            raise IllegalMoveError(seat, chosen[seat])
-        # The seat's own object is played, since a move need only be equal to it.
-        played = []
-        for seat, legal in moves.items():
-            try:
-                played.append(legal[legal.index(chosen[seat])])
-            except (KeyError, ValueError):
-                raise IllegalMoveError(seat, chosen.get(seat)) from None
+        for seat in chosen:
+            if seat not in moves:
+                raise IllegalMoveError(seat, chosen[seat])
+        played = [_among(legal, seat, chosen.get(seat)) for seat, legal in moves.items()]
         if self.table.turn in moves:
             self._act(played[0])
         elif played:
@@ -183,12 +183,16 @@ class HandEngine:
         table = self.table
         assert table.offered is not None
         turn, kind = table.turn, KIND_OF[table.offered]
-        right, self.moves = (turn + 1) % 4, {}
-        for seat in self.seats:
+        self.moves = {}
+        for index, runs in _CLAIMANTS[turn][kind]:
+            seat = self.seats[index]
+            counts = seat.counts
             # Most seats have no use for most tiles, and this spares asking them.
-            may_want = seat.index == right or seat.counts[kind] >= 2 or seat.waits >> kind & 1
-            if may_want and seat.index != turn and (moves := seat.legal_moves()):
-                self.moves[seat.index] = moves
+            may_want = counts[kind] >= 2 or seat.waits >> kind & 1
+            for low, high in runs:
+                may_want = may_want or (counts[low] and counts[high])
+            if may_want and (moves := seat.legal_moves()):
+                self.moves[index] = moves
         if not self.moves:
             self._go_on(None)
 
@@ -299,7 +303,8 @@ class Engine:
         self.hand = HandEngine(wall(seed, 0, 0), 0, 0, 0, (25_000,) * 4, rules)
         """The hand in play, or the last one."""
         self._hands: list[Hand] = []
-        self._read = 0, 0
+        self._past: list[Event] = []
+        self._read = 0
 
     @property
     def waiting(self) -> tuple[int, ...]:
@@ -310,15 +315,16 @@ class Engine:
         """Empty for a seat that is not waiting."""
         return list(self.hand.moves.get(seat, ()))
 
+    def events(self, start: int = 0) -> list[Event]:
+        """What has happened from the game's event number `start` on, unmasked."""
+        current = self.hand.events if self.final_scores is None else []
+        return self._past[start:] + current[max(start - len(self._past), 0) :]
+
     def new_events(self) -> list[Event]:
-        """What has happened since the last call, unmasked. A result and the next hand's `Deal`
-        come together."""
-        first, read = self._read
-        hands: list[Sequence[Event]] = list(self._hands[first:])
-        if self.final_scores is None:
-            hands.append(self.hand.events)
-        self._read = first + len(hands) - 1, len(hands[-1])
-        return [*hands[0][read:], *(event for hand in hands[1:] for event in hand)]
+        """`events` since the last call. A result and the next hand's `Deal` come together."""
+        events = self.events(self._read)
+        self._read += len(events)
+        return events
 
     def step(self, chosen: Mapping[int, Move]) -> None:
         """As `HandEngine.step`, and then it deals the next hand if this one has ended."""
@@ -327,6 +333,7 @@ class Engine:
         if not hand.results or self.final_scores is not None:
             return
         self._hands.append(tuple(hand.events))
+        self._past += hand.events
         scores, sticks = hand.closing()
         if following := hand.following():
             self.hand = HandEngine(
@@ -344,6 +351,16 @@ class Engine:
         twin = _copied(self)
         twin.hand = self.hand.copy()
         return twin
+
+
+def _among(legal: list[Move], seat: int, move: Move | None) -> Move:
+    """The seat's own object, since a move need only be equal to it."""
+    for each in legal:  # Comparing moves is slow, and agents mostly answer with the very object.
+        if each is move:
+            return each
+    if move not in legal:
+        raise IllegalMoveError(seat, move)
+    return legal[legal.index(move)]
 
 
 def _four_winds(table: Table) -> bool:

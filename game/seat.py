@@ -6,6 +6,7 @@ from itertools import combinations, product
 
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import (
+    SEATS,
     Call,
     CallType,
     Discard,
@@ -27,6 +28,7 @@ from machiyomi.game.tiles import (
     NAMES,
     RED_OF,
     TERMINALS_AND_HONOURS,
+    TILES,
     Counts,
     Kind,
     Mask,
@@ -37,6 +39,12 @@ from machiyomi.game.tiles import (
 )
 
 _CHI, _PON = CallType.CHI, CallType.PON
+_ACT, _OFFER = Phase.ACT, Phase.OFFER
+# Moves are made once, since making one costs more than deciding that it is legal.
+_PLACES = bytes.maketrans(bytes(in_order(TILES)), bytes(TILES))
+_FROM_HAND = [[Discard(seat, tile, False) for tile in in_order(TILES)] for seat in SEATS]
+_TSUMOGIRI = [[Discard(seat, tile, True) for tile in TILES] for seat in SEATS]
+_PASSES = [Pass(seat) for seat in SEATS]
 
 
 class Seat:
@@ -121,14 +129,14 @@ class Seat:
         """Every move open to the seat now; empty when it has nothing to decide."""
         table, me = self.table, self.index
         own_turn = table.turn == me
-        if table.phase is not (Phase.ACT if own_turn else Phase.OFFER):
+        if table.phase is not (_ACT if own_turn else _OFFER):
             return []
         if own_turn and table.declaring == me:
             return list(self.discards())
-        moves: list[Move] = [Win(me, table.turn)] if self.win_value() else []
+        moves: list[Move] = [Win(me, table.turn)] if self.waits and self.win_value() else []
         if not own_turn:
             moves += self.claims()
-            return [*moves, Pass(me)] if moves else []
+            return [*moves, _PASSES[me]] if moves else []
         if self.can_riichi():
             moves.append(Riichi(me))
         if self.can_abort():
@@ -137,11 +145,16 @@ class Seat:
 
     def discards(self) -> list[Discard]:
         """A tile both drawn and already held appears twice: as tsumogiri and from the hand."""
-        held = self.tiles if self.drawn is None else self.tiles[:-1]
-        moves = [Discard(self.index, tile, False) for tile in in_order(set(held))]
-        if self.drawn is not None:
-            moves.append(Discard(self.index, self.drawn, True))
-        return [move for move in moves if self.can_discard(move)]
+        me, drawn, table = self.index, self.drawn, self.table
+        if table.riichi[me]:
+            return [] if drawn is None else [_TSUMOGIRI[me][drawn]]
+        held, from_hand = self.tiles if drawn is None else self.tiles[:-1], _FROM_HAND[me]
+        moves = [from_hand[place] for place in sorted(set(held.translate(_PLACES)))]
+        if drawn is not None:
+            moves.append(_TSUMOGIRI[me][drawn])
+        if self.banned or table.declaring == me:
+            return [move for move in moves if self.can_discard(move)]
+        return moves
 
     def can_discard(self, discard: Discard) -> bool:
         tile, table = discard.tile, self.table

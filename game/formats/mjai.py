@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeAlias
 
 from machiyomi.game import settlement
@@ -221,7 +222,18 @@ def read_line(line: str) -> list[Message]:
 
 
 def write_mjai(game: Game) -> str:
-    return "".join(json.dumps(message, ensure_ascii=False) + "\n" for message in messages(game))
+    return "".join([_line(message) for message in messages(game)])
+
+
+def _line(message: Message) -> str:
+    if message["type"] in ("tsumo", "dahai"):
+        return _frequent_line(*message.items())
+    return json.dumps(message, ensure_ascii=False) + "\n"
+
+
+@cache
+def _frequent_line(*items: tuple[str, object]) -> str:
+    return json.dumps(dict(items)) + "\n"
 
 
 def messages(game: Game) -> Iterator[Message]:
