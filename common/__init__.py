@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of mahjong: atomic files, locks, progress and compiling."""
+"""Plumbing that knows nothing of mahjong: files, locks, the console, progress and compiling."""

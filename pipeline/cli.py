@@ -1,6 +1,5 @@
 """The `machiyomi` command: the list of subcommands, and how their errors are shown."""
 
-import logging
 import os
 import sys
 from importlib import import_module
@@ -8,6 +7,7 @@ from importlib.util import find_spec
 
 import typer
 
+from machiyomi.common.console import set_up_console
 from machiyomi.game.errors import MachiyomiError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -47,8 +47,7 @@ for module, names in COMMANDS.items():
 def main() -> None:
     # Before numpy loads: its BLAS would spin a thread a core, and our matrices are small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("machiyomi").setLevel(logging.INFO)
+    set_up_console()
     try:
         app()
     except (MachiyomiError, OSError) as error:

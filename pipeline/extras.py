@@ -14,5 +14,5 @@ def extra(name: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise MachiyomiError(
             f"{error.name} is missing: this needs the '{name}' extra "
-            f"(pip install '.[{name}]' in a clone of machiyomi)"
+            f'(pip install ".[{name}]" in a clone of machiyomi)'
         ) from error

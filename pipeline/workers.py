@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +12,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecut
 from functools import partial
 from typing import Any, TypeVar
 
+from machiyomi.common.console import set_up_console
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline.extras import extra
 
@@ -18,6 +20,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 log = logging.getLogger(__name__)
 _SCHEDULER_TIMEOUT_SECONDS = 15
+_MOST_JOBS_ON_WINDOWS = 61
+"""Windows cannot wait on more processes at once, so Python refuses a larger pool."""
 
 
 def available_cores() -> int:
@@ -46,7 +50,10 @@ def _windowed(
 
 
 def _in_processes(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[R]:
-    pool = ProcessPoolExecutor(jobs, initializer=_die_with_parent)
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_JOBS_ON_WINDOWS)
+    level = logging.getLogger("machiyomi").getEffectiveLevel()
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(level,))
     try:
         yield from _windowed(lambda task: pool.submit(work, task), tasks, lambda: jobs)
     except BrokenExecutor as error:
@@ -55,6 +62,11 @@ def _in_processes(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iter
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(level: int) -> None:
+    set_up_console(level)  # Only a forked worker inherits it.
+    _die_with_parent()
 
 
 def _die_with_parent() -> None:
