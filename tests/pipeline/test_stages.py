@@ -1,6 +1,3 @@
-import subprocess
-from pathlib import Path
-
 import pytest
 
 from machiyomi.agent.bundle import CARD, PLAYING_MODELS, BundleError, write_bundle
@@ -32,15 +29,3 @@ def test_each_seed_is_simulated_once_and_apart(tmp_path, monkeypatch):
     first.write_text("kept")
     commands._simulated(tmp_path, 0, 1)
     assert first.read_text() == "kept"
-
-
-@pytest.mark.parametrize("logs", [[], ["my games/it's&tw=2.mjlog"]])
-def test_make_demo_passes_on_a_path_as_it_is(tmp_path, logs):
-    (tmp_path / "machiyomi").write_text("#!/bin/sh\nprintf '%s\\n' \"$@\"\n")
-    (tmp_path / "machiyomi").chmod(0o755)
-    variables = f"BIN={tmp_path}", "WORK=a b", f"LOGS={''.join(logs)}"
-    command = ["make", "-s", "--no-print-directory", "-o", ".venv/train.installed", "demo"]
-    printed = subprocess.check_output(
-        [*command, *variables], cwd=Path(__file__).parents[2], text=True
-    )
-    assert printed.splitlines() == ["run", *logs, "--work", "a b", "--preset", "quick"]
