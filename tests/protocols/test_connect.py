@@ -2,6 +2,7 @@
 
 import json
 import logging
+import signal
 import socket
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
+from typer.testing import CliRunner
 from websockets.sync.server import serve
 
 from machiyomi.agent.loading import load_agent
@@ -25,6 +27,7 @@ from machiyomi.game.formats.mjlog import read_mjlog
 from machiyomi.game.replay import replayed, verify
 from machiyomi.game.tiles import in_order
 from machiyomi.game.view import masked
+from machiyomi.pipeline.cli import app
 from machiyomi.protocols import tenhou_session
 from machiyomi.protocols.client import Client, Decision, GameOver
 from machiyomi.protocols.connect import RIICHILAB_TOKEN, TENHOU_ID, Server
@@ -280,16 +283,46 @@ def test_the_server_refuses_rules_that_it_lacks(tmp_path):
         play_on(url, GreedyAgent(), tmp_path, game_type=2)
 
 
-def test_the_commands(tmp_path):
-    program = [sys.executable, "-m", "machiyomi"]
-    hosting = [*program, "serve", "--port", "0", "--level", "greedy"]
+NO_COMPILER_ONCE_JOINED = """
+import os, sys
+from numba.core.dispatcher import Dispatcher
+from machiyomi.pipeline.cli import main
+
+def hook(event, _):
+    if event == "socket.connect":
+        Dispatcher.compile = lambda *_: os._exit(3)  # It also loads what is cached.
+
+sys.addaudithook(hook)
+main()
+"""
+
+
+def test_the_commands_play_a_game_and_compile_nothing_once_joined(tmp_path):
+    hosting = [sys.executable, "-m", "machiyomi", "serve", "--port", "0", "--level", "greedy"]
     with subprocess.Popen(hosting, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = server.stdout.readline().strip()
             assert url.startswith("tenhou://127.0.0.1:")
-            joining = [*program, "connect", url, "--agent", EXAMPLE]
+            joining = [sys.executable, "-c", NO_COMPILER_ONCE_JOINED, "connect", url]
             result = json.loads(subprocess.check_output(joining, cwd=tmp_path))
             assert result["scores"] == json.loads(server.stdout.readline())["scores"]
         finally:
             server.terminate()
     assert (tmp_path / result["record"]).is_file()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C would go to the whole console")
+def test_ctrl_c_ends_serve_while_a_visitor_is_connected(monkeypatch):
+    main, visitors = threading.main_thread().ident, []
+
+    def visit(url, **_):
+        visitors.append(socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2]))))
+        visitors[0].recv(1000)
+        threading.Timer(0.05, signal.pthread_kill, (main, signal.SIGINT)).start()
+
+    monkeypatch.setattr("machiyomi.pipeline.commands.serve.print", visit, raising=False)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    done = CliRunner().invoke(app, "serve --port 0 --level greedy --protocol mjsonp")
+    signal.signal(signal.SIGINT, before)
+    with visitors[0] as visitor:
+        assert (done.exit_code, visitor.recv(1000)) == (0, b"")
