@@ -1,98 +1,69 @@
-"""One seat's reading of a position and the bot's opinion of its moves, as plain data."""
+"""Seats' readings of their positions, and the bot's opinion of their moves, as plain data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.interface import Agent
 from machiyomi.agent.levels import Level, make_agent
 from machiyomi.agent.opponents import Threats
 from machiyomi.agent.standard import StandardAgent
-from machiyomi.game.events import SEATS, Call, Discard, Move, Pass, Riichi, Win
-from machiyomi.game.formats.mjai import write_event
+from machiyomi.game.events import SEATS, Discard, Move, Pass
 from machiyomi.game.hand import acceptance_without
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS
 from machiyomi.game.tiles import KIND_OF, NAMES, Counts, Mask, in_order, kinds_in
+from machiyomi.viewer.decisions import DECIMALS, Json, Judge, plain
 from machiyomi.viewer.facts import blockage, safety
+from machiyomi.viewer.outlook import outlook
 
-Json: TypeAlias = dict[str, Any]
-
-_DECIMALS = 5
 _LIKELIEST_WAITS = 6
 
 
-@runtime_checkable
-class Searcher(Protocol):
-    def estimates(self, seat: Seat, moves: Sequence[Move]) -> Mapping[Move, float]:
-        """The expected final placement, 1-4, of each move that was searched."""
+class Question(NamedTuple):
+    seat: Seat
+    moves: Sequence[Move] = ()
+    choice: Move | None = None
+    """The bot's, if it has made one already."""
 
 
 class Analyst:
-    """For one seat. `model` reads the table and weighs the moves; `agent` chooses among them."""
+    """`model` reads the table and weighs the moves, for any number of hands and seats at once."""
 
-    def __init__(self, model: StandardAgent, agent: Agent | None = None) -> None:
+    def __init__(self, model: StandardAgent, new_agent: Callable[[], Agent] | None = None) -> None:
         self._model = model
-        self._agent = model if agent is None else agent
+        self._judge = Judge(model, new_agent)
 
-    def read(self, seat: Seat, moves: Sequence[Move] = (), choice: Move | None = None) -> Json:
-        """With `moves` to choose from and no `choice` already made, the agent is asked."""
-        # Judging comes first, as the threats are then mostly worked out already.
-        decision = self._judge(seat, moves, choice) if len(set(map(plain, moves))) > 1 else None
-        threats, unseen = self._model.threats(seat), seat.unseen()
-        likeliest = np.argsort(-threats.waits, kind="stable")[:, :_LIKELIEST_WAITS].tolist()
-        waits = _rounded(threats.waits)
-        reading = {
-            "tenpai": _rounded(threats.tenpai),
-            "ron": _rounded(threats.ron),
-            "value": _rounded(threats.value, 1),
-            "waits": [
-                {NAMES[kind]: waits[s][kind] for kind in likeliest[s] if waits[s][kind]}
-                for s in SEATS
-            ],
-            "tiles": _held_tiles(seat, threats, unseen),
+    def read(self, questions: Sequence[Question]) -> list[Json]:
+        threats = self._model.threats_batch([question.seat for question in questions])
+        readings = list(map(_reading, (question.seat for question in questions), threats))
+        choices = {
+            row: question
+            for row, question in enumerate(questions)
+            if len(question.moves) > 1 and len(set(map(plain, question.moves))) > 1
         }
-        if decision:
-            reading["decision"] = decision
-        if len(seat.tiles) % 3 == 1:
-            return reading | _progress(seat.shanten, seat.useful, unseen)
-        if decision and list(moves) == seat.discards():
-            # The candidates are the discards, so the policy need not run a second time.
-            candidates = decision["candidates"]
-            return reading | {"discard": {c["move"]["pai"]: c["preference"] for c in candidates}}
-        preferences = self._model.discard_preferences(seat).items()
-        return reading | {"discard": {NAMES[t]: round(float(p), _DECIMALS) for t, p in preferences}}
+        for row, decision in zip(choices, self._judge(list(choices.values())), strict=True):
+            readings[row]["decision"] = decision
 
-    def _judge(self, seat: Seat, moves: Sequence[Move], choice: Move | None) -> Json:
-        weights = self._model.weigh(seat, moves)
-        estimates: Mapping[Move, float] = {}
-        if choice is None and isinstance(self._agent, Searcher):
-            estimates = self._agent.estimates(seat, moves)
-        if choice is None and (estimates or self._agent is not self._model):
-            choice = self._agent.choose(seat, moves)
-        choice = choice or max(weights, key=weights.__getitem__)
-        preferences = dict.fromkeys(map(plain, moves), 0.0)
-        for move, weight in weights.items():
-            preferences[plain(move)] += float(weight)
-        placements = {plain(move): round(float(place), 3) for move, place in estimates.items()}
-        ranked = sorted(preferences, key=lambda move: -preferences[move])
-        return {
-            "kind": _kind(moves),
-            "candidates": [
-                {
-                    "move": write_move(move),
-                    "preference": round(preferences[move], _DECIMALS),
-                    "placement": placements.get(move),
-                }
-                for move in ranked
-            ],
-            "bot": ranked.index(plain(choice)),
-            "played": None,
-        }
+        unweighed = {}
+        for row, ((seat, moves, _), reading) in enumerate(zip(questions, readings, strict=True)):
+            if len(seat.tiles) % 3 == 1:
+                continue
+            if row in choices and all(type(move) is Discard for move in moves):
+                # The candidates are the discards, so the policy need not run a second time.
+                candidates = reading["decision"]["candidates"]
+                reading["discard"] = {c["move"]["pai"]: c["preference"] for c in candidates}
+            else:
+                unweighed[row] = seat
+        if unweighed:
+            weighed = self._model.discard_preferences_batch(list(unweighed.values()))
+            for row, shares in zip(unweighed, weighed, strict=True):
+                readings[row]["discard"] = {NAMES[t]: round(p, DECIMALS) for t, p in shares.items()}
+        return readings
 
 
 def make_analyst(
@@ -101,26 +72,38 @@ def make_analyst(
     iterations: int | None = None,
     seconds: float | None = None,
 ) -> Analyst:
-    agent = make_agent(level, bundle, iterations=iterations, seconds=seconds)
-    model = agent if isinstance(agent, StandardAgent) else StandardAgent(load_bundle(bundle))
-    return Analyst(model, agent)
+    model = make_model(bundle)
+    if level == Level.STANDARD:
+        return Analyst(model)
+    return Analyst(
+        model, partial(make_agent, level, bundle, iterations=iterations, seconds=seconds)
+    )
 
 
-def plain(move: Move) -> Move:
-    """A tile is one candidate, whether it is the copy just drawn or another."""
-    return Discard(move.seat, move.tile, False) if type(move) is Discard else move
+def make_model(bundle: Path | None = None, defence: bool = True) -> StandardAgent:
+    model = make_agent(Level.STANDARD, bundle, defence)
+    assert isinstance(model, StandardAgent)
+    return model
 
 
-def write_move(move: Move) -> Json:
-    # A logged win names its tile, and must still match the move that was on offer.
-    message = write_event(Win(move.seat, move.source) if type(move) is Win else move)
-    return {key: message[key] for key in ("type", "target", "pai", "consumed") if key in message}
-
-
-def _kind(moves: Sequence[Move]) -> str:
-    types = set(map(type, moves))
-    kinds = ((Win, "win"), (Riichi, "riichi"), (Call, "call"), (Pass, "call"))
-    return next((kind for type_, kind in kinds if type_ in types), "discard")
+def _reading(seat: Seat, threats: Threats) -> Json:
+    unseen = seat.unseen()
+    likeliest = np.argsort(-threats.waits, kind="stable")[:, :_LIKELIEST_WAITS].tolist()
+    waits = _rounded(threats.waits)
+    reading = {
+        "tenpai": _rounded(threats.tenpai),
+        "ron": _rounded(threats.ron),
+        "value": _rounded(threats.value, 1),
+        "waits": [
+            {NAMES[kind]: waits[s][kind] for kind in likeliest[s] if waits[s][kind]} for s in SEATS
+        ],
+        "tiles": _held_tiles(seat, threats, unseen),
+    }
+    if len(seat.tiles) % 3 == 1:
+        reading |= _progress(seat.shanten, seat.useful, unseen)
+        if seat.shanten == 0:
+            reading |= _flaws(seat, Pass(seat.index), unseen)
+    return reading
 
 
 def _held_tiles(seat: Seat, threats: Threats, unseen: Counts) -> Json:
@@ -139,17 +122,24 @@ def _held_tiles(seat: Seat, threats: Threats, unseen: Counts) -> Json:
         }
         if len(seat.tiles) % 3 == 2:
             entry |= _progress(*acceptance_without(seat.counts, kind), unseen)
+            if entry["shanten"] == 0:
+                entry |= _flaws(seat, Discard(seat.index, tile, False), unseen)
     return tiles
+
+
+def _flaws(seat: Seat, move: Move, unseen: Counts) -> Json:
+    hand = outlook(seat, move, unseen=unseen)
+    return {"yakuless": hand.yakuless, "furiten": hand.furiten}
 
 
 def _progress(shanten: int, useful: Mask, unseen: Counts) -> Json:
     kinds = kinds_in(useful)
     return {
         "shanten": shanten,
-        "acceptance": sum(unseen[kind] for kind in kinds),
+        "acceptance": sum([unseen[kind] for kind in kinds]),
         "useful": [NAMES[kind] for kind in kinds],
     }
 
 
-def _rounded(values: ArrayLike, decimals: int = _DECIMALS) -> Any:
+def _rounded(values: ArrayLike, decimals: int = DECIMALS) -> Any:
     return np.asarray(values, float).round(decimals).tolist()

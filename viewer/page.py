@@ -6,7 +6,7 @@ import json
 from importlib.resources import files
 from string import Template
 
-from machiyomi.viewer.analyst import Json
+from machiyomi.viewer.decisions import Json
 
 _SCRIPTS = ("dom.js", "position.js", "table.js", "opponents.js", "hand.js", "panels.js", "app.js")
 

@@ -1,6 +1,6 @@
 """A hand as the steps that the viewer shows. Review and live play both fill one of these."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from machiyomi.game.events import (
@@ -10,6 +10,7 @@ from machiyomi.game.events import (
     Connection,
     Deal,
     Discard,
+    Draw,
     Event,
     Move,
     NewDora,
@@ -23,60 +24,66 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.formats.mjai import write_event
 from machiyomi.game.record import hand_name
-from machiyomi.game.scoring import YAKU_NAMES
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import Table
-from machiyomi.game.tiles import NAMES, kinds_in
-from machiyomi.game.view import masked
-from machiyomi.viewer.analyst import Analyst, Json, write_move
+from machiyomi.game.tiles import HIDDEN, NAMES, Tile, kinds_in
+from machiyomi.viewer.analyst import Analyst, Question
+from machiyomi.viewer.decisions import Json, write_move
+from machiyomi.viewer.results import score_of, seats_behind
 
 
 class Transcript:
-    """Each seat is kept apart and given masked events, so no analyst can see another's tiles."""
+    """The table is never told of a concealed tile, so no reading can draw on another's hand.
 
-    def __init__(self, deal: Deal, rules: Rules, analysts: Mapping[int, Analyst]) -> None:
+    Questions are about the position as it stands: `answer` them before the next event.
+    """
+
+    def __init__(self, deal: Deal, rules: Rules, analysed: Sequence[int]) -> None:
         self.steps: list[Json] = []
         self.hand: Json = {"name": hand_name(deal), "steps": self.steps}
-        self._analysts = analysts
-        self._table = Table(deal, rules)
-        self._seats = {
-            s: Seat(Table(deal, rules), s, deal.hands[s]) for s in SEATS if deal.hands[s]
-        }
+        self.questions: dict[int, Question] = {}
+        self._analysed = analysed
+        self._table = Table(replace(deal, hands=((),) * 4), rules)
+        self._seats = {s: Seat(self._table, s, deal.hands[s]) for s in SEATS if deal.hands[s]}
         self._absent: set[int] = set()
         self._open: dict[int, Json] = {}
         """By seat, the decisions whose outcome the events have yet to show."""
+        self._riichi: Json | None = None
+        """The decision to declare, until its tile is discarded."""
         self._add_step(deal)
-        for index in analysts:
+        for index in analysed:
             self.ask(index)
 
-    def apply(self, event: Event) -> None:
+    def apply(self, event: Event, shown: Mapping[int, Sequence[Tile]] | None = None) -> None:
+        """`shown` has the hidden hands that a result opens, each without a winning tile."""
         if type(event) is Connection:
             (self._absent.discard if event.online else self._absent.add)(event.seat)
         elif isinstance(event, Win | NoWin):
             self._close_decisions(event)
-            self._add_result(event)
+            self._add_result(event, shown or {})
         else:
             declarer = self._table.declaring if type(event) is Discard else None
-            self._table.apply(event)
-            for index, seat in self._seats.items():
-                seen = masked(event, index)
-                seat.table.apply(seen)
-                seat.apply(seen)
+            self._table.apply(Draw(event.seat, HIDDEN) if type(event) is Draw else event)
+            for seat in self._seats.values():
+                seat.apply(event)
             if not isinstance(event, NewDora | RiichiAccepted):
                 self._close_decisions(event)
                 self._add_step(event)
             if declarer is not None:  # A riichi changes the reading too much to wait a turn.
-                for index in self._analysts:
+                for index in self._analysed:
                     self.ask(index)
 
     def ask_everyone(self) -> None:
-        for index in self._analysts:
+        for index in self._analysed:
             if moves := self._seats[index].legal_moves():
                 self.ask(index, moves)
 
     def ask(self, index: int, moves: Sequence[Move] = (), choice: Move | None = None) -> None:
-        """Give the last step a seat's reading, with its opinion of any `moves`."""
-        reading = self._analysts[index].read(self._seats[index], moves, choice)
+        """For a seat's reading of the last step, with its opinion of any `moves`."""
+        self.questions[index] = Question(self._seats[index], moves, choice)
+
+    def take(self, index: int, reading: Json) -> None:
+        del self.questions[index]
         self.steps[-1]["readings"][index] = reading
         if "decision" in reading and index not in self._absent:
             self._open[index] = reading["decision"]
@@ -95,33 +102,60 @@ class Transcript:
         self.steps.append(step)
         return step
 
-    def _add_result(self, result: Win | NoWin) -> None:
-        # The seats are not told of a result, as a second winner needs the table as it stands.
+    def _add_result(self, result: Win | NoWin, shown: Mapping[int, Sequence[Tile]]) -> None:
+        # The table is not told of a result, as a second winner needs it as it stands.
         table, score = self._table, None
         table.turn_indicators()
+        hands = {s: list(tiles) for s, tiles in shown.items() if s not in self._seats}
         if type(result) is Win:
             table.sticks = 0
-            if seat := self._seats.get(result.seat):
-                seat.table.turn_indicators()
-                value = seat.win_value(result.ura_indicators or ())
-                if value and result.points in (None, value.points):
-                    yaku = [YAKU_NAMES[each] for each in value.yaku]
-                    score = {"han": value.han, "fu": value.fu, "yaku": yaku}
+            seat, tsumo = self._seats.get(result.seat), result.seat == result.source
             if result.tile is None:
-                tile = seat.drawn if seat and result.seat == result.source else table.offered
-                result = replace(result, tile=tile)
+                result = replace(result, tile=seat.drawn if seat and tsumo else table.offered)
+            concealed = seat.tiles[: -1 if tsumo else None] if seat else hands.get(result.seat)
+            score = score_of(table, result, concealed) if concealed else None
         if result.deltas:
             table.scores = [a + b for a, b in zip(table.scores, result.deltas, strict=True)]
-        self._add_step(result)["score"] = score
+        step = self._add_step(result)
+        step["score"] = score
+        if type(result) is NoWin:
+            step["by"] = seats_behind(table, result)
+        if hands:
+            step["shown"] = [[NAMES[t] for t in hands[s]] if s in hands else None for s in SEATS]
 
     def _close_decisions(self, event: Event) -> None:
+        riichi, self._riichi = self._riichi, None
         for index, decision in list(self._open.items()):
             move = _played(index, event, self._table.turn, decision)
             written = [candidate["move"] for candidate in decision["candidates"]]
             outcome = move and write_move(move)
             decision["played"] = written.index(outcome) if outcome in written else None
+            if type(move) is Riichi:
+                self._riichi = decision
+            if riichi is None:  # The riichi answers for its tile.
+                _charge(decision)
             if type(event) is not Win or event.seat == index:  # A second win may follow.
                 del self._open[index]
+        if riichi and type(event) is Discard:
+            riichi["riichi_tile"] = name = NAMES[event.tile]
+            for place, candidate in enumerate(riichi["candidates"]):
+                if candidate["move"]["type"] == "reach" and candidate["discard"] == name:
+                    riichi["played"] = place
+            _charge(riichi)
+
+
+def _charge(decision: Json) -> None:
+    played = {} if decision["played"] is None else decision["candidates"][decision["played"]]
+    decision.update(cost=played.get("cost"), cost_kind=played.get("cost_kind"))
+
+
+def answer(analyst: Analyst, transcripts: Iterable[Transcript]) -> None:
+    """Every open question of every transcript, in one batch."""
+    asked = [(each, question) for each in transcripts for question in each.questions.values()]
+    if asked:
+        readings = analyst.read([question for _, question in asked])
+        for (transcript, question), reading in zip(asked, readings, strict=True):
+            transcript.take(question.seat.index, reading)
 
 
 def _played(index: int, event: Event, turn: int, decision: Json) -> Move | None:

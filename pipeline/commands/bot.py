@@ -16,7 +16,12 @@ from machiyomi.pipeline.commands.agent_options import (
 )
 from machiyomi.pipeline.commands.log_options import RulesOption
 from machiyomi.pipeline.commands.rule_options import EastOption, rule_words
-from machiyomi.pipeline.commands.watch_options import WatchOption, WatchPortOption, watched
+from machiyomi.pipeline.commands.watch_options import (
+    WatchOption,
+    WatchPortOption,
+    WatchStayOption,
+    watched,
+)
 
 
 def bot(
@@ -36,6 +41,7 @@ def bot(
     east: EastOption = False,
     watch: WatchOption = False,
     watch_port: WatchPortOption = 0,
+    watch_stay: WatchStayOption = False,
 ) -> None:
     """Play mjai on stdin and stdout: an event or an array of events a line, one answer each."""
     from machiyomi.protocols.client import Client
@@ -58,6 +64,8 @@ def bot(
                 explainer = StandardAgent(load_bundle(bundle), not no_defence)
         session = MjaiSession(client, seat, rule_words(rules, east))
         lines = lines_of(sys.stdin.buffer)
-        with watched(client, watch, watch_port, agent or level.value, bundle, no_defence):
+        with watched(
+            client, watch, watch_port, watch_stay, agent or level.value, bundle, no_defence
+        ):
             for answer in answers(session, lines, explainer):
                 print(answer, file=stdout, flush=True)

@@ -19,7 +19,12 @@ from machiyomi.pipeline.commands.agent_options import (
 )
 from machiyomi.pipeline.commands.log_options import RulesOption
 from machiyomi.pipeline.commands.rule_options import EastOption, rule_words
-from machiyomi.pipeline.commands.watch_options import WatchOption, WatchPortOption, watched
+from machiyomi.pipeline.commands.watch_options import (
+    WatchOption,
+    WatchPortOption,
+    WatchStayOption,
+    watched,
+)
 
 
 def connect(
@@ -53,6 +58,7 @@ def connect(
     ] = 300,
     watch: WatchOption = False,
     watch_port: WatchPortOption = 0,
+    watch_stay: WatchStayOption = False,
 ) -> None:
     """Play on a server, and print each game's result as a line of JSON.
 
@@ -76,7 +82,9 @@ def connect(
         client = Client(
             chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
         )
-        with watched(client, watch, watch_port, agent or level.value, bundle, no_defence):
+        with watched(
+            client, watch, watch_port, watch_stay, agent or level.value, bundle, no_defence
+        ):
             play_games(
                 client, server, games, records, lambda it: print(it, file=stdout, flush=True)
             )

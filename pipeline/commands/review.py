@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from machiyomi.agent.levels import Level, check_options
-from machiyomi.common.files import write_text
+from machiyomi.common.files import refuse_overwrite, write_text
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
 from machiyomi.pipeline.commands.agent_options import (
@@ -15,15 +15,17 @@ from machiyomi.pipeline.commands.agent_options import (
     SearchIterationsOption,
     SearchSecondsOption,
 )
+from machiyomi.pipeline.commands.log_options import LogArgument, RulesOption
 
 if TYPE_CHECKING:
     from machiyomi.crawler.collections import RawLog
+    from machiyomi.game.record import Game
 
 logger = logging.getLogger(__name__)
 
 
 def review(
-    log: Annotated[Path, typer.Argument(help="A log, or a folder, archive or database of them.")],
+    log: LogArgument,
     out: Annotated[Path | None, typer.Option(help="The page to write.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the review as JSON.")] = False,
     game: Annotated[
@@ -35,18 +37,32 @@ def review(
     ] = None,
     seat: Annotated[
         int | None,
-        typer.Option(min=0, max=3, help="Analyse this seat alone; 0 deals first."),
+        typer.Option(
+            min=0,
+            max=3,
+            help="Analyse this seat alone; 0 deals first.",
+            show_default="the log's own seat, as in tw=, or else all four",
+        ),
     ] = None,
+    player: Annotated[str | None, typer.Option(help="Analyse this player's seat alone.")] = None,
+    all_seats: Annotated[
+        bool, typer.Option("--all-seats", help="Analyse all four, though the log names a seat.")
+    ] = False,
+    rules: RulesOption = None,
     bundle: BundleOption = None,
     level: Annotated[Level, typer.Option(help="The bot to compare with.")] = Level.STANDARD,
     search_iterations: SearchIterationsOption = None,
     search_seconds: SearchSecondsOption = None,
     jobs: Annotated[
         int | None,
-        typer.Option(min=1, help="Processes to analyse with.", show_default="the cores, up to 4"),
+        typer.Option(
+            min=1,
+            help="Processes to analyse with.",
+            show_default="1; at level search, the cores, up to 4",
+        ),
     ] = None,
 ) -> None:
-    """Write a page that replays a game with what the model saw and what the bot would play."""
+    """Write a page that replays a game with its mistakes, what they cost and why."""
     from machiyomi.agent.bundle import load_bundle
     from machiyomi.pipeline.workers import available_cores, ordered_map
     from machiyomi.viewer.analyst import make_analyst
@@ -55,19 +71,26 @@ def review(
 
     if out is None and not as_json:
         raise MachiyomiError("give --out FILE.html, --json or both")
-    if out and out.exists() and (out.is_dir() or (log.exists() and out.samefile(log))):
-        raise MachiyomiError(f"{out}: --out must not be a folder or the log itself")
+    if (seat is not None) + (player is not None) + all_seats > 1:
+        raise MachiyomiError("give only one of --seat, --player and --all-seats")
+    if out and out.is_dir():
+        raise MachiyomiError(f"{out}: --out must be a file, not a folder")
+    refuse_overwrite(out, [log, bundle], ours=lambda path: path.suffix.lower() == ".html")
     check_options(level, True, search_iterations, search_seconds)
-    raw = _pick(log, game)
+    raw = _pick(log, game, rules)
     load_bundle(bundle)  # A fault in it is not the log's.
+    searches = level == Level.SEARCH
+    jobs = jobs or (min(available_cores(), 4) if searches else 1)
     try:
+        record = raw.game()
         document = review_game(
-            raw.game(),
+            record,
             partial(make_analyst, level, bundle, search_iterations, search_seconds),
-            SEATS if seat is None else [seat],
+            _seats(record, seat, player, all_seats),
             Path(raw.source).name,
             level.value,
-            partial(ordered_map, jobs=jobs or min(available_cores(), 4)),
+            partial(ordered_map, jobs=jobs),
+            len(record.hands) if searches else jobs,
         )
     except MachiyomiError as error:
         raise MachiyomiError(f"{raw.source}: {error}") from error
@@ -78,7 +101,20 @@ def review(
         print(to_json(document))
 
 
-def _pick(path: Path, wanted: str | None) -> "RawLog":
+def _seats(game: "Game", seat: int | None, player: str | None, all_seats: bool) -> list[int]:
+    if player is not None:
+        if game.names.count(player) != 1:
+            names = ", ".join(map(repr, game.names))
+            raise MachiyomiError(f"--player {player} is not one of the players: {names}")
+        seat = game.names.index(player)
+    own = game.header.seat
+    if game.one_seat and (all_seats or seat not in (None, own)):
+        raise MachiyomiError(f"it shows only the tiles of seat {own}")
+    seat = own if seat is None and not all_seats else seat
+    return list(SEATS) if seat is None else [seat]
+
+
+def _pick(path: str, wanted: str | None, rules: str | None) -> "RawLog":
     from machiyomi.crawler.collections import read_logs
 
     # A log id starts with ten digits, so a shorter number is a place in the collection.

@@ -20,18 +20,30 @@ WatchPortOption = Annotated[
     int,
     typer.Option(min=0, max=65535, help="The port for --watch.", show_default="any free one"),
 ]
+WatchStayOption = Annotated[
+    bool,
+    typer.Option("--watch-stay", help="As --watch, and keep serving afterwards, until Ctrl-C."),
+]
 
 
 @contextmanager
 def watched(
-    player: "Client", watch: bool, port: int, bot: str, bundle: Path | None, no_defence: bool
+    player: "Client",
+    watch: bool,
+    port: int,
+    stay: bool,
+    bot: str,
+    bundle: Path | None,
+    no_defence: bool,
 ) -> Iterator[None]:
-    if not (watch or port):
+    if not (watch or port or stay):
         yield
         return
-    from machiyomi.agent.bundle import load_bundle
-    from machiyomi.viewer.live import watching
+    from machiyomi.viewer.analyst import make_model
+    from machiyomi.viewer.live import Watcher
+    from machiyomi.viewer.server import watching
 
-    with watching(player, load_bundle(bundle), bot, not no_defence, port) as address:
+    watcher = Watcher(make_model(bundle, not no_defence), bot)
+    with watching(player, watcher, port, stay) as address:
         log.info("watch the game at %s", address)
         yield

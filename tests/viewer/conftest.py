@@ -6,7 +6,11 @@ from typer.testing import CliRunner
 
 from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.pipeline.cli import app
+from machiyomi.viewer.analyst import Analyst
+from machiyomi.viewer.page import render_page
+from machiyomi.viewer.review import review_game
 from support.games import simulated_games
+from support.values import CountingValuer
 
 NAMES = ("</script><script>window.hit=1</script>", "<img src=x onerror=hit=1>", "千早 $style", "")
 
@@ -29,3 +33,12 @@ def reviewed(game, tmp_path_factory):
     )
     assert result.exit_code == 0, result.exception
     return page, json.loads(result.stdout)
+
+
+@pytest.fixture(scope="session")
+def valued(game, tmp_path_factory):
+    """As `reviewed`, with costs whatever the packaged bundle is."""
+    review = review_game(game, lambda: Analyst(CountingValuer()), range(4), "valued", "standard")
+    page = tmp_path_factory.mktemp("valued") / "game.html"
+    page.write_text(render_page(review), encoding="utf-8")
+    return page, review

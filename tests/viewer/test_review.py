@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.game.errors import MachiyomiError
@@ -27,17 +26,18 @@ from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.game.record import deal_of
 from machiyomi.game.tiles import NAMES, in_order, parse_tiles
 from machiyomi.pipeline.cli import app
-from machiyomi.viewer.analyst import Analyst
+from machiyomi.viewer.analyst import Analyst, make_analyst
 from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
 from machiyomi.viewer.summary import summarise
-from machiyomi.viewer.transcript import Transcript
+from machiyomi.viewer.transcript import Transcript, answer
+from support.values import old_bundle
 
 THREE_MAN = 2
 
 
 def analyst(agent=None):
-    return Analyst(StandardAgent(load_bundle()), agent)
+    return Analyst(StandardAgent(old_bundle()), agent and (lambda: agent))
 
 
 def decisions(hands, seat):
@@ -53,10 +53,12 @@ def after_three_man(hands, *events):
     """Seat 0 draws and discards the 3m, and then `events` happen."""
     held = tuple(in_order(parse_tiles(hand)) for hand in ("147m 147p 147s 1234z", *hands))
     deal = Deal(0, 0, 0, 0, 26, (25000,) * 4, held)
-    transcript = Transcript(deal, Rules(), {seat: analyst() for seat in range(4)})
+    transcript = Transcript(deal, Rules(), range(4))
+    answer(analyst(), [transcript])
     for event in (Draw(0, THREE_MAN), Discard(0, THREE_MAN, True)):
         transcript.apply(event)
         transcript.ask_everyone()
+        answer(analyst(), [transcript])
     for event in events:
         transcript.apply(event)
     return transcript
@@ -107,6 +109,7 @@ def test_facts_beside_the_tiles():
     assert tiles["9s"]["seen"] == 2  # One is the dora indicator.
     transcript = after_three_man(WINNERS, Draw(1, 27))
     transcript.ask_everyone()
+    answer(analyst(), [transcript])
     east = transcript.steps[-1]["readings"][1]["tiles"]["E"]
     assert (east["shanten"], east["useful"], east["acceptance"]) == (0, ["3m"], 3)
 
@@ -133,7 +136,7 @@ def test_steps_follow_the_game(game, reviewed):
         seat["agreement"].get("win", {}).get("agreed", 0) for seat in review["summary"]["seats"]
     ]
     assert wins == [seat["wins"] for seat in review["summary"]["seats"]]
-    gaps = [each["gap"] for each in review["summary"]["disagreements"]]
+    gaps = [(each["cost"] or 0, each["gap"]) for each in review["summary"]["disagreements"]]
     assert gaps == sorted(gaps, reverse=True)
     counts = [c for seat in review["summary"]["seats"] for c in seat["agreement"].values()]
     assert len(gaps) == sum(count["decisions"] - count["agreed"] for count in counts) > 0
@@ -145,7 +148,7 @@ def test_the_page_of_a_24_hand_game_would_be_under_3_mb(game, reviewed):
 
 
 def test_one_process_and_one_seat_give_the_same_readings(game, reviewed):
-    alone = review_game(replace(game, hands=game.hands[:2]), analyst, [3], "", "standard")
+    alone = review_game(replace(game, hands=game.hands[:2]), make_analyst, [3], "", "standard")
     assert decisions(alone["hands"], 3) == decisions(reviewed[1]["hands"][:2], 3)
 
 
@@ -165,9 +168,9 @@ class LastIsBest(StandardAgent):
 
 
 def test_a_searching_agent_gives_placements(game):
-    agent = LastIsBest(load_bundle())
+    agent = LastIsBest(old_bundle())
     short = replace(game, hands=game.hands[:1])
-    review = review_game(short, lambda: Analyst(agent), [0], "", "search")
+    review = review_game(short, lambda: analyst(agent), [0], "", "search")
     made = decisions(review["hands"], 0)
     assert {each["candidates"][each["bot"]]["placement"] for each in made} == {2.5}
     assert {each["cost"] for each in review["summary"]["disagreements"]} == {0.25}
@@ -209,7 +212,7 @@ def test_a_bad_log_is_named_and_nothing_is_overwritten(tmp_path):
     page.write_text("old")
     with pytest.raises(MachiyomiError, match=r"bad\.xml: damaged"):
         run(log, "--out", page)
-    with pytest.raises(MachiyomiError, match="the log itself"):
+    with pytest.raises(MachiyomiError, match="one of the inputs"):
         run(log, "--out", log)
     assert (log.read_text(), page.read_text()) == ("<mjloggm>", "old")
 
