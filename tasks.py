@@ -23,7 +23,6 @@ import tomllib
 ROOT = Path(__file__).resolve().parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PINS = ROOT / "constraints.txt"
-PYTEST = ("pytest", "-n", "auto", "--dist", "loadfile", "--no-loadscope-reorder")
 
 
 class Environment:
@@ -40,6 +39,10 @@ class Environment:
 
     def pip(self, *arguments: str | Path) -> None:
         self.run("python", "-m", "pip", *arguments)
+
+    def test(self, arguments: list[str]) -> None:
+        os.environ["PYTHONUTF8"] = "1"  # The tests write their files without naming an encoding.
+        self.run("pytest", "-n", "auto", "--dist", "loadfile", "--no-loadscope-reorder", *arguments)
 
     def link(self, extra: str, constraints: Path) -> None:
         """Install the checkout itself, unless nothing has changed since the last time."""
@@ -91,7 +94,7 @@ def demo(arguments: list[str]) -> None:
 
 def test(arguments: list[str]) -> None:
     """The tests, on the versions in constraints.txt. Takes pytest's options."""
-    pinned("dev").run(*PYTEST, *arguments)
+    pinned("dev").test(arguments)
 
 
 def lint(_: list[str]) -> None:
@@ -107,7 +110,7 @@ def lowest(arguments: list[str]) -> None:
     """The tests, on the lowest versions that pyproject.toml allows. Needs Python 3.11."""
     environment = Environment(ROOT / ".venv-lowest")
     environment.link("dev", write_lowest(environment.folder))
-    environment.run(*PYTEST, *arguments)
+    environment.test(arguments)
 
 
 def wheel(_: list[str]) -> None:

@@ -9,6 +9,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name != "test_run.py")
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("needs a POSIX system")
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real logs, which may not be redistributed and so is never in the repository."""

@@ -25,6 +25,7 @@ def tasks(tmp_path, monkeypatch):
     for name in ("tasks.py", "pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, tmp_path)
     (tmp_path / "game").mkdir()
+    monkeypatch.setattr("os.environ", {})
     monkeypatch.setattr("venv.create", lambda folder, **_: folder.mkdir(exist_ok=True))
 
     def run(*arguments):
@@ -66,6 +67,7 @@ def test_every_dependency_is_pinned():
     assert {canonicalize_name(each.name) for each in wanted} <= pins
 
 
+@pytest.mark.posix
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 @pytest.mark.parametrize("logs", [[], [LOGS]])
 def test_make_demo_passes_on_a_path_as_it_is(logs):

@@ -11,8 +11,6 @@ from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite, replacing, write_text
 from machiyomi.common.locks import owning
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links and devices")
-
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     path = tmp_path / "new folder" / "names.txt"
@@ -40,7 +38,7 @@ def test_a_folder_is_not_replaced(tmp_path):
         write_text(tmp_path, "text")
 
 
-@posix
+@pytest.mark.posix
 def test_a_pipe_is_written_to_and_stays_a_pipe(tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
@@ -51,7 +49,7 @@ def test_a_pipe_is_written_to_and_stays_a_pipe(tmp_path):
     assert pipe.is_fifo()
 
 
-@posix
+@pytest.mark.posix
 def test_redirected_standard_output_is_added_to(tmp_path):
     path = tmp_path / "out"
     path.write_text("before ")
@@ -61,7 +59,7 @@ def test_redirected_standard_output_is_added_to(tmp_path):
     assert path.read_text() == "before after"
 
 
-@posix
+@pytest.mark.posix
 def test_a_link_is_followed(tmp_path):
     (tmp_path / "link").symlink_to("target")
     write_text(tmp_path / "link", "text")
@@ -69,7 +67,7 @@ def test_a_link_is_followed(tmp_path):
     assert (tmp_path / "target").read_text() == "text"
 
 
-@posix
+@pytest.mark.posix
 def test_no_name_of_an_input_may_be_an_output(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     log = Path("logs/2024/a.xml")

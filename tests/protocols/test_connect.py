@@ -311,8 +311,8 @@ def test_the_commands_play_a_game_and_compile_nothing_once_joined(tmp_path):
     assert (tmp_path / result["record"]).is_file()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C would go to the whole console")
-def test_ctrl_c_ends_serve_while_a_visitor_is_connected(monkeypatch):
+@pytest.mark.posix
+def test_ctrl_c_ends_serve_with_a_visitor_connected(monkeypatch):
     main, visitors = threading.main_thread().ident, []
 
     def visit(url, **_):

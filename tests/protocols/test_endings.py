@@ -2,7 +2,6 @@
 
 import errno
 import json
-import os
 import signal
 import threading
 from contextlib import contextmanager
@@ -77,7 +76,7 @@ def test_final_scores_are_right_or_absent(ending, scores, tmp_path, caplog):
     assert (result.rank is None) == (scores is None) == ("scores are unknown" in caplog.text)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.posix
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_signal_leaves_a_record(name, tmp_path):
     number, main = getattr(signal, name), threading.main_thread().ident
