@@ -11,6 +11,8 @@ from zlib import crc32
 import numba
 from numba import extending
 from numba.core import event
+from numba.core.registry import CPUDispatcher
+from numba.core.types import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger(__name__)
@@ -39,7 +41,15 @@ def compiled(function: F) -> F:
 
 def subroutine(function: F) -> F:
     """A function that only compiled code calls. It costs nothing at import."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    options = {"nopython": True, "no_cpython_wrapper": True, **_OPTIONS}
+    return cast(F, _Subroutine(function, targetoptions=options))  # type: ignore[no-untyped-call]
+
+
+class _Subroutine(CPUDispatcher):
+    """numba would compile a function anew for each constant that it is called with."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(unliteral, args)), kws)  # type: ignore[no-untyped-call]
 
 
 def constant(build: F) -> F:

@@ -1,14 +1,21 @@
 """Small array tools that the expansions share."""
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Collection, Iterable
+from typing import Annotated, Any, TypeAlias
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from machiyomi.game.tiles import KIND_OF
 
 Array: TypeAlias = NDArray[Any]
+Columns: TypeAlias = dict[str, Array]
+"""Inputs by name, in the order in which a model is given them."""
+Ints: TypeAlias = Annotated[Array, numba.int64[:, ::1]]
+Floats: TypeAlias = Annotated[Array, numba.float32[:, ::1]]
+Planes: TypeAlias = Annotated[Array, numba.uint8[:, :, ::1]]
+"""Three types for the parameters of compiled functions."""
 
 WIDTH = 36
 """Arrays by kind are padded from 34, so that they split into four suits of nine."""
@@ -43,9 +50,12 @@ def by_suit(values: Array) -> Array:
     return values.reshape(*values.shape[:-1], 4, 9)
 
 
-def as_planes(parts: list[Array]) -> Array:
+def as_planes(parts: Collection[Array]) -> Array:
     """Arrays of (rows, 36) as float32 (rows, parts, 36)."""
-    return np.array(parts, np.float32).swapaxes(0, 1).copy()
+    planes = np.empty((len(next(iter(parts))), len(parts), WIDTH), np.float32)
+    for index, part in enumerate(parts):
+        planes[:, index] = part
+    return planes
 
 
 def as_columns(parts: Iterable[Array]) -> Array:

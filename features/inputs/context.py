@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from machiyomi.features.arrays import Array
+from machiyomi.features.arrays import Columns
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
 
 
-def context(positions: Positions, risks: Risks) -> dict[str, Array]:
+def context(positions: Positions, risks: Risks) -> Columns:
     """Named numbers, each scaled to about 1. Nothing here reads an opponent's actions."""
     public, each = positions.public, np.arange(len(positions))
     own = positions.scores[each, positions.seat][:, None]

@@ -114,6 +114,10 @@ class Positions:
         return unseen
 
 
+NO_POSITIONS = Positions.of_seats([])
+"""Expanding this empty batch gives the names of the inputs."""
+
+
 def value_honours(seat_wind: Array, round_: Array) -> Array:
     """By kind: the han of a set of it."""
     han: Array = _VALUE_HONOURS[seat_wind, round_]

@@ -1,14 +1,13 @@
 """How near a hand is to a win, and to each yaku. Shared by the discard, call and riichi inputs."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
-import numba
 import numpy as np
 
 from machiyomi.common.compiling import compiled, popcount, subroutine
-from machiyomi.features.arrays import WIDTH, Array
+from machiyomi.features.arrays import WIDTH, Array, Columns, Floats, Ints, Planes
 from machiyomi.features.inputs.positions import Positions, value_honours
+from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import CallType
 from machiyomi.game.shanten import (
     ALL,
@@ -23,9 +22,10 @@ from machiyomi.game.shanten import (
     lowest,
     minus,
     plus,
+    shanten_of,
     spare_of,
 )
-from machiyomi.game.tiles import Counts, Mask, mask_of
+from machiyomi.game.tiles import Mask, mask_of
 from machiyomi.game.yaku import OPEN_TANYAO, Melds, score
 
 PROSPECTS = (
@@ -35,10 +35,9 @@ PROSPECTS = (
     *("triplets", "honours", "orphan_kinds", "wait_ahead", "live_with_yaku", "yaku_han"),
 )
 _WAIT_AHEAD = PROSPECTS.index("wait_ahead")
-
-_Floats: TypeAlias = Annotated[Array, numba.float32[:, ::1]]
-_Ints: TypeAlias = Annotated[Array, numba.int64[:, ::1]]
-_Planes: TypeAlias = Annotated[Array, numba.uint8[:, :, ::1]]
+KEEP = 35
+"""The padding column, which stands for the discard of a hand that makes none."""
+_COUNTS, _RUNS, _SETS, _UNSEEN, _DORA, _HONOURS, _DISCARDED, _RED_KINDS = range(8)
 _MIDDLE = mask_of(9 * suit + rank for suit in range(3) for rank in (3, 4, 5))
 _OUTER_RUNS = mask_of((0, 6, 9, 15, 18, 24))
 _PATTERNS = np.array(
@@ -49,73 +48,56 @@ _PATTERNS = np.array(
 _PON, _ANKAN = int(CallType.PON), int(CallType.ANKAN)
 
 
-@dataclass(frozen=True)
 class Holdings:
-    """A batch of hands, real or imagined. Arrays are (hands, 36) but for the last three."""
+    """A batch of hands, real or imagined. The attributes are views of `planes` and `numbers`."""
 
-    counts: Array
-    runs: Array
-    sets: Array
-    unseen: Array
-    dora: Array
-    honours: Array
-    discarded: Array
-    reds: Array
-    """Red fives, concealed or melded."""
-    seat_wind: Array
-    round_wind: Array
+    def __init__(self, planes: Array, numbers: Array) -> None:
+        self.planes, self.numbers = planes, numbers
+        self.counts, self.runs, self.sets, self.unseen = planes[:_DORA]
+        self.dora, self.honours, self.discarded = planes[_DORA:_RED_KINDS]
+        self.red_kinds = planes[_RED_KINDS]
+        """1 at a five whose red copy is concealed. This and those above are (hands, 36) bytes."""
+        self.reds, self.seat_wind, self.round_wind = numbers
+        """`reds` counts red fives, concealed or melded."""
 
     @classmethod
     def of(cls, positions: Positions) -> "Holdings":
-        public = positions.public
-        seat_wind = (positions.seat - positions.dealer) % 4
-        return cls(
-            positions.counts,
-            public.runs[:, 0],
-            public.sets[:, 0],
-            positions.unseen,
-            public.dora,
-            value_honours(seat_wind, positions.round),
-            public.discards[:, 0] > 0,
-            (positions.reds + public.red_melded[:, 0]).sum(1),
-            seat_wind,
-            positions.round // 4,
-        )
+        public, seat_wind = positions.public, (positions.seat - positions.dealer) % 4
+        planes = np.empty((8, len(positions), WIDTH), np.uint8)
+        planes[_COUNTS], planes[_UNSEEN] = positions.counts, positions.unseen
+        planes[_RUNS], planes[_SETS] = public.runs[:, 0], public.sets[:, 0]
+        planes[_DORA], planes[_HONOURS] = public.dora, value_honours(seat_wind, positions.round)
+        planes[_DISCARDED], planes[_RED_KINDS] = public.discards[:, 0] > 0, positions.reds
+        reds = (positions.reds + public.red_melded[:, 0]).sum(1)
+        return cls(planes, np.array([reds, seat_wind, positions.round // 4], np.int64))
 
     def __getitem__(self, rows: Array) -> "Holdings":
         """A copy, which may be changed."""
-        return Holdings(*(values[rows] for values in vars(self).values()))
-
-    def followed_by(self, others: "Holdings") -> "Holdings":
-        pairs = zip(vars(self).values(), vars(others).values(), strict=True)
-        return Holdings(*map(np.concatenate, pairs))
-
-    def discard(self, kinds: Array, reds: Array) -> None:
-        """`reds` is by kind, the concealed red fives: one goes only when it is the last five."""
-        each = np.arange(len(kinds))
-        self.counts[each, kinds] -= 1
-        self.discarded[each, kinds] = True
-        self.reds[...] -= reds[each, kinds] * (self.counts[each, kinds] == 0)
+        return Holdings(self.planes.take(rows, 1), self.numbers.take(rows, 1))
 
 
-def packed_counts(counts: Array) -> list[Counts]:
-    """Each row as the hand arithmetic takes it."""
-    flat = bytearray(counts.tobytes())
-    return [flat[start : start + 34] for start in range(0, len(flat), WIDTH)]
+def prospects(hands: Holdings, discards: Array, fastest: bool) -> tuple[Array, Array, Columns]:
+    """For each hand and each held kind in its mask of `discards`: the row, kind and `PROSPECTS`.
 
-
-def prospects(hands: Holdings, decision: Array) -> dict[str, Array]:
-    """`PROSPECTS` for hands at rest, with 13 tiles less their melds.
-
-    Hands with the same `decision` are rivals, and only the fastest of them are looked at further.
+    With `fastest`, a kind that sets the hand back is left out, unless all of them do. Either way,
+    only the fastest are looked at further, from `wait_ahead` on.
     """
-    *by_kind, reds, seat_wind, round_wind = vars(hands).values()
-    planes = np.empty((len(by_kind), len(decision), WIDTH), np.uint8)
-    for plane, values in zip(planes, by_kind, strict=True):
-        plane[...] = values
-    numbers = np.zeros((len(decision), len(PROSPECTS)), np.float32)
-    _prospects(planes, np.array([decision, reds, seat_wind, round_wind], np.int64), numbers)
-    return dict(zip(PROSPECTS, numbers.T.copy(), strict=True))
+    found = np.empty((2, 15 * len(discards)), np.int64)
+    numbers = np.empty((found.shape[1], len(PROSPECTS)), np.float32)
+    facts = np.concatenate([hands.numbers, discards[None]])
+    count = _prospects(hands.planes, facts, fastest, found, numbers)
+    columns = dict(zip(PROSPECTS, numbers[:count].T.copy(), strict=True))
+    return found[0, :count], found[1, :count], columns
+
+
+def tenpai_prospects(hands: Holdings, discard: Array, drawn: Array) -> Array:
+    """(3, hands): masks of the waits after `discard` and before `drawn`, and the upgrades.
+
+    An upgrade is an unseen tile whose draw would let the hand wait on at least two more.
+    """
+    found = np.zeros((3, len(discard)), np.int64)
+    _tenpai_prospects(hands.planes, np.array([discard, drawn], np.int64), found)
+    return found
 
 
 @subroutine
@@ -228,32 +210,79 @@ def widest_after(hand: Bitboard, unseen: Bitboard) -> tuple[int, Mask]:
     return widest, best
 
 
+@subroutine
+def _look_ahead(
+    numbers: Any, hand: Bitboard, melds: Melds, unseen: Bitboard, seat_wind: int, round_wind: int
+) -> None:
+    """Fills in the last three `PROSPECTS`, for a hand that is tenpai or one from it."""
+    shanten, useful = acceptance_of(hand)
+    total = weights = 0.0
+    with_yaku = 0
+    while useful:
+        kind = lowest(useful)
+        useful &= useful - 1
+        live = copies(unseen, 1 << kind)
+        if not shanten:
+            # The han of a ron, without riichi or dora. A dead wait still counts a little.
+            han = score(hand, melds, kind, seat_wind, round_wind, OPEN_TANYAO)[0]
+            with_yaku += live * (han > 0)
+            total, weights = total + (live + 0.01) * han, weights + live + 0.01
+        elif live:
+            total += live * widest_after(plus(hand, 1 << kind), unseen)[0]
+            weights += live
+    mean = total / weights if weights else 0.0
+    numbers[_WAIT_AHEAD], numbers[_WAIT_AHEAD + 1] = mean * (shanten != 0), with_yaku
+    numbers[_WAIT_AHEAD + 2] = mean * (shanten == 0)
+
+
 @compiled
-def _prospects(planes: _Planes, facts: _Ints, numbers: _Floats) -> None:
-    fastest = np.ones(len(numbers) and facts[0].max() + 1, np.int64)
-    for row in range(len(numbers)):
-        melds, melded = melds_of(planes[1, row], planes[2, row])
-        hand, unseen = bitboard(planes[0, row]), bitboard(planes[3, row])
-        dora, honours = bitboard(planes[4, row]), bitboard(planes[5, row])
-        discarded = bitboard(planes[6, row])[0]
-        describe(numbers[row], hand, melds, melded, unseen, dora, honours, discarded, facts[1, row])
-        fastest[facts[0, row]] = min(fastest[facts[0, row]], int(numbers[row, 0]))
-    for row in range(len(numbers)):
-        if numbers[row, 0] != fastest[facts[0, row]]:
-            continue
-        hand, unseen = bitboard(planes[0, row]), bitboard(planes[3, row])
-        melds = melds_of(planes[1, row], planes[2, row])[0]
-        (shanten, useful), total, weights = acceptance_of(hand), 0.0, 0.0
-        while useful:
-            kind = lowest(useful)
-            useful &= useful - 1
-            live = copies(unseen, 1 << kind)
-            if not shanten:
-                # The han of a ron, without riichi or dora. A dead wait still counts a little.
-                han = score(hand, melds, kind, facts[2, row], facts[3, row], int(OPEN_TANYAO))[0]
-                numbers[row, _WAIT_AHEAD + 1] += live * (han > 0)
-                total, weights = total + (live + 0.01) * han, weights + live + 0.01
-            elif live:
-                total += live * widest_after(plus(hand, 1 << kind), unseen)[0]
-                weights += live
-        numbers[row, _WAIT_AHEAD + (0 if shanten else 2)] = total / weights if weights else 0
+def _prospects(planes: Planes, facts: Ints, only_fastest: bool, found: Ints, out: Floats) -> int:
+    count = 0
+    for row in range(planes.shape[1]):
+        hand, unseen = bitboard(planes[_COUNTS, row]), bitboard(planes[_UNSEEN, row])
+        if copies(hand, ALL) > 14:
+            raise MachiyomiError("the tables' hands are damaged; run `machiyomi extract` again")
+        melds, melded = melds_of(planes[_RUNS, row], planes[_SETS, row])
+        dora, honours = bitboard(planes[_DORA, row]), bitboard(planes[_HONOURS, row])
+        river = bitboard(planes[_DISCARDED, row])[0]
+        # A red five goes only when it is the last five.
+        lone_reds = bitboard(planes[_RED_KINDS, row])[0] & ~hand[1]
+        kinds, first, fastest = facts[3, row] & (hand[0] | 1 << KEEP), count, 1.0
+        if only_fastest:
+            kinds = kinds & spare_of(hand)[1] or kinds
+        while kinds:
+            bit = kinds & -kinds
+            kinds ^= bit
+            found[0, count], found[1, count] = row, lowest(bit)
+            rest, reds = minus(hand, bit), facts[0, row] - (lone_reds & bit != 0)
+            describe(out[count], rest, melds, melded, unseen, dora, honours, river | bit, reds)
+            fastest = min(fastest, out[count, 0])
+            count += 1
+        for index in range(first, count):
+            if out[index, 0] == fastest:
+                rest = minus(hand, 1 << found[1, index])
+                _look_ahead(out[index], rest, melds, unseen, facts[1, row], facts[2, row])
+            else:
+                out[index, _WAIT_AHEAD] = out[index, _WAIT_AHEAD + 1] = 0
+                out[index, _WAIT_AHEAD + 2] = 0
+    return count
+
+
+@compiled
+def _tenpai_prospects(planes: Planes, gone: Ints, found: Ints) -> None:
+    for row in range(planes.shape[1]):
+        hand, unseen = bitboard(planes[_COUNTS, row]), bitboard(planes[_UNSEEN, row])
+        for which in range(2):
+            shanten, useful = acceptance_of(minus(hand, 1 << gone[which, row]))
+            found[which, row] = useful * (shanten == 0)
+        rest, near = minus(hand, 1 << gone[0, row]), 0
+        for suit in range(3):
+            ranks = rest[0] & SUIT << 9 * suit
+            near |= (ranks << 1 | ranks << 2 | ranks >> 1 | ranks >> 2) & SUIT << 9 * suit
+        draws, width = (near | rest[0]) & unseen[0], copies(unseen, found[0, row])
+        while draws:
+            bit = draws & -draws
+            draws ^= bit
+            drawn = plus(rest, bit)
+            if shanten_of(drawn) == 0 and widest_after(drawn, unseen)[0] >= width + 2:
+                found[2, row] += copies(unseen, bit)

@@ -1,18 +1,29 @@
 """Public actions, expanded into arrays by kind for a batch of moments."""
 
-import math
+from typing import Annotated, TypeAlias
 
+import numba
 import numpy as np
 
-from machiyomi.features.arrays import KIND, WIDTH, Array, ranges
+from machiyomi.common.compiling import compiled
+from machiyomi.features.arrays import KIND, WIDTH, Array, Ints
 from machiyomi.features.facts import DISCARD, DORA
+from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import CallType
 from machiyomi.game.tiles import DORA_OF
 
 _DORA_OF = np.array(DORA_OF)
 _CHI, _PON, _DAIMINKAN, _KAKAN, _ANKAN = map(int, CallType)
-_RUN_TILES = sum(np.eye(WIDTH, k=offset, dtype=np.float32) for offset in range(3))
-_SET_TILES = np.array([0, 0, 3, 4, 4, 4], np.float32)
+
+# The layers of the three arrays that `_expand` fills.
+_DISCARDS, _RUNS, _MELDED, _FIRST, _LAST, _FROM_HAND, _RED_DISCARDED, _SETS, _RED_MELDED = range(9)
+_TEDASHI, _MELDS, _TURNS, _CHANGED, _OPEN, _RIICHI_TURN, _RIICHI_STEP = range(7)
+_CALL_TURN, _CALL_TYPE, _CALL_KIND, _RIICHI_KIND = range(7, 11)
+_DORA, _VISIBLE, _RED_VISIBLE = range(3)
+
+_Actions: TypeAlias = Annotated[Array, numba.int8[:, ::1]]
+_Layers: TypeAlias = Annotated[Array, numba.int16[:, :, ::1]]
+_KindLayers: TypeAlias = Annotated[Array, numba.int16[:, :, :, ::1]]
 
 
 class Public:
@@ -23,80 +34,96 @@ class Public:
     """
 
     def __init__(self, actions: Array, start: Array, step: Array, seat: Array) -> None:
-        size = len(step)
-        index = ranges(start, step)
-        row = np.arange(size).repeat(step)
-        at = index - start[row]
-        actor, type_, tile, turn, tsumogiri, riichi, low, red = actions[index].T.astype(np.intp)
-        turn = turn + 1
-        who = 4 * row + (actor - seat[row]) % 4
-        cell = WIDTH * who + low
-        by_kind, by_seat, shared = (size, 4, WIDTH), (size, 4), (size, WIDTH)
+        by_kind = np.zeros((9, len(step), 4, WIDTH), np.int16)
+        by_seat = np.zeros((11, len(step), 4), np.int16)
+        shared = np.zeros((3, len(step), WIDTH), np.int16)
+        by_seat[_CALL_KIND:] = -1
+        moments = np.array([start, step, seat], np.int64)
+        if not _expand(np.require(actions, np.int8, "CW"), moments, by_kind, by_seat, shared):
+            raise MachiyomiError("the tables' actions are damaged; run `machiyomi extract` again")
 
-        discard = (type_ == DISCARD).nonzero()[0]
-        cells, turns = cell[discard], turn[discard]
-        self.discards = _count(by_kind, cells)
-        self.turns = _last(by_seat, who[discard], turns)
-        self.first_turn = _last(by_kind, cells[::-1], turns[::-1])
-        self.last_step = _last(by_kind, cells, at[discard])
-        red_discard = discard[tile[discard] >= 34]
-        self.red_discarded = _last(by_kind, cell[red_discard], 1)
+        self.discards: Array = by_kind[_DISCARDS].astype(np.float32)
+        self.turns: Array = by_seat[_TURNS]
+        self.first_turn: Array = by_kind[_FIRST]
+        self.last_step: Array = by_kind[_LAST]
+        self.red_discarded: Array = by_kind[_RED_DISCARDED]
 
-        tedashi = discard[tsumogiri[discard] == 0]
-        self.tedashi = _count(by_seat, who[tedashi])
-        self.tedashi_turn = _last(by_kind, cell[tedashi], turn[tedashi])
+        self.tedashi: Array = by_seat[_TEDASHI].astype(np.float32)
+        self.tedashi_turn: Array = by_kind[_FROM_HAND]
         """When the kind last left the hand, as opposed to being drawn and thrown."""
-        self.changed_step = _last(by_seat, who[tedashi], at[tedashi])
+        self.changed_step: Array = by_seat[_CHANGED]
 
-        declared = riichi.nonzero()[0]
-        self.riichi_turn = _last(by_seat, who[declared], turn[declared])
-        self.riichi_step = _last(by_seat, who[declared], at[declared])
-        self.riichi_kind = _last(by_seat, who[declared], low[declared], -1)
+        self.riichi_turn: Array = by_seat[_RIICHI_TURN]
+        self.riichi_step: Array = by_seat[_RIICHI_STEP]
+        self.riichi_kind: Array = by_seat[_RIICHI_KIND]
 
-        meld = ((type_ != DISCARD) & (type_ != DORA)).nonzero()[0]
-        chi, set_ = meld[type_[meld] == _CHI], meld[type_[meld] != _CHI]
-        claim, red_meld = meld[type_[meld] <= _DAIMINKAN], meld[red[meld] != 0]
-        self.runs = _count(by_kind, cell[chi])
+        self.runs: Array = by_kind[_RUNS].astype(np.float32)
         """Chis, by lowest kind."""
-        self.sets = _last(by_kind, cell[set_], type_[set_])
+        self.sets: Array = by_kind[_SETS]
         """The `CallType` of a pon or kan."""
-        self.melds = _count(by_seat, who[meld[type_[meld] != _KAKAN]])
-        self.open = _last(by_seat, who[claim], 1)
-        self.melded = melded_tiles(self.runs, self.sets)
-        five = low[red_meld] // 9 * 9 + 4
-        self.red_melded = _last(by_kind, WIDTH * who[red_meld] + five, 1)
-        self.call_turn = _last(by_seat, who[meld], turn[meld])
+        self.melds: Array = by_seat[_MELDS].astype(np.float32)
+        self.open: Array = by_seat[_OPEN]
+        self.melded: Array = by_kind[_MELDED].astype(np.float32)
+        self.red_melded: Array = by_kind[_RED_MELDED]
+        self.call_turn: Array = by_seat[_CALL_TURN]
         """The turn of the discard that follows the latest call."""
-        self.call_kind = _last(by_seat, who[meld], KIND[tile[meld]], -1)
-        self.call_type = _last(by_seat, who[meld], type_[meld])
+        self.call_kind: Array = by_seat[_CALL_KIND]
+        self.call_type: Array = by_seat[_CALL_TYPE]
 
-        dora = (type_ == DORA).nonzero()[0]
-        self.dora = _count(shared, WIDTH * row[dora] + _DORA_OF[low[dora]])
-        claimed = _count(shared, WIDTH * row[claim] + KIND[tile[claim]])
-        indicators = _count(shared, WIDTH * row[dora] + low[dora])
-        self.visible = (self.discards + self.melded).sum(1) + indicators - claimed
-        red_shown = (tile >= 34).nonzero()[0]
-        shown = _last(shared, WIDTH * row[red_shown] + KIND[tile[red_shown]], 1)
-        self.red_visible = np.maximum(shown, self.red_melded.max(1))
+        self.dora: Array = shared[_DORA].astype(np.float32)
+        self.visible: Array = shared[_VISIBLE].astype(np.float32)
+        self.red_visible: Array = shared[_RED_VISIBLE]
 
 
-def melded_tiles(runs: Array, sets: Array) -> Array:
-    """Copies of each kind in these melds."""
-    copies: Array = runs @ _RUN_TILES + _SET_TILES.take(sets)
-    return copies
-
-
-def _count(shape: tuple[int, ...], cells: Array) -> Array:
-    if not len(cells):
-        return np.zeros(shape, np.float32)
-    return np.bincount(cells, minlength=math.prod(shape)).astype(np.float32).reshape(shape)
-
-
-def _last(shape: tuple[int, ...], cells: Array, values: Array | int, empty: int = 0) -> Array:
-    """Where a cell is named twice, the later value stays."""
-    placed = np.zeros(shape, np.int16)
-    if empty:
-        placed.fill(empty)
-    if len(cells):
-        placed.put(cells, values)
-    return placed
+@compiled
+def _expand(
+    actions: _Actions, moments: Ints, by_kind: _KindLayers, by_seat: _Layers, shared: _Layers
+) -> bool:
+    """False if an index is out of range, which compiled code would not otherwise notice."""
+    for row in range(moments.shape[1]):
+        start, steps = moments[0, row], moments[1, row]
+        if (start < 0) | (start + steps > actions.shape[0]):
+            return False
+        for step in range(steps):
+            at = start + step
+            who, type_ = actions[at, 0] - moments[2, row] & 3, actions[at, 1]
+            tile, turn, low = actions[at, 2], actions[at, 3] + 1, actions[at, 6]
+            if (tile < 0) | (tile > 36) | (low < 0) | (low > 33):
+                return False
+            kind = KIND[tile]
+            shared[_RED_VISIBLE, row, kind] |= tile != kind
+            if type_ == DORA:
+                shared[_DORA, row, _DORA_OF[low]] += 1
+                shared[_VISIBLE, row, low] += 1
+            elif type_ == DISCARD:
+                shared[_VISIBLE, row, low] += 1
+                by_kind[_DISCARDS, row, who, low] += 1
+                by_kind[_LAST, row, who, low], by_seat[_TURNS, row, who] = step, turn
+                by_kind[_RED_DISCARDED, row, who, low] |= tile != kind
+                if not by_kind[_FIRST, row, who, low]:
+                    by_kind[_FIRST, row, who, low] = turn
+                if not actions[at, 4]:
+                    by_seat[_TEDASHI, row, who] += 1
+                    by_kind[_FROM_HAND, row, who, low], by_seat[_CHANGED, row, who] = turn, step
+                if actions[at, 5]:
+                    by_seat[_RIICHI_TURN, row, who], by_seat[_RIICHI_STEP, row, who] = turn, step
+                    by_seat[_RIICHI_KIND, row, who] = low
+            else:
+                is_run = type_ == _CHI
+                for copy in range(1 if type_ == _KAKAN else 3 + (type_ > _PON)):
+                    by_kind[_MELDED, row, who, low + is_run * copy] += 1
+                    shared[_VISIBLE, row, low + is_run * copy] += 1
+                if is_run:
+                    by_kind[_RUNS, row, who, low] += 1
+                else:
+                    by_kind[_SETS, row, who, low] = type_
+                if type_ <= _DAIMINKAN:  # The claimed tile was already counted in the river.
+                    shared[_VISIBLE, row, kind] -= 1
+                    by_seat[_OPEN, row, who] = 1
+                if actions[at, 7]:
+                    five = low // 9 * 9 + 4
+                    by_kind[_RED_MELDED, row, who, five] = shared[_RED_VISIBLE, row, five] = 1
+                by_seat[_MELDS, row, who] += type_ != _KAKAN
+                by_seat[_CALL_TURN, row, who], by_seat[_CALL_TYPE, row, who] = turn, type_
+                by_seat[_CALL_KIND, row, who] = kind
+    return True
