@@ -5,13 +5,14 @@ together. Every model meets the same resamples, which makes differences paired.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from machiyomi.features.arrays import Array
 
-GROUPS, RESAMPLES = 200, 1000
+GROUPS, RESAMPLES, BANDS = 200, 1000, 12
 _BINS, _LOWEST, _HIGHEST = 1200, -15, 9
 """Scores are binned by logit, in steps of 0.02; that moves an AUC by under 0.0001."""
 _SURE = 1e-7
@@ -24,7 +25,11 @@ class Tally:
         self.sums: dict[tuple[str, ...], Array] = {}
 
     def add(self, key: tuple[str, ...], values: Array) -> None:
-        self.sums[key] = self.sums[key] + values if key in self.sums else values
+        """`values` may be kept, and added to later."""
+        if key in self.sums:
+            self.sums[key] += values
+        else:
+            self.sums[key] = values
 
     def merge(self, other: "Tally") -> None:
         for key, values in other.sums.items():
@@ -32,7 +37,7 @@ class Tally:
 
     def mean(self, task: str, model: str, metric: str, group: Array, values: Array) -> None:
         totals = np.bincount(group, values, GROUPS), np.bincount(group, minlength=GROUPS)
-        self.add((task, model, metric), np.column_stack(totals))
+        self.add((task, model, metric), np.column_stack(totals).astype(float))
 
     def chances(self, task: str, model: str, group: Array, chance: Array, label: Array) -> None:
         """Predictions of a yes or no: gives log loss, AUC, PR-AUC and calibration."""
@@ -44,7 +49,13 @@ class Tally:
         if key not in self.sums:
             self.sums[key] = np.zeros((GROUPS, 2, _BINS), np.int32)
         np.add.at(self.sums[key].reshape(-1), (2 * group + label) * _BINS + bin_, np.int32(1))
-        self.add((task, model, "predicted"), np.bincount(bin_, chance, _BINS))
+        self.add((task, model, "predicted"), np.bincount(bin_, chance, _BINS).astype(float))
+
+    def bands(self, task: str, group: Array, band: Array, expected: Array, label: Array) -> None:
+        """Predictions of a number, each in one of `BANDS`: gives their calibration."""
+        cells = group * BANDS + band
+        sums = [np.bincount(cells, each, GROUPS * BANDS) for each in (None, expected, label)]
+        self.add((task, "bands"), np.reshape(sums, (3, GROUPS, BANDS)).astype(float))
 
     def summary(self, subject: str) -> dict[str, Any]:
         """By task: each model's metrics, and those of `subject` minus each other model's."""
@@ -54,17 +65,18 @@ class Tally:
         tasks: dict[str, Any] = defaultdict(dict)
         with np.errstate(divide="ignore", invalid="ignore"):
             for key, sums in self.sums.items():
+                if key[1:] == ("bands",):
+                    tasks[key[0]]["calibration"] = list(_bands(sums, weights))
                 if len(key) != 3 or key[2] == "predicted" or not sums.any():
                     continue
                 task, model, metric = key
                 if metric == "counts":
-                    samples[task][model] |= _ranking(np.tensordot(weights, sums, 1))
+                    samples[task][model] |= _ranking(sums, weights)
                     if model == subject:
-                        tasks[task] |= _calibration(
-                            sums, self.sums[task, model, "predicted"], draws
-                        )
+                        predicted = self.sums[task, model, "predicted"]
+                        tasks[task] |= _calibration(sums, predicted, weights)
                 else:
-                    total, count = (weights @ sums).T
+                    total, count = (_resamples(weights, sums[:, 1]) @ sums).T
                     samples[task][model][metric] = total / count
                     size = "positions" if metric == "safest" else "rows"
                     tasks[task].setdefault(size, int(count[0]))
@@ -84,8 +96,15 @@ class Tally:
         return dict(tasks)
 
 
-def _ranking(counts: Array) -> dict[str, Array]:
-    """`counts` is (resamples, label, bin)."""
+def _resamples(weights: Array, rows: Array) -> Array:
+    """Only the real sample if all `rows` are in one group: one game cannot tell how games vary."""
+    return weights if np.count_nonzero(rows) > 1 else weights[:1]
+
+
+def _ranking(counts: Array, weights: Array) -> dict[str, Array]:
+    """`counts` is (group, label, bin)."""
+    weights = _resamples(weights, counts.sum((1, 2)))
+    counts = np.tensordot(weights, counts[..., counts.any((0, 1))], 1)
     no, yes = counts[:, 0, ::-1], counts[:, 1, ::-1]
     found, alarms = yes.cumsum(1), no.cumsum(1)
     precision = found / np.maximum(found + alarms, 1)
@@ -95,13 +114,13 @@ def _ranking(counts: Array) -> dict[str, Array]:
     }
 
 
-def _calibration(counts: Array, predicted: Array, draws: Array) -> dict[str, Any]:
+def _calibration(counts: Array, predicted: Array, weights: Array) -> dict[str, Any]:
     rows = counts.sum((0, 1))
     decile = np.minimum(10 * (rows.cumsum() - rows / 2) // rows.sum(), 9)
     deciles = []
     for members in (decile == each for each in np.unique(decile[rows > 0])):
         by_group = counts[..., members].sum(2)
-        no, yes = np.vstack([by_group.sum(0), draws @ by_group]).T
+        no, yes = (_resamples(weights, by_group.sum(1)) @ by_group).T
         deciles.append(
             {
                 "rows": int(no[0] + yes[0]),
@@ -113,10 +132,23 @@ def _calibration(counts: Array, predicted: Array, draws: Array) -> dict[str, Any
     return {"positive": float(counts[:, 1].sum() / rows.sum()), "calibration": deciles}
 
 
+def _bands(sums: Array, weights: Array) -> Iterator[dict[str, Any]]:
+    for rows, predicted, observed in sums.transpose(2, 0, 1):
+        if rows.any():
+            drawn = _resamples(weights, rows)
+            yield {
+                "rows": int(rows.sum()),
+                "predicted": float(predicted.sum() / rows.sum()),
+                "observed": _estimate(drawn @ observed / (drawn @ rows)),
+            }
+
+
 def _estimate(samples: Array) -> Estimate:
     """The first sample is the real one. All are None where the metric is undefined."""
     resamples = samples[1:][np.isfinite(samples[1:])]
-    if not np.isfinite(samples[0]) or not len(resamples):
+    if not np.isfinite(samples[0]):
         return {"value": None, "low": None, "high": None}
+    if not len(resamples):
+        return {"value": round(samples[0], 6), "low": None, "high": None}
     low, high = np.percentile(resamples, [2.5, 97.5])
     return {"value": round(samples[0], 6), "low": round(low, 6), "high": round(high, 6)}

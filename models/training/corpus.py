@@ -3,16 +3,45 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from machiyomi.common.errors import MachiyomiError
+from machiyomi.features.arrays import Array
 from machiyomi.features.tables.shards import Shard, read_table, shard_names
 from machiyomi.models.settings import PARTS, Split
 
 _FEWEST_GAMES = 2
+_GAMES_A_PIECE = 100
+
+
+class Piece(NamedTuple):
+    """Some games of one shard. Work that goes piece by piece needs the same memory for any corpus."""
+
+    folder: Path
+    name: str
+    buckets: range
+    games: Array
+
+    def read(self) -> Shard:
+        return Shard(self.folder, self.name, self.buckets)
+
+
+def pieces_of(folder: Path, buckets: range) -> list[Piece]:
+    """The games in those buckets, about a hundred at a time."""
+    found = []
+    for name in shard_names(folder):
+        games = Shard(folder, name, buckets).games
+        count = -(-len(games) // _GAMES_A_PIECE)
+        edges = np.linspace(buckets.start, buckets.stop, count + 1).round().astype(int).tolist()
+        for start, stop in pairwise(edges):
+            ids = games["game"][(games["bucket"] >= start) & (games["bucket"] < stop)]
+            if len(ids):
+                found.append(Piece(folder, name, range(start, stop), np.sort(ids)))
+    return found
 
 
 @dataclass(frozen=True)
