@@ -1,26 +1,23 @@
 """The agents that a match can seat, from their names on the command line."""
 
+import os
 import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
 from machiyomi.agent.interface import Agent
 from machiyomi.agent.levels import Level, check_options, make_agent
-from machiyomi.arena.play import AgentPlayer, Player
-from machiyomi.arena.process import ProcessPlayer
+from machiyomi.arena.process import ProcessPlayer, ProgramAgent
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Move
-from machiyomi.game.seat import Seat
 
 _NO_DEFENCE = ":no-defence"
 _SEARCH = re.compile(r"(?:(.+\.(?i:zip)):)?search(?::(?:(\d+)|(\d*\.?\d+)s))?")
-Choices = dict[tuple[object, ...], Move]
+_IN_WINDOWS_PATH = re.compile(r"""(?<![^\s"'=])\\\\(?=\w)|(?<!\\)\\(?=[\w.{])""")
 
 
 @dataclass(frozen=True)
@@ -32,34 +29,52 @@ class BuiltIn:
     iterations: int | None = None
     seconds: float | None = None
 
-    def checksum(self) -> str | None:
+    def bundle_path(self) -> Path | None:
         if self.level not in (Level.STANDARD, Level.SEARCH):
             return None
         from machiyomi.agent.bundle import PACKAGED
 
-        return _checksum(self.bundle or PACKAGED)
+        return self.bundle or PACKAGED
 
-    @contextmanager
-    def player(self, seed: int, timeout: float, choices: Choices) -> Iterator[Player]:
+    def checksum(self) -> str | None:
+        return _checksum(self.bundle_path())
+
+    def shared_agent(self) -> Agent | None:
+        """One for all games and seats, if its moves depend on nothing but the position."""
+        return self._agent(0) if self.level in (Level.GREEDY, Level.STANDARD) else None
+
+    def agent(self, seed: int, timeout: float) -> AbstractContextManager[Agent]:
+        return nullcontext(self._agent(seed))
+
+    def _agent(self, seed: int) -> Agent:
         iterations, seconds = self.iterations, self.seconds
-        agent = make_agent(
+        return make_agent(
             self.level, self.bundle, self.defence, seed, iterations=iterations, seconds=seconds
         )
-        yield AgentPlayer(_Remembering(agent, choices) if self.level is Level.STANDARD else agent)
 
 
 @dataclass(frozen=True)
 class Program:
     name: str
     command: tuple[str, ...]
+    """Empty for a Python class, which whoever plays it runs on their own interpreter."""
     batched: bool = True
     source: Path | None = None
+    folder: Path = field(default_factory=Path.cwd)
+
+    def bundle_path(self) -> None:
+        return None
 
     def checksum(self) -> str | None:
-        return _checksum(self.source) if self.source else None
+        return _checksum(self.source)
 
-    def player(self, seed: int, timeout: float, choices: Choices) -> closing[ProcessPlayer]:
-        return closing(ProcessPlayer(self.command, timeout, self.batched))
+    def shared_agent(self) -> None:
+        return None
+
+    def agent(self, seed: int, timeout: float) -> AbstractContextManager[Agent]:
+        # -P: a user's folder must not shadow the modules that the host itself imports.
+        command = self.command or (sys.executable, "-Pm", "machiyomi.arena.host", self.name)
+        return closing(ProgramAgent(ProcessPlayer(command, timeout, self.batched, self.folder)))
 
 
 Entrant = BuiltIn | Program
@@ -84,8 +99,7 @@ def parse_entrant(name: str) -> Entrant:
     module, _, class_name = name.rpartition(":")
     if module and class_name.isidentifier():
         source = _file(name, module) if module.endswith(".py") else None
-        # -P: a user's folder must not shadow the modules that the host itself imports.
-        return Program(name, (sys.executable, "-Pm", "machiyomi.arena.host", name), True, source)
+        return Program(name, (), True, source)
     raise MachiyomiError(
         f"{name!r} is not an agent: use random, greedy, standard[{_NO_DEFENCE}], "
         f"BUNDLE.zip[{_NO_DEFENCE}], [BUNDLE.zip:]search[:2000|:0.5s], "
@@ -104,28 +118,23 @@ def play_alike(first: Entrant, second: Entrant) -> bool:
     )
 
 
-class _Remembering:
-    """The four games of a deal run alike until the challenger does something that the field would
-    not, so a costly agent meets many positions more than once."""
+def gain_from_batches(*entrants: Entrant) -> bool:
+    """Whether playing many deals at once is faster, and starts no more programs or searches."""
+    levels = {each.level if isinstance(each, BuiltIn) else None for each in entrants}
+    return Level.STANDARD in levels and levels.isdisjoint({None, Level.SEARCH})
 
-    def __init__(self, agent: Agent, choices: Choices) -> None:
-        self._agent, self._choices = agent, choices
 
-    def choose(self, seat: Seat, moves: Sequence[Move]) -> Move:
-        if len(moves) == 1:
-            return moves[0]
-        table = seat.table
-        # Within a deal, round and honba fix the wall, and so the hands.
-        hand = table.round, table.honba, table.sticks, *table.scores
-        position = (*hand, seat.index, table.declaring, *table.riichi_turn, *table.history, *moves)
-        if (choice := self._choices.get(position)) is None:
-            choice = self._choices[position] = self._agent.choose(seat, moves)
-        return choice
+def split_command(text: str, windows: bool = os.name == "nt") -> list[str]:
+    """As a POSIX shell would, but for backslashes. On Windows they escape nothing, and elsewhere
+    those that look like the separators of a Windows path are kept."""
+    separators = re.compile(r"\\") if windows else _IN_WINDOWS_PATH
+    hidden = separators.sub(lambda found: "\0" * len(found[0]), text)
+    return [word.replace("\0", "\\") for word in shlex.split(hidden)]
 
 
 def _command(name: str, text: str) -> tuple[str, ...]:
     try:
-        words = shlex.split(text)
+        words = split_command(text)
     except ValueError as error:
         raise MachiyomiError(f"{name}: {error}") from error
     if not words or not shutil.which(words[0]):
@@ -136,8 +145,8 @@ def _command(name: str, text: str) -> tuple[str, ...]:
 def _file(name: str, path: str) -> Path:
     if not Path(path).is_file():
         raise MachiyomiError(f"{name}: no such file")
-    return Path(path)
+    return Path(path).absolute()
 
 
-def _checksum(path: Path) -> str:
-    return sha256(path.read_bytes()).hexdigest()
+def _checksum(path: Path | None) -> str | None:
+    return path and sha256(path.read_bytes()).hexdigest()

@@ -1,12 +1,12 @@
 """Advances many games together, so that each agent decides for all of them in one batch."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from machiyomi.agent.interface import Agent, choose_batch
-from machiyomi.game.engine import Engine, HandEngine
+from machiyomi.agent.interface import Agent, Decision, choose_batch
+from machiyomi.game.engine import Engine, HandEngine, IllegalMoveError
 from machiyomi.game.events import Move
 
 WIDTH = 256
@@ -22,10 +22,20 @@ class Seating(Generic[E]):
     agents: Sequence[Agent]
     tag: Any = None
     """The caller's own, to tell the games apart."""
+    line: Hashable = None
+    """Games that start in one position, with batch agents in every seat, may be given one value.
+    For as long as they run alike, an agent is then asked once for all of them."""
 
     @property
     def hand(self) -> HandEngine:
         return self.engine.hand if isinstance(self.engine, Engine) else self.engine
+
+
+class Failure(NamedTuple):
+    """What a seat's agent raised, or the `IllegalMoveError` of its move."""
+
+    seat: int
+    error: Exception
 
 
 Watcher: TypeAlias = Callable[[Agent, Sequence[tuple[Seating[E], int]], Sequence[Move]], object]
@@ -43,29 +53,79 @@ def play_together(
     queue = iter(seatings)
     playing: list[Seating[E]] = []
     while playing := playing + list(islice(queue, width - len(playing))):
-        advance(playing, watch)
+        for failure in advance(playing, watch).values():
+            raise failure.error
         yield from (seating for seating in playing if not seating.hand.moves)
         playing = [seating for seating in playing if seating.hand.moves]
 
 
-def advance(seatings: Sequence[Seating[E]], watch: Watcher[E] | None = None) -> None:
-    """One step of each game."""
-    chosen: dict[Seating[E], dict[int, Move]] = {}
-    batches: dict[int, list[tuple[Seating[E], int]]] = {}
+def advance(
+    seatings: Sequence[Seating[E]], watch: Watcher[E] | None = None
+) -> dict[Seating[E], Failure]:
+    """One step of each game, but for those in which an agent fails."""
+    asked: dict[Seating[E], list[tuple[int, list[Move | Exception], int]]] = {}
+    batches: dict[int, _Batch[E]] = {}
     for seating in seatings:
-        chosen[seating] = {}
+        asked[seating] = questions = []
         for seat in _unforced(seating):
-            batches.setdefault(id(seating.agents[seat]), []).append((seating, seat))
+            agent = seating.agents[seat]
+            batch = batches.get(id(agent)) or batches.setdefault(id(agent), _Batch(agent))
+            questions.append((seat, batch.answers, batch.add(seating, seat)))
     for batch in batches.values():
-        agent = batch[0][0].agents[batch[0][1]]
-        hands = [(seating.hand, seat) for seating, seat in batch]
-        moves = choose_batch(agent, [(hand.seats[seat], hand.moves[seat]) for hand, seat in hands])
-        if watch:
-            watch(agent, batch, moves)
-        for (seating, seat), move in zip(batch, moves, strict=True):
-            chosen[seating][seat] = move
-    for seating, choices in chosen.items():
-        seating.engine.step(choices)
+        batch.ask(watch)
+    failures, lines = {}, dict[Hashable, list[Seating[E]]]()
+    for seating, questions in asked.items():
+        chosen: dict[int, Any] = {seat: answers[row] for seat, answers, row in questions}
+        try:
+            seating.engine.step(chosen)
+        except IllegalMoveError as error:
+            cause = error.move if isinstance(error.move, Exception) else error
+            failures[seating] = Failure(error.seat, cause)
+        else:
+            if seating.line is not None:
+                lines.setdefault((seating.line, *chosen.values()), []).append(seating)
+    for alike in lines.values():
+        for seating in alike:
+            seating.line = alike[0] if len(alike) > 1 else None
+    return failures
+
+
+class _Batch(Generic[E]):
+    def __init__(self, agent: Agent) -> None:
+        self.answers: list[Move | Exception] = []
+        self._agent = agent
+        self._seats: list[tuple[Seating[E], int]] = []
+        self._rows: dict[tuple[Hashable, int], int] = {}
+
+    def add(self, seating: Seating[E], seat: int) -> int:
+        """Returns where in `answers` the seat's will be."""
+        row = new = len(self._seats)
+        if seating.line is not None:
+            row = self._rows.setdefault((seating.line, seat), new)
+        if row == new:
+            self._seats.append((seating, seat))
+        return row
+
+    def ask(self, watch: Watcher[E] | None) -> None:
+        hands = [(seating.hand, seat) for seating, seat in self._seats]
+        decisions = [(hand.seats[seat], hand.moves[seat]) for hand, seat in hands]
+        try:
+            moves = choose_batch(self._agent, decisions)
+        except Exception as error:
+            # Asking again one at a time spares the games that were not the cause.
+            self.answers += map(self._alone, decisions) if len(decisions) > 1 else [error]
+            if not any(isinstance(answer, Exception) for answer in self.answers):
+                raise
+        else:
+            self.answers += moves
+            if watch:
+                watch(self._agent, self._seats, moves)
+
+    def _alone(self, decision: Decision) -> Move | Exception:
+        try:
+            return self._agent.choose(*decision)
+        except Exception as error:
+            return error
 
 
 def _unforced(seating: Seating[E]) -> Iterable[int]:

@@ -1,21 +1,23 @@
-"""One challenger against three of the field, each deal played from all four seats."""
+"""A match: deals shared out among workers, and kept in a folder as they end."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice, tee
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from machiyomi.arena import results
-from machiyomi.arena.entrants import Choices, Entrant, play_alike
-from machiyomi.arena.play import Player, play_out
-from machiyomi.arena.process import BotError
+from machiyomi.arena.deals import Fault, Pairing, play_deals
+from machiyomi.arena.entrants import gain_from_batches
+from machiyomi.arena.results import Outcome, Settings
+from machiyomi.arena.sequential import SequentialTest
 from machiyomi.common.files import write_text
 from machiyomi.common.progress import progress
-from machiyomi.game.engine import Engine, IllegalMoveError
-from machiyomi.game.errors import IllegalEventError, MachiyomiError
-from machiyomi.game.events import SEATS, Event, Move, Rules, Scores
+from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.record import Game
@@ -23,110 +25,138 @@ from machiyomi.game.record import Game
 log = logging.getLogger(__name__)
 FAULTS_IN_A_ROW = 3
 """So many void deals stop a match, since a broken bot would void them all."""
-Mapper = Callable[[Callable[[int], str | None], Iterable[int]], Iterator[str | None]]
+BATCH = 64
+"""Deals in play at once, where the agents gain from batches."""
+_SHORT_TASK = 16
 
 
 class FaultError(MachiyomiError):
-    """Why a deal is void, with the name of whoever is to blame."""
+    """A match that was stopped by its agents' faults."""
+
+
+class Workers(NamedTuple):
+    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+    """Keeps the order of its tasks."""
+    jobs: int
+    remote: bool = False
+    """They may not see the match's folder."""
+
+
+@dataclass
+class _Played:
+    deal: int
+    outcomes: list[Outcome]
+    logs: dict[str, str]
+    """By path within the match's folder."""
+    fault: Fault | None = None
+    stored: bool = False
+
+    def store(self, folder: Path) -> None:
+        if not (self.stored or self.fault):
+            for name, text in self.logs.items():
+                write_text(folder / name, text)
+            results.save_deal(folder, self.deal, self.outcomes)
+            self.logs, self.stored = {}, True
 
 
 @dataclass(frozen=True)
 class Match:
-    challenger: Entrant
-    field: Entrant
+    pairing: Pairing
     folder: Path
-    seed: int = 0
-    winds: int = 2
-    timeout: float = 30
-    """Seconds for an answer from a program or a Python class."""
     save_games: bool = True
+    batch: int | None = None
+    """Deals that each worker plays at once."""
 
-    def play(self, deals: int, mapper: Mapper = map) -> int:
-        """Play those of the first `deals` that the folder lacks. Returns how many were void."""
-        names = self.challenger.name, self.field.name
-        checksums = self.challenger.checksum(), self.field.checksum()
-        settings = results.Settings(*names, self.seed, self.winds, *checksums)
-        played = results.open_match(self.folder, settings)
-        missing = [deal for deal in range(deals) if deal not in played]
-        if played and missing:
-            log.info("%s holds %d deals; playing %d more", self.folder, len(played), len(missing))
+    def play(
+        self, deals: int, workers: Workers | None = None, until: SequentialTest | None = None
+    ) -> int:
+        """Play those of the first `deals` that the folder lacks. Returns how many were void.
+
+        `until` is given the deals in order, and none is kept past the one that decides it.
+        """
+        settings = self._settings()
+        stored = results.open_match(self.folder, settings)
+        count = deals - sum(deal < deals for deal in stored)
+        if stored and count and not until:
+            log.info("%s holds %d deals; playing %d more", self.folder, len(stored), count)
+        missing = (deal for deal in range(deals) if deal not in stored)
+        at_once = not (until or (workers and workers.remote))
         void = in_a_row = 0
-        for fault in progress(mapper(self.play_deal, missing), "deals played", len(missing)):
-            in_a_row = in_a_row + 1 if fault else 0
-            if fault:
-                void += 1
-                results.save_fault(self.folder, fault)
-                if in_a_row == FAULTS_IN_A_ROW:
-                    raise FaultError(f"stopped after {in_a_row} void deals in a row: {fault}")
-                log.warning("%s", fault)
+        with closing(self._shared_out(settings, missing, count, workers, at_once)) as stream:
+            new = progress(stream, "deals played", None if until else count)
+            for deal in range(deals):
+                if deal not in stored:
+                    played = next(new)
+                    in_a_row = in_a_row + 1 if played.fault else 0
+                    if played.fault:
+                        void += 1
+                        self._report(played.fault, in_a_row)
+                        continue
+                    played.store(self.folder)
+                    stored[deal] = played.outcomes
+                if until and until.add(results.rank_gain(stored[deal])):
+                    break
         return void
 
-    def play_deal(self, deal: int) -> str | None:
-        """Play and store a deal, or else return why it is void."""
-        games = []
-        with ExitStack() as stack:
-            # Fresh players for each deal, so that no result depends on what was played before.
-            challenger, *field = self._players(deal, stack)
-            for seat in (0,) if play_alike(self.challenger, self.field) else SEATS:
-                try:
-                    games.append(self._game(deal, [*field[:seat], challenger, *field[seat:]]))
-                except FaultError as fault:
-                    return f"deal {deal}, challenger in seat {seat}: {fault}"
+    def _report(self, fault: Fault, in_a_row: int) -> None:
+        write_text(self.folder / fault.path, fault.record)
+        line = f"{fault.report}; the game so far is in {self.folder / fault.path}"
+        results.save_fault(self.folder, line)
+        if in_a_row == FAULTS_IN_A_ROW:
+            raise FaultError(f"stopped after {in_a_row} void deals in a row: {line}")
+        log.warning("%s", line)
+
+    def _shared_out(
+        self,
+        settings: Settings,
+        deals: Iterator[int],
+        count: int,
+        workers: Workers | None,
+        store: bool,
+    ) -> Generator[_Played, None, None]:
+        batches = gain_from_batches(self.pairing.challenger, self.pairing.field)
+        width = self.batch or (BATCH if batches else 1)
+        if workers is None:
+            yield from self._in_order(deals, width, store)
+            return
+        # A task's last games play on in small batches, so tasks are few and of one size.
+        # Those that store nothing until they end are short.
+        most = 2 * width if store and width > 1 else self.batch or min(width, _SHORT_TASK)
+        size = math.ceil(count / workers.jobs / math.ceil(count / workers.jobs / most))
+        tasks = iter(lambda: list(islice(deals, size)), [])
+        for batch in workers.map(partial(self._task, settings, width, store), tasks):
+            yield from batch
+
+    def _task(
+        self, settings: Settings, width: int, store: bool, deals: Sequence[int]
+    ) -> list[_Played]:
+        if self._settings() != settings:
+            raise MachiyomiError("a worker's copy of a bundle or class is not the match's")
+        return list(self._in_order(deals, width, store))
+
+    def _in_order(self, deals: Iterable[int], width: int, store: bool) -> Iterator[_Played]:
+        starting, due = tee(deals)
+        ended: dict[int, _Played] = {}
+        with closing(play_deals(self.pairing, starting, width)) as stream:
+            for deal in due:
+                while deal not in ended:
+                    played = self._played(*next(stream))
+                    ended[played.deal] = played
+                    if store:
+                        played.store(self.folder)
+                yield ended.pop(deal)
+
+    def _played(self, deal: int, games: list[Game] | Fault) -> _Played:
+        if isinstance(games, Fault):
+            return _Played(deal, [], {}, games)
+        logs = {}
         for seat, game in enumerate(games if self.save_games else ()):
-            write_text(self.folder / "mjlog" / f"{deal:06}-{seat}.xml", write_mjlog(game))
-            write_text(self.folder / "mjai" / f"{deal:06}-{seat}.mjson", write_mjai(game))
-        results.save_deal(self.folder, deal, [results.outcome_of(game) for game in games])
-        return None
+            logs[f"mjlog/{deal:06}-{seat}.xml"] = write_mjlog(game)
+            logs[f"mjai/{deal:06}-{seat}.mjson"] = write_mjai(game)
+        return _Played(deal, [results.outcome_of(game) for game in games], logs)
 
-    def _players(self, deal: int, stack: ExitStack) -> Iterator["_Named"]:
-        challenger_choices: Choices = {}
-        field_choices: Choices = {}
-        challenger = "challenger", self.challenger, challenger_choices
-        field = "field", self.field, field_choices
-        for index, (role, entrant, choices) in enumerate((challenger, field, field, field)):
-            seed = 4 * self._deal_seed(deal) + index
-            player = stack.enter_context(entrant.player(seed, self.timeout, choices))
-            yield _Named(player, f"{role} {entrant.name}")
-
-    def _game(self, deal: int, players: list["_Named"]) -> Game:
-        engine = Engine(self._deal_seed(deal), Rules(winds=self.winds))
-        try:
-            play_out(engine, players)
-        except IllegalMoveError as error:
-            raise FaultError(f"{players[error.seat].name} broke the rules: {error}") from error
-        except IllegalEventError as error:
-            raise FaultError(f"riichienv and the replay disagree: {error}") from error
-        return engine.game([player.name for player in players])
-
-    def _deal_seed(self, deal: int) -> int:
-        return self.seed << 32 | deal
-
-
-@dataclass(frozen=True)
-class _Named:
-    """A player whose every failure carries its name."""
-
-    player: Player
-    name: str
-
-    def start(self, seat: int, rules: Rules) -> None:
-        self._call(self.player.start, seat, rules)
-
-    def see(self, event: Event) -> None:
-        self._call(self.player.see, event)
-
-    def move(self) -> Move:
-        move: Move = self._call(self.player.move)
-        return move
-
-    def finish(self, scores: Scores) -> None:
-        self._call(self.player.finish, scores)
-
-    def _call(self, method: Callable[..., Any], *arguments: object) -> Any:
-        try:
-            return method(*arguments)
-        except BotError as error:
-            raise FaultError(f"{self.name} {error}") from error
-        except Exception as error:
-            log.exception("%s crashed", self.name)
-            raise FaultError(f"{self.name} crashed: {type(error).__name__}: {error}") from error
+    def _settings(self) -> Settings:
+        pairing = self.pairing
+        names = pairing.challenger.name, pairing.field.name
+        checksums = pairing.challenger.checksum(), pairing.field.checksum()
+        return Settings(*names, pairing.seed, pairing.winds, *checksums)

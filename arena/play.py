@@ -10,7 +10,7 @@ from machiyomi.game.record import Game
 from machiyomi.game.view import View, masked
 
 
-class Player(Protocol):
+class Participant(Protocol):
     """Whatever takes a seat, for one game after another. Its events are masked."""
 
     def start(self, seat: int, rules: Rules) -> None: ...
@@ -55,7 +55,7 @@ def play_game(
     return engine.game(names)
 
 
-def play_out(engine: Engine, players: Sequence[Player]) -> None:
+def play_out(engine: Engine, players: Sequence[Participant]) -> None:
     if len(players) != 4:
         raise ValueError(f"a game needs four players, not {len(players)}")
     for seat, player in enumerate(players):

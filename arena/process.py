@@ -9,11 +9,15 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
+from machiyomi.arena.faults import why_illegal
+from machiyomi.game.engine import Engine
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.events import Deal, Discard, Event, Move, NoWin, Pass, Reason, Rules, Scores
 from machiyomi.game.formats.mjai import Message, read_event, read_line, write_event, write_rules
-from machiyomi.game.view import View
+from machiyomi.game.seat import Seat
+from machiyomi.game.view import View, masked
 
 START_SECONDS = 60
 """Added to the first answer's time, for loading a model."""
@@ -32,8 +36,15 @@ class ProcessPlayer:
     A command with `{seat}` in it is started anew for each game. `close` it when done.
     """
 
-    def __init__(self, command: Sequence[str], timeout: float, batched: bool = True) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        timeout: float,
+        batched: bool = True,
+        folder: Path | None = None,
+    ) -> None:
         self._command = command
+        self._folder = folder
         self._timeout = timeout
         self._batched = batched
         self._process: _Process | None = None
@@ -42,7 +53,8 @@ class ProcessPlayer:
         if any(_SEAT in word for word in self._command):
             self.close()
         if self._process is None:
-            self._process = _Process([word.replace(_SEAT, str(seat)) for word in self._command])
+            command = [word.replace(_SEAT, str(seat)) for word in self._command]
+            self._process = _Process(command, self._folder)
         self._view = View(seat, rules)
         names = [f"seat {each}" for each in range(4)]
         self._unsent = [{"type": "start_game", "id": seat, "names": names, **write_rules(rules)}]
@@ -71,7 +83,10 @@ class ProcessPlayer:
         for each in meant:
             if each in legal and (type(each) is not Pass or answer["type"] == "none"):
                 return legal[legal.index(each)]
-        raise BotError(f"made the illegal move {line.strip()[:200]}")
+        assert self._view.seat
+        unknown = type(move) is Pass and answer["type"] != "none"
+        why = why_illegal(self._view.seat, None if unknown else meant[0])
+        raise BotError(f"made the illegal move {line.strip()[:200]}: {why}")
 
     def finish(self, scores: Scores) -> None:
         self._unsent.append({"type": "end_kyoku"})
@@ -104,14 +119,45 @@ class ProcessPlayer:
         return line
 
 
+class ProgramAgent:
+    """A `ProcessPlayer` at an engine. It is told what has happened whenever it is asked to move."""
+
+    def __init__(self, player: ProcessPlayer) -> None:
+        self._player = player
+
+    def sit(self, engine: Engine, seat: int) -> None:
+        self._engine, self._seat, self._told = engine, seat, 0
+
+    def choose(self, seat: Seat, moves: Sequence[Move]) -> Move:
+        self._catch_up()
+        return self._player.move()
+
+    def leave(self) -> None:
+        assert self._engine.final_scores
+        self._catch_up()
+        self._player.finish(self._engine.final_scores)
+
+    def close(self) -> None:
+        self._player.close()
+
+    def _catch_up(self) -> None:
+        if not self._told:
+            self._player.start(self._seat, self._engine.rules)
+        for event in self._engine.events(self._told):
+            self._told += 1
+            self._player.see(masked(event, self._seat))
+
+
 class _Process:
     """A thread does the talking, since a write to a stalled bot blocks just as a read does."""
 
-    def __init__(self, command: Sequence[str]) -> None:
+    def __init__(self, command: Sequence[str], folder: Path | None) -> None:
         pipe = subprocess.PIPE
         try:
             # In a group of its own, so that whatever it starts is killed with it.
-            self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+            self._child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, cwd=folder, start_new_session=True
+            )
         except OSError as error:
             raise BotError(f"cannot be started: {error}") from error
         self.pid = self._child.pid
@@ -140,6 +186,9 @@ class _Process:
         if hasattr(os, "killpg"):
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.pid, signal.SIGKILL)
+        elif self._child.poll() is None:
+            # Windows has no groups to kill, and finds a process's children only while it lives.
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(self.pid)], capture_output=True)
         self._child.kill()
         self._child.wait()
 

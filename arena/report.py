@@ -5,8 +5,9 @@ from dataclasses import asdict
 from typing import Any, TypeAlias
 
 from machiyomi.arena import stats
-from machiyomi.arena.results import VERSION, Results
+from machiyomi.arena.results import VERSION, Results, rank_gain
 from machiyomi.arena.rooms import Room
+from machiyomi.arena.sequential import MARGIN, SequentialTest, Verdict
 from machiyomi.arena.stats import Figures
 
 Summary: TypeAlias = dict[str, Any]
@@ -18,6 +19,7 @@ LABELS = {
     "fourth": ("4th", ".2%"),
     "mean_rank": ("Mean rank", ".3f"),
     "mean_score": ("Mean score", ",.0f"),
+    "score_with_uma": ("Score with uma", ".2f"),
     "win_rate": ("Win rate", ".2%"),
     "deal_in_rate": ("Deal-in rate", ".2%"),
     "riichi_rate": ("Riichi rate", ".2%"),
@@ -28,7 +30,9 @@ LABELS = {
 """Each figure's name for a reader, and its format."""
 
 
-def summary(results: Results, room: Room, baseline: Results | None = None) -> Summary:
+def summary(
+    results: Results, room: Room, baseline: Results | None = None, margin: float = MARGIN
+) -> Summary:
     """Ready for JSON: a number that is infinite or undefined is None."""
     content = {
         "version": VERSION,
@@ -39,6 +43,7 @@ def summary(results: Results, room: Room, baseline: Results | None = None) -> Su
         "room": str(room),
         "challenger": _plain(stats.summarise(stats.tallies(results), room)),
         "field": _plain(stats.summarise(stats.tallies(results, field=True), room)),
+        "test": _tested(results, margin),
         "faults": results.faults,
     }
     if baseline:
@@ -69,6 +74,7 @@ def as_text(content: Summary) -> str:
         )
     if content["deals"] < _FEW_DEALS:
         lines.append(f"With fewer than {_FEW_DEALS} deals, the intervals are too narrow.")
+    lines += ["", _verdict(content["test"])]
     if against := content.get("against"):
         other = _pairing(against["settings"])
         lines += [
@@ -79,6 +85,31 @@ def as_text(content: Summary) -> str:
     faults = content["faults"]
     lines += ["", f"Faults (crashes, stalls and illegal moves): {len(faults) or 'none'}", *faults]
     return "\n".join(lines)
+
+
+def _tested(results: Results, margin: float) -> Summary:
+    test = SequentialTest(margin, map(rank_gain, results.deals.values()))
+    more = test.deals_needed()
+    return {
+        "verdict": test.verdict and str(test.verdict),
+        "margin": margin,
+        "games": 4 * test.deals,
+        "more_games": more and 4 * more,
+    }
+
+
+def _verdict(test: Summary) -> str:
+    even = f"within {test['margin']:g} of an even 2.5"
+    if verdict := test["verdict"]:
+        finding = even if verdict == Verdict.EVEN else f"{verdict} than the field's"
+        return f"Decided after {test['games']:,} games: the challenger's mean rank is {finding}."
+    if not test["more_games"]:
+        return "Undecided."
+    rounded = round(test["more_games"], 2 - len(str(test["more_games"])))
+    return (
+        f"Undecided. If it goes on as it has, about {rounded:,} more games will show that the "
+        f"challenger's mean rank is better, worse or {even}."
+    )
 
 
 def _deals(count: int) -> str:

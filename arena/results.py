@@ -11,6 +11,7 @@ from machiyomi.common.files import write_text
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS, Call, CallType, Riichi, Win
 from machiyomi.game.record import Game
+from machiyomi.game.settlement import ranks
 
 VERSION = 1
 
@@ -64,22 +65,30 @@ def outcome_of(game: Game) -> Outcome:
     )
 
 
-def open_match(folder: Path, settings: Settings) -> set[int]:
+def rank_gain(games: list[Outcome]) -> float:
+    """How much better than 2.5 the challenger's mean rank was in a deal."""
+    return 1.5 - sum(ranks(games[seat % len(games)].scores)[seat] for seat in SEATS) / 4
+
+
+def refuse_other_files(folder: Path) -> None:
+    if not (folder / "match.json").exists() and any(folder.glob("[!.]*")):
+        raise MachiyomiError(f"{folder} holds other files; give a match a folder of its own")
+
+
+def open_match(folder: Path, settings: Settings) -> dict[int, list[Outcome]]:
     """Start a match in `folder`, or check that it holds this one. Returns the deals played."""
-    played = set(_deal_files(folder))
-    if not played:
-        if not (folder / "match.json").exists() and any(folder.glob("[!.]*")):
-            raise MachiyomiError(f"{folder} holds other files; give a match a folder of its own")
+    if not _deal_files(folder):
+        refuse_other_files(folder)
         _write(folder / "match.json", asdict(settings))
-        return played
-    stored = asdict(_settings(folder))
+        return {}
+    stored = read_results(folder)
     for name, value in asdict(settings).items():
-        if stored[name] != value:
+        if (theirs := getattr(stored.settings, name)) != value:
             raise MachiyomiError(
-                f"{folder} holds another match ({name}: {stored[name]}, not {value}); "
+                f"{folder} holds another match ({name}: {theirs}, not {value}); "
                 "choose another --out"
             )
-    return played
+    return stored.deals
 
 
 def save_deal(folder: Path, deal: int, outcomes: list[Outcome]) -> None:

@@ -1,9 +1,7 @@
 """Simulated games, for trying the pipeline without real logs."""
 
-import multiprocessing
 import random
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -89,12 +87,14 @@ def simulated_game(seed: int, number: int) -> Game:
     return play_game(agents, seed << 32 | number, names=[f"simulated {s}" for s in range(4)])
 
 
-def simulate(count: int, folder: Path, seed: int = 0, jobs: int = 1) -> None:
-    """Write `count` South games as mjlog files. They depend on `seed` alone, not on `jobs`."""
-    with multiprocessing.Pool(jobs) if jobs > 1 else nullcontext() as pool:
-        written = (pool.imap if pool else map)(partial(_write, folder, seed), range(count))
-        for _ in progress(written, "simulated games", count):
-            pass
+def simulate(
+    count: int, folder: Path, seed: int = 0, mapper: Callable[..., Iterable[None]] = map
+) -> None:
+    """Write `count` South games as mjlog files. They depend on `seed` alone."""
+    for _ in progress(
+        mapper(partial(_write, folder, seed), range(count)), "simulated games", count
+    ):
+        pass
 
 
 def _write(folder: Path, seed: int, number: int) -> None:

@@ -10,6 +10,7 @@ from machiyomi.arena.results import Outcome, Results
 from machiyomi.arena.rooms import PAYOUTS, Room
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
+from machiyomi.game.rules import TENHOU
 from machiyomi.game.settlement import ranks
 
 Array: TypeAlias = NDArray[np.float64]
@@ -53,6 +54,7 @@ def figures(totals: Array, room: Room) -> dict[str, Array]:
         "fourth": fourth / games,
         "mean_rank": (first + 2 * second + 3 * third + 4 * fourth) / games,
         "mean_score": points / games,
+        "score_with_uma": (points / 1000 + totals[..., :4] @ TENHOU.uma) / games - 25,
         **{
             f"{name}_rate": count / hands
             for name, count in zip(("win", "deal_in", "riichi", "call"), counts, strict=True)
@@ -89,7 +91,7 @@ def compare(results: Results, baseline: Results) -> tuple[int, Figures]:
 
     def differences(totals: Array) -> dict[str, Array]:
         ours, theirs = (figures(half, Room.IPPAN) for half in np.split(totals, 2, axis=-1))
-        names = ("mean_rank", "mean_score", "fourth", "win_rate", "deal_in_rate")
+        names = ("mean_rank", "mean_score", "score_with_uma", "fourth", "win_rate", "deal_in_rate")
         cut = 1 - ours["deal_in_rate"] / theirs["deal_in_rate"]
         return {name: ours[name] - theirs[name] for name in names} | {"deal_in_cut": cut}
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.engine import Engine
-from machiyomi.arena.play import AgentPlayer, Player, play_out
+from machiyomi.arena.play import AgentPlayer, Participant, play_out
 from machiyomi.arena.process import ProcessPlayer
 from machiyomi.game.events import Move, Rules
 
@@ -70,7 +70,7 @@ def main() -> None:
     with closing(TimedBot(arguments.options)) as bot:
         spent = [bot.cpu_seconds()]
         for seed in range(arguments.games):
-            players: list[Player] = [AgentPlayer(GreedyAgent()) for _ in range(3)]
+            players: list[Participant] = [AgentPlayer(GreedyAgent()) for _ in range(3)]
             players.insert(seed % 4, bot)
             play_out(Engine(seed), players)
             spent.append(bot.cpu_seconds())

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Protocol
 
 from machiyomi.agent.interface import Agent
-from machiyomi.game.engine import Engine
 from machiyomi.arena.play import AgentPlayer
 from machiyomi.common.files import write_text
+from machiyomi.game.engine import Engine
 from machiyomi.game.events import SEATS, Call, Deal, Discard, Event, Move, Pass, Rules, Scores
 from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.view import masked

@@ -3,6 +3,7 @@
 import json
 import logging
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -83,8 +84,9 @@ def simulate(
 ) -> None:
     """Write games between simple bots, for trying the pipeline without real logs."""
     from machiyomi.arena.simulate import simulate as write_games
+    from machiyomi.pipeline.workers import ordered_map
 
-    write_games(games, out, seed, _processes(jobs))
+    write_games(games, out, seed, partial(ordered_map, jobs=_processes(jobs)))
 
 
 def train(

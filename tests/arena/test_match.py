@@ -6,12 +6,16 @@ import pytest
 
 from machiyomi.agent.levels import Level
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena import entrants, match, process
+from machiyomi.arena import deals, entrants, process
+from machiyomi.arena.deals import Pairing, play_deals
 from machiyomi.arena.entrants import BuiltIn, parse_entrant, play_alike
+from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.match import FaultError, Match
 from machiyomi.arena.results import read_results
 from machiyomi.arena.stats import tallies
+from machiyomi.game.engine import Engine
 from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.events import Rules
 
 # Discards every draw, without saying that it is tsumogiri.
 BOT = """
@@ -50,8 +54,15 @@ class Mine(GreedyAgent):
 """
 
 
-def east_match(folder, challenger, field="greedy", **options):
-    return Match(parse_entrant(challenger), parse_entrant(field), folder, winds=1, **options)
+def east_match(folder, challenger, field="greedy", timeout=30, batch=None):
+    pairing = Pairing(parse_entrant(challenger), parse_entrant(field), winds=1, timeout=timeout)
+    return Match(pairing, folder, batch=batch)
+
+
+def fault_of(match):
+    assert match.play(1) == 1
+    (line,) = read_results(match.folder).faults
+    return line
 
 
 def command(folder, source, fault="pass", prefix="mjai"):
@@ -126,15 +137,16 @@ def test_a_faulty_bot_is_named_and_its_deal_is_void(tmp_path, fault, report):
 )
 def test_a_faulty_class_is_named(tmp_path, fault, report):
     name = python_class(tmp_path, fault)
-    assert f"challenger {name} {report}" in east_match(tmp_path / "out", name).play_deal(0)
+    assert f"challenger {name} {report}" in fault_of(east_match(tmp_path / "out", name))
 
 
+@pytest.mark.posix
 def test_a_bot_that_never_reads_is_killed_with_its_children(tmp_path, monkeypatch):
     monkeypatch.setattr(process, "START_SECONDS", 0)
     os.mkfifo(held := tmp_path / "held")
     reader = os.open(held, os.O_RDONLY | os.O_NONBLOCK)
     name = f"mjai:sh -c 'exec 3>{held}; echo up >&3; sleep 600 & sleep 600'"
-    fault = east_match(tmp_path / "out", "greedy", name, timeout=1).play_deal(0)
+    fault = fault_of(east_match(tmp_path / "out", "greedy", name, timeout=1))
     assert f"field {name} stalled" in fault
     os.set_blocking(reader, True)
     with os.fdopen(reader) as file:
@@ -151,16 +163,19 @@ def test_a_broken_bot_stops_the_match_and_a_rerun_tries_its_deals_again(tmp_path
 
 @pytest.mark.parametrize(
     ("choose", "report"),
-    [(lambda *_: 1 / 0, "crashed: ZeroDivisionError"), (lambda *_: "x", "broke the rules")],
+    [
+        (lambda *_: 1 / 0, "crashed: ZeroDivisionError"),
+        (lambda *_: "x", "made the illegal move 'x': that is not a move"),
+    ],
 )
 def test_a_built_in_agent_is_named_too(tmp_path, monkeypatch, choose, report):
     monkeypatch.setattr(GreedyAgent, "choose", choose)
-    assert f"field greedy {report}" in east_match(tmp_path, "random", "greedy").play_deal(0)
+    assert f"field greedy {report}" in fault_of(east_match(tmp_path, "random", "greedy"))
 
 
 def test_playing_alike_saves_games_and_changes_no_figure(tmp_path, monkeypatch):
     east_match(tmp_path / "once", "greedy").play(1)
-    monkeypatch.setattr(match, "play_alike", lambda *_: False)
+    monkeypatch.setattr(deals, "play_alike", lambda *_: False)
     east_match(tmp_path / "all", "greedy").play(1)
     once, in_full = read_results(tmp_path / "once"), read_results(tmp_path / "all")
     assert (len(once.deals[0]), len(in_full.deals[0])) == (1, 4)
@@ -168,35 +183,75 @@ def test_playing_alike_saves_games_and_changes_no_figure(tmp_path, monkeypatch):
         assert (tallies(once, field) == tallies(in_full, field)).all()
 
 
-def test_remembered_choices_save_work_and_change_no_game(tmp_path, monkeypatch):
+def test_no_game_depends_on_the_batch_and_games_that_run_alike_share_decisions(monkeypatch):
     asked = []
 
     class Counted(GreedyAgent):
-        def choose(self, seat, moves):
-            asked.append(len(moves) > 1)
-            return super().choose(seat, moves)
+        def choose_batch(self, decisions):
+            asked.append(len(decisions))
+            return [self.choose(*decision) for decision in decisions]
 
     class Shy(GreedyAgent):
         def choose(self, seat, moves):
             return super().choose(seat, moves[1:] if seat.table.round == 2 and moves[1:] else moves)
+
+        choose_batch = Counted.choose_batch
 
     def make_agent(level, bundle, defence, seed, **bounds):
         return Counted() if defence else Shy()
 
     monkeypatch.setattr(entrants, "make_agent", make_agent)
     monkeypatch.setattr(BuiltIn, "checksum", lambda self: None)
-    work = {}
-    for level in (Level.GREEDY, Level.STANDARD):
-        asked.clear()
-        pair = BuiltIn("shy", level, defence=False), BuiltIn("counted", level)
-        Match(*pair, tmp_path / level, winds=1).play(1)
-        work[level] = sum(asked)
-    plain, remembered = (
-        {p.name: p.read_text() for p in (tmp_path / w).glob("mjai/*")} for w in work
-    )
-    assert plain == remembered
-    assert len(plain) == 4
-    assert work[Level.STANDARD] < 0.8 * work[Level.GREEDY]
+    pair = BuiltIn("shy", Level.STANDARD, defence=False), BuiltIn("counted", Level.STANDARD)
+    narrow, wide = (dict(play_deals(Pairing(*pair, winds=1), range(3), width)) for width in (1, 2))
+    assert narrow == wide
+    assert max(asked) > 4
+    asked.clear()
+    ((_, shared),) = play_deals(Pairing(*pair, winds=1), [0], 1)
+    work, agents = sum(asked), [Counted()] * 3
+    apart = [
+        Seating(Engine(0, Rules(winds=1)), [*agents[:seat], Shy(), *agents[seat:]])
+        for seat in range(4)
+    ]
+    list(play_together(apart))
+    assert [game.hands for game in shared] == [each.engine.game().hands for each in apart]
+    assert work < 0.8 * (sum(asked) - work)
+
+
+def test_a_crash_in_a_batch_voids_only_the_deal_that_caused_it(monkeypatch):
+    cursed = Engine(1).hand.seats[0].tiles
+
+    def choose(self, seat, moves):
+        return 1 / 0 if seat.tiles == cursed else moves[0]
+
+    monkeypatch.setattr(GreedyAgent, "choose", choose)
+    pairing = Pairing(parse_entrant("greedy"), parse_entrant("greedy"), winds=1)
+    ended = dict(play_deals(pairing, range(3), 3))
+    assert [type(ended[deal]) for deal in range(3)] == [list, deals.Fault, list]
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "systems"),
+    [
+        (r"python C:\bots\bot.py", ["python", r"C:\bots\bot.py"], (True, False)),
+        (r'"C:\Program Files\a.exe" .\x', [r"C:\Program Files\a.exe", r".\x"], (True, False)),
+        (r"py \\host\share\{seat}.py", ["py", r"\\host\share\{seat}.py"], (True, False)),
+        (r'bot "C:\my models\" D:\ x', ["bot", "C:\\my models\\", "D:\\", "x"], (True,)),
+        (r'my\ bot "a \"b\"" c\\d', ["my bot", 'a "b"', r"c\d"], (False,)),
+    ],
+)
+def test_a_command_keeps_the_backslashes_of_its_paths(text, words, systems):
+    for windows in systems:
+        assert entrants.split_command(text, windows) == words
+
+
+def test_without_process_groups_a_stalled_bot_is_killed_as_a_tree(tmp_path, monkeypatch):
+    commands = []
+    monkeypatch.delattr(os, "killpg")
+    monkeypatch.setattr(process.subprocess, "run", lambda command, **_: commands.append(command))
+    bot = process._Process([sys.executable, "-c", "import time; time.sleep(600)"], None)
+    bot.kill()
+    assert commands == [["taskkill", "/T", "/F", "/PID", str(bot.pid)]]
 
 
 def test_names_of_agents(tmp_path):

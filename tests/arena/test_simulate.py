@@ -1,9 +1,11 @@
 from collections import Counter
+from functools import partial
 
 from machiyomi.arena.simulate import simulate, simulated_game
 from machiyomi.game.events import Call, CallType, Riichi
 from machiyomi.game.formats import parse_game
 from machiyomi.game.replay import replays, verify
+from machiyomi.pipeline.workers import ordered_map
 
 
 def contents(folder):
@@ -11,8 +13,8 @@ def contents(folder):
 
 
 def test_the_games_verify_and_depend_on_the_seed_alone(tmp_path):
-    simulate(3, tmp_path / "one", seed=5, jobs=1)
-    simulate(3, tmp_path / "two", seed=5, jobs=2)
+    simulate(3, tmp_path / "one", seed=5)
+    simulate(3, tmp_path / "two", seed=5, mapper=partial(ordered_map, jobs=2))
     simulate(1, tmp_path / "other", seed=6)
     assert contents(tmp_path / "one") == contents(tmp_path / "two")
     games = [parse_game(path.read_text()) for path in tmp_path.glob("o*/*.xml")]

@@ -52,6 +52,7 @@ def test_the_challenger_is_followed_round_the_table():
         "fourth": 0.25,
         "mean_rank": 2,
         "mean_score": 30000,
+        "score_with_uma": 5 + (35 + 35 + 5 - 25) / 4,
         "win_rate": 0.1,
         "deal_in_rate": 0.2,
         "riichi_rate": 0.1,

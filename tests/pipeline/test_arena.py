@@ -20,7 +20,7 @@ def arena(*arguments, jobs=1):
 
 
 def files(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*.*")}
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_self_play_says_how_many_games_are_distinct(tmp_path, monkeypatch, base_
     text = arena("greedy", "greedy", "--east", "--games", 8, "--no-save-games").stdout
     assert "2 distinct games" in text
     folder = tmp_path / "data/arena/greedy-vs-greedy-east-0"
-    assert {path.name for path in folder.iterdir()} == {"match.json", "deals", "summary.json"}
+    assert {path.name for path in folder.glob("[!.]*")} == {"match.json", "deals", "summary.json"}
 
 
 def test_a_void_deal_fails_the_command_and_is_listed(tmp_path, monkeypatch, base_install):
