@@ -6,7 +6,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -15,7 +15,8 @@ import onnxruntime
 
 from machiyomi.common.files import replacing
 from machiyomi.features.arrays import Array
-from machiyomi.features.inputs.danger import FIRST_FACTS, FIRST_PLANES
+from machiyomi.features.inputs.names import INPUT_NAMES, InputNames, named_axis, selection
+from machiyomi.features.inputs.released import released_names
 from machiyomi.features.inputs.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
 from machiyomi.game.errors import MachiyomiError
 
@@ -23,8 +24,12 @@ FORMAT_VERSION = 1
 PACKAGED = Path(__file__).with_name("bundle.zip")
 MANIFEST, CARD = "manifest.json", "README.md"
 PLAYING_MODELS = ("danger", "reader", "blend", "policy", "chi", "pon", "kan", "riichi")
+BASELINES = ("baselines.onnx", "baselines.json")
 _LARGEST = 1 << 30
-_DAMAGE = zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, TypeError, ValueError
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(AttributeError, IndexError, RuntimeError, TypeError, ValueError),
+)
 
 Model: TypeAlias = Callable[..., list[Array]]
 
@@ -56,6 +61,8 @@ class BundleError(MachiyomiError):
 
 
 class Bundle:
+    """Its models take the arrays that the present code computes, whichever they were trained on."""
+
     def __init__(self, path: Path, manifest: dict[str, Any], files: Mapping[str, bytes]) -> None:
         self.path = path
         self.manifest = manifest
@@ -66,34 +73,63 @@ class Bundle:
     def card(self) -> str:
         return self.files[CARD].decode()
 
+    @cached_property
+    def inputs(self) -> dict[str, InputNames]:
+        """By model: the names of the inputs that it was trained on."""
+        version = self.manifest["feature_version"]
+        recorded = self.manifest.get("inputs", {}) if version > 1 else {}
+        known = released_names(version) | recorded
+        return {name: each for name, each in known.items() if f"{name}.onnx" in self.files}
+
     def __getitem__(self, name: str) -> Model:
-        """The model as a function of arrays. It is started on first use."""
+        """The model as a function of arrays."""
         if name not in self._models:
-            self._models[name] = self._start(name)
+            raise BundleError(f"{self.path}: the bundle has no model {name!r}")
         return self._models[name]
 
-    def _start(self, name: str) -> Model:
+    def start(self) -> None:
+        """Start every model, and check that each fits the manifest and the others."""
+        names = sorted(name.removesuffix(".onnx") for name in self.files if name.endswith(".onnx"))
+        sessions = {name: self._session(name) for name in names}
+        try:
+            self._models = {name: self._fitted(name, each) for name, each in sessions.items()}
+            _check_blend(sessions)
+        except MachiyomiError as error:
+            raise BundleError(f"{self.path}: {error}") from error
+
+    def _session(self, name: str) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
+        options.log_severity_level = 4
         try:
-            session = onnxruntime.InferenceSession(
+            return onnxruntime.InferenceSession(
                 self.files[f"{name}.onnx"], options, providers=["CPUExecutionProvider"]
             )
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             cause = str(error).splitlines()[0]
             raise BundleError(f"{self.path}: cannot load {name}.onnx: {cause}") from error
-        names = [each.name for each in session.get_inputs()]
+
+    def _fitted(self, name: str, session: onnxruntime.InferenceSession) -> Model:
+        shapes = {each.name: each.shape for each in session.get_inputs()}
         outputs = [each.name for each in session.get_outputs()]
 
         def run(*arrays: Array) -> list[Array]:
-            return list(session.run(outputs, dict(zip(names, arrays, strict=True))))
+            return list(session.run(outputs, dict(zip(shapes, arrays, strict=True))))
 
-        if self.manifest["feature_version"] == 1 and name in ("danger", "blend"):
-            return lambda planes, facts, *others: run(
-                planes[:, :FIRST_PLANES], facts[:, :FIRST_FACTS], *others
-            )
-        return run
+        if name not in INPUT_NAMES or name not in self.inputs:
+            return run
+        trained, misfit = self.inputs[name], f"{name}.onnx does not fit the manifest: it takes"
+        if list(shapes) != list(trained):
+            raise MachiyomiError(f"{misfit} {list(shapes)}, not {list(trained)}")
+        for array, names in trained.items():
+            if names and (width := shapes[array][named_axis(name, array)]) != len(names):
+                version = self.manifest["feature_version"]
+                raise MachiyomiError(
+                    f"{misfit} {width} {array}, and this manifest of feature version {version} "
+                    f"has {len(names)}"
+                )
+        select = selection(name, trained)
+        return lambda *arrays: run(*select(*arrays))
 
 
 def load_bundle(path: Path | str | None = None) -> Bundle:
@@ -107,10 +143,14 @@ def load_bundle(path: Path | str | None = None) -> Bundle:
 
 
 def write_bundle(path: Path, files: Mapping[str, bytes], about: Mapping[str, Any]) -> None:
-    """The same content always gives the same bytes."""
+    """The same content always gives the same bytes.
+
+    Unless `about` has `inputs`, the models are recorded as taking those of the present code.
+    """
     manifest = {
         "format_version": FORMAT_VERSION,
         "feature_version": FEATURE_VERSION,
+        "inputs": {name: each for name, each in INPUT_NAMES.items() if f"{name}.onnx" in files},
         **about,
         "checksums": {name: _checksum(content) for name, content in files.items()},
     }
@@ -128,12 +168,14 @@ def _load(path: Path, *_identity: int) -> Bundle:
                 raise BundleError(f"{path}: not a bundle: it unpacks to over 1 GiB")
             manifest = json.loads(archive.read(MANIFEST))
             _check_versions(path, manifest)
-            required = (CARD, *(f"{name}.onnx" for name in PLAYING_MODELS))
+            required = (CARD, *BASELINES, *(f"{name}.onnx" for name in PLAYING_MODELS))
             checksums = manifest["checksums"]
             files = {name: archive.read(name) for name in {*checksums, *required}}
             for name, content in files.items():
                 if _checksum(content) != checksums[name]:
                     raise BundleError(f"{path}: damaged bundle: {name} fails its checksum")
+        bundle = Bundle(path, manifest, files)
+        bundle.start()
     except KeyError as error:
         raise BundleError(
             f"{path}: damaged bundle, with a part missing: {error.args[0]}"
@@ -142,17 +184,24 @@ def _load(path: Path, *_identity: int) -> Bundle:
         raise BundleError(f"{path}: damaged, or not a bundle: a part is cut short") from error
     except _DAMAGE as error:
         raise BundleError(f"{path}: damaged, or not a bundle: {error}") from error
-    return Bundle(path, manifest, files)
+    return bundle
 
 
 def _check_versions(path: Path, manifest: dict[str, Any]) -> None:
     for what, ours in (("format", [FORMAT_VERSION]), ("feature", KNOWN_FEATURE_VERSIONS)):
         theirs = manifest[f"{what}_version"]
-        if theirs not in ours:
+        if type(theirs) is not int or theirs not in ours:
             raise BundleError(
                 f"{path}: the bundle has {what} version {theirs!r}, and this machiyomi reads "
                 f"up to {ours[-1]}; use the release that made it, or train a new one"
             )
+
+
+def _check_blend(sessions: Mapping[str, onnxruntime.InferenceSession]) -> None:
+    members = sessions["danger"].get_outputs()[0].shape[1]
+    blended = sessions["blend"].get_inputs()[2].shape[1]
+    if type(members) is int and members != blended:
+        raise MachiyomiError(f"danger.onnx has {members} members, and blend.onnx takes {blended}")
 
 
 def _checksum(content: bytes) -> str:

@@ -53,8 +53,6 @@ class OpponentModel:
         self._models = models
         self._memories: WeakKeyDictionary[History, _Memory] = WeakKeyDictionary()
         self._latest: WeakKeyDictionary[Seat, tuple[tuple[int, ...], Array]] = WeakKeyDictionary()
-        for name in ("danger", "reader", "blend"):
-            models[name]
 
     def read(self, seat: Seat) -> Threats:
         return self.read_batch([seat])[0]
@@ -198,7 +196,7 @@ def is_calm(positions: Positions) -> Array:
     return calm
 
 
-def heeded(models: Models, positions: Positions, readings: Array) -> Risks:
+def decision_risks(models: Models, positions: Positions, readings: Array) -> Risks:
     """`assess`, but with no risks where the position `is_calm`."""
     tense = np.flatnonzero(~is_calm(positions))
     if not len(tense):

@@ -31,7 +31,7 @@ class StandardAgent:
     """
 
     MODELS: tuple[str, ...] = PLAYING_MODELS
-    """Started at once, so that no move waits for one."""
+    """Those that it needs. A bundle without one is refused before any move."""
 
     def __init__(self, models: Models, defence: bool = True) -> None:
         self._models = models

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from machiyomi.agent.bundle import Models
-from machiyomi.agent.opponents import heeded
+from machiyomi.agent.opponents import decision_risks
 from machiyomi.features.arrays import Array, mask_bits
 from machiyomi.features.inputs.choices import FOREST_OF, call_inputs, riichi_inputs
 from machiyomi.features.tables.shards import Shard
@@ -31,7 +31,7 @@ def call_choices(models: Models, shard: Shard, read: Array, rows: Array) -> Iter
     for piece in pieces(rows, CHUNK):
         some = positions[piece]
         row, option = mask_bits(calls["options"][piece]).nonzero()
-        risks = heeded(models, some, read[latest[piece]])
+        risks = decision_risks(models, some, read[latest[piece]])
         columns = call_inputs(some, risks, row, calls["tile"][piece][row], option)
         yield Choices(FOREST_OF[option], columns, calls["choice"][piece][row] == option, piece[row])
 
@@ -41,7 +41,7 @@ def riichi_choices(models: Models, shard: Shard, read: Array, rows: Array) -> It
     latest = last_discards(shard, positions)
     for piece in pieces(rows, CHUNK):
         some = positions[piece]
-        columns = riichi_inputs(some, heeded(models, some, read[latest[piece]]))
+        columns = riichi_inputs(some, decision_risks(models, some, read[latest[piece]]))
         yield Choices(
             np.full(len(piece), "riichi"), columns, shard.riichi["declared"][piece], piece
         )

@@ -15,7 +15,7 @@ from machiyomi.features.arrays import (
 from machiyomi.features.facts import Option
 from machiyomi.features.inputs.context import context
 from machiyomi.features.inputs.discards import WINDOW
-from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.positions import NO_POSITIONS, Positions
 from machiyomi.features.inputs.prospects import KEEP, Holdings, prospects, tenpai_prospects
 from machiyomi.features.inputs.risks import Risks
 from machiyomi.game.events import CallType
@@ -147,3 +147,8 @@ def _after_best_discard(hands: Holdings, discards: Array, loss: Array) -> tuple[
     )
     best = np.lexsort((-merit, row))[row.searchsorted(np.arange(len(discards)))]
     return {name: values[best] for name, values in ahead.items()}, kind[best]
+
+
+_NONE = NO_POSITIONS.step
+CALL_NAMES = tuple(call_inputs(NO_POSITIONS, Risks.none(0), _NONE, _NONE, _NONE))
+RIICHI_NAMES = tuple(riichi_inputs(NO_POSITIONS, Risks.none(0)))

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from machiyomi.agent.bundle import Models
-from machiyomi.agent.opponents import heeded
+from machiyomi.agent.opponents import decision_risks
 from machiyomi.features.arrays import KIND, Array
 from machiyomi.features.inputs.discards import discard_inputs
 from machiyomi.features.tables.shards import Shard
@@ -35,7 +35,7 @@ def _examples(models: Models, shard: Shard, groups: list[Array]) -> Iterator[Bat
     latest, thrown = last_discards(shard, positions), KIND[shard.discards["tile"]]
     for rows in groups:
         some = positions[rows]
-        inputs = discard_inputs(some, heeded(models, some, read[latest[rows]]))
+        inputs = discard_inputs(some, decision_risks(models, some, read[latest[rows]]))
         yield {**inputs._asdict(), "slot": (inputs.kinds == thrown[rows, None]).argmax(1)}
 
 
