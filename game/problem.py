@@ -258,9 +258,10 @@ def _assumptions(layout: Layout, own: Seat, known: bool) -> list[str]:
         if side.riichi is not None and side.river:
             tile = NAMES[side.river[side.riichi]]
             notes.append(f"{whose} riichi was declared on {tile}, and paid for.")
-        if offset and not side.river and (side.melds or table.riichi[index]):
-            hand = "riichi has just been declared, and its" if table.riichi[index] else "hand's"
-            notes.append(f"{whose} {hand} river has no tile that makes one of yours safer.")
+        if offset and not side.river and table.riichi[index]:
+            notes.append(f"{whose} riichi is new, and that river makes none of your tiles safer.")
+        elif offset and not side.river and side.melds:
+            notes.append(f"{whose} river is unknown, so the threat is understated: give --river.")
     if len(table.rivers[own.index]) > len(sides[0].river):
         notes.append("Your own discards, where not given, have nothing to do with this hand.")
     if any(side.river for side in sides[1:]):

@@ -40,7 +40,7 @@ from machiyomi.game.tiles import (
 )
 
 _MADE_UP_RIVER = 6
-"""An opponent's longest: enough to be read as an ordinary hand."""
+"""The longest before a riichi: enough to be read as an ordinary hand."""
 Meld = tuple[tuple[Tile, ...], bool]
 """Its tiles, and whether it is an ankan."""
 
@@ -95,7 +95,8 @@ def stage(layout: Layout, drawn: Tile | None) -> Seat:
         if offset == 0:
             least = layout.turn - 1
         elif least and not side.river:
-            least = max(least, min(last // 4 + 1, _MADE_UP_RIVER))
+            due = last // 4 + 1
+            least = max(least, due if side.riichi is None else min(due, _MADE_UP_RIVER))
         river = [filler.take() for _ in range(least - len(side.river))] + side.river
         for number, events in enumerate(_turns(layout, offset, river, filler, dealt)):
             turns[last - 4 * (len(river) - 1 - number)] = events

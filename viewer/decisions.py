@@ -114,12 +114,12 @@ def write_advice(advice: Advice) -> Json:
         "win_points": round(value.win_points),
         "deal_in": round(value.deal_in, 4),
         "risk": round(value.risk, DECIMALS),
-        "hand": advice.outlook and _write_outlook(advice.outlook),
+        "hand": advice.outlook and write_outlook(advice.outlook),
         "reason": advice.reason,
     }
 
 
-def _write_outlook(hand: Outlook) -> Json:
+def write_outlook(hand: Outlook) -> Json:
     return {
         "shanten": hand.shanten,
         "acceptance": hand.acceptance,

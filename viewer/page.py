@@ -15,10 +15,10 @@ def render_page(review: Json | None) -> str:
     """One page that needs nothing else. With no review, it asks its server for a live one."""
     # Packed, a review is a fifth of the size, and no name in it can be taken for markup.
     packed = gzip.compress(to_json(review).encode(), 6, mtime=0) if review else b""
-    return Template(_read("page.html")).substitute(
-        style=_read("page.css"),
-        tiles=_read("tiles.svg"),
-        script="\n".join(map(_read, _SCRIPTS)),
+    return Template(read_part("page.html")).substitute(
+        style=read_part("page.css"),
+        tiles=read_part("tiles.svg"),
+        script="\n".join(map(read_part, _SCRIPTS)),
         review=base64.b64encode(packed).decode(),
     )
 
@@ -27,5 +27,5 @@ def to_json(review: Json) -> str:
     return json.dumps(review, separators=(",", ":"), allow_nan=False)
 
 
-def _read(name: str) -> str:
+def read_part(name: str) -> str:
     return files("machiyomi.viewer").joinpath(name).read_text(encoding="utf-8")
