@@ -72,9 +72,12 @@ class Program:
         return None
 
     def agent(self, seed: int, timeout: float) -> AbstractContextManager[Agent]:
+        return closing(ProgramAgent(self.player(timeout)))
+
+    def player(self, timeout: float) -> ProcessPlayer:
         # -P: a user's folder must not shadow the modules that the host itself imports.
         command = self.command or (sys.executable, "-Pm", "machiyomi.arena.host", self.name)
-        return closing(ProgramAgent(ProcessPlayer(command, timeout, self.batched, self.folder)))
+        return ProcessPlayer(command, timeout, self.batched, self.folder)
 
 
 Entrant = BuiltIn | Program
