@@ -2,9 +2,9 @@
 
 from pathlib import Path, PurePath
 
-from machiyomi.pipeline.coach.page import counted, left_out
+from machiyomi.pipeline.coach.page import left_out
 from machiyomi.viewer.advice import NEAR_TIE
-from machiyomi.viewer.cards import KIND_NAMES, Markup, card, grid, static_page, tag
+from machiyomi.viewer.cards import KIND_NAMES, Markup, card, counted, grid, static_page, tag
 from machiyomi.viewer.decisions import Json
 
 _HEADING = "Where two agents differ"
@@ -22,7 +22,7 @@ def summary(report: Json) -> str:
     gain, ends = _gain(report)
     return (
         f"A and B differ at {report['differences']:,} of {decisions} ({share:.1%}). "
-        f"A's moves gain {gain} of a place a game over B's ({ends})."
+        f"Summed over a game, A's moves gain {gain} places over B's ({ends})."
     )
 
 
@@ -37,7 +37,7 @@ def comparison_page(report: Json) -> str:
     details = [
         tag(
             "section",
-            grid(["", "Differ", "A better", "B better", "A's gain a game"], rows),
+            grid(["", "Differ", "A better", "B better", "A's gain a game"], rows, "table.kinds"),
             tag(
                 "p.muted",
                 "Costs are expected placement by one bundle's values, so an agent that plays by "

@@ -72,6 +72,10 @@ def grid(
     return tag(name, head, tag("tbody", body))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def picture(seat: Seat) -> Json:
     """What the seat sees, as plain data. `seats` go round the table from the seat itself."""
     table, acting = seat.table, seat.table.turn == seat.index
@@ -106,7 +110,8 @@ def card(found: Json, moves: Mapping[str, Json], source: object) -> Markup:
     """`found` has `cost`, `kind`, `reason` and a `picture` as `position`. `moves` are candidates
     of a review, by whose they are."""
     position = found["position"]
-    where = f"{position['hand_name']}, turn {position['turn']}, {position['tiles_left']} tiles left"
+    wall = counted(position["tiles_left"], "tile")
+    where = f"{position['hand_name']}, turn {position['turn']}, {wall} left"
     if position["offered"]:
         extra = tag(
             "span.apart", tag("small", f"from {position['source']}"), _tile(position["offered"])
@@ -150,9 +155,9 @@ def _side_by_side(moves: Mapping[str, Json]) -> Markup:
     hands = [move["hand"] for move in figures]
     rows: list[list[object]] = [
         ["Move", *map(_move, figures)],
-        ["Expected place", *(f"{move['placement']:.2f}" for move in figures)],
-        ["Chance to win", *(f"{move['win']:.0%}" for move in figures)],
-        ["Value of a win", *(f"{round(move['win_points'], -2):,}" for move in figures)],
+        ["Final place", *(f"{move['placement']:.2f}" for move in figures)],
+        ["Wins", *(f"{move['win']:.0%}" for move in figures)],
+        ["Hand value", *(f"{round(move['win_points'], -2):,}" for move in figures)],
         ["Risk now", *(f"{move['risk']:.1%}" for move in figures)],
         ["Hand", *(hand and _progress(hand) for hand in hands)],
         ["Yaku", *(hand and hand_words(hand) for hand in hands)],
@@ -163,7 +168,7 @@ def _side_by_side(moves: Mapping[str, Json]) -> Markup:
 def _progress(hand: Json) -> list[object]:
     stage = f"{hand['shanten']}-shanten" if hand["shanten"] else "Tenpai"
     useful = _tiles(hand["useful"]) if hand["shanten"] < 2 else None
-    return [tag("div", f"{stage}, {hand['acceptance']} tiles"), useful]
+    return [tag("div", f"{stage}, {counted(hand['acceptance'], 'tile')}"), useful]
 
 
 def hand_words(hand: Json) -> str:

@@ -19,6 +19,7 @@ from machiyomi.pipeline.coach.games import WORST, Task, analysed, fingerprint, v
 from machiyomi.pipeline.coach.page import index_page
 from machiyomi.pipeline.games import Skipped, distinct_games
 from machiyomi.pipeline.workers import ordered_map
+from machiyomi.viewer.cards import counted
 from machiyomi.viewer.decisions import Json
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ def coach(
         player, seat_in = _choose(tables, player, seat)
         seats = [seat_in(table) for table in tables]
         count = sum(type(each) is int for each in seats)
-        log.info("%s: %s", player, f"{count:,} game{'s' * (count != 1)}")
+        log.info("%s: %s", player, counted(count, "game"))
         with owning(folder):
             tasks = _tasks(spool, seats, skipped, lambda raw, at: Task(raw, at, folder, bundle))
             results = progress(ordered_map(analysed, tasks, min(jobs, count)), "games", count)

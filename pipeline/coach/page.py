@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from machiyomi.pipeline.coach.figures import KINDS, TOTAL, difference
-from machiyomi.viewer.cards import KIND_NAMES, Markup, card, grid, static_page, tag
+from machiyomi.viewer.cards import KIND_NAMES, Markup, card, counted, grid, static_page, tag
 from machiyomi.viewer.decisions import Json
 
 _NAMES = {TOTAL: "In all", **KIND_NAMES}
@@ -66,7 +66,7 @@ def text_summary(report: Json) -> str:
 
 def verdict(report: Json) -> str:
     cost, ends = _written(report, TOTAL)
-    text = f"The moves cost {cost} of a place a game ({ends})"
+    text = f"The moves cost {cost} places a game ({ends})"
     if not _comparable(report):
         return f"{text}."
     text += f", against {_written(report['phoenix'], TOTAL)[0]} for Phoenix players. "
@@ -110,10 +110,6 @@ def _extent(report: Json) -> str:
     return f"{counted(report['games'], 'game')}, {counted(report['hands'], 'hand')}{span}{skipped}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _span(first: str, last: str) -> str:
     return first if first == last else f"{first} to {last}"
 
@@ -149,6 +145,7 @@ def _cell(figures: Json, name: str) -> list[object]:
 
 def _row(report: Json, name: str) -> list[object]:
     phoenix, word = report["phoenix"], _judged(report, name)
+    parts = list(KINDS) if name == TOTAL else [name]
     group = next(names for names in (KINDS, _RATE_NAMES, [TOTAL]) if name in names)
     scale = max(each["intervals"][other][1] for each in (report, phoenix) for other in group)
     title = (
@@ -161,7 +158,7 @@ def _row(report: Json, name: str) -> list[object]:
         tag(
             f"span.{word}" if word in ("worse", "better", "higher", "lower") else "span.muted", word
         ),
-        [_bar(report, name, [name], scale), _bar(phoenix, name, [name], scale, ".phoenix")],
+        [_bar(report, name, parts, scale), _bar(phoenix, name, [name], scale, ".phoenix")],
     ]
 
 
