@@ -1,9 +1,11 @@
 """Seats four players at the engine, each of which sees only what its seat may."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from numbers import Integral
 from typing import Protocol
 
 from machiyomi.agent.interface import Agent
+from machiyomi.common.errors import BadTypeError, BadValueError, require_type
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import Event, Move, Rules, Scores
 from machiyomi.game.record import Game
@@ -27,6 +29,8 @@ class AgentPlayer:
     """An agent in this process, with a view of its own."""
 
     def __init__(self, agent: Agent) -> None:
+        if not hasattr(agent, "choose"):
+            raise BadTypeError(f"expected an agent, with a choose method, not {agent!r:.60}")
         self.agent = agent
 
     def start(self, seat: int, rules: Rules) -> None:
@@ -50,14 +54,21 @@ def play_game(
     names: Sequence[str] = ("", "", "", ""),
 ) -> Game:
     """A whole game of four agents, in seat order. An illegal move raises IllegalMoveError."""
+    require_type(agents, Iterable, "a list of four agents")
+    require_type(seed, Integral, "a whole number as the seed")
+    require_type(rules, Rules, "Rules")
+    require_type(names, Collection, "four names")
+    participants = [AgentPlayer(agent) for agent in agents]
+    if len(names) != 4:
+        raise BadValueError(f"a game needs four names, not {len(names)}")
     engine = Engine(seed, rules)
-    play_out(engine, [AgentPlayer(agent) for agent in agents])
+    play_out(engine, participants)
     return engine.game(names)
 
 
 def play_out(engine: Engine, players: Sequence[Participant]) -> None:
     if len(players) != 4:
-        raise ValueError(f"a game needs four players, not {len(players)}")
+        raise BadValueError(f"a game needs four players, not {len(players)}")
     for seat, player in enumerate(players):
         player.start(seat, engine.rules)
     while True:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations, product
+from numbers import Integral
 
+from machiyomi.common.errors import BadValueError, require_type
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import (
     SEATS,
@@ -110,6 +112,9 @@ class Seat:
 
     def ron_value(self, tile: Tile) -> Value | None:
         """What a ron on `tile` would pay now, furiten or not; None without a yaku."""
+        require_type(tile, Integral, "a tile's number")
+        if tile not in TILES:
+            raise BadValueError(f"{tile} is not a tile: they run from 0 to 36")
         occasion = self.table.occasion(self.index, tsumo=False)
         return hand_value(self.tiles, self.melds, tile, occasion, self.table.indicators)
 

@@ -2,6 +2,7 @@
 
 from enum import Enum, auto
 
+from machiyomi.common.errors import BadValueError, require_type
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import (
     SEATS,
@@ -137,7 +138,11 @@ class Table:
 
     def safe(self, seat: int) -> Mask:
         """Kinds on which `seat` cannot ron now, since any of them would leave it furiten."""
-        return self.discarded[seat] | self.passed[seat]
+        try:
+            return self.discarded[seat] | self.passed[seat]
+        except (IndexError, TypeError):
+            require_type(seat, int, "a seat's number")
+            raise BadValueError(f"{seat} is not a seat: they run from 0 to 3") from None
 
     def seat_wind(self, seat: int) -> int:
         """0 for the dealer, east, up to 3 for north."""

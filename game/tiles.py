@@ -8,7 +8,10 @@ of kinds, with bit k for kind k.
 
 import re
 from collections.abc import Iterable
+from numbers import Integral
 from typing import TypeAlias
+
+from machiyomi.common.errors import BadValueError, require_type
 
 Kind: TypeAlias = int
 Tile: TypeAlias = int
@@ -56,8 +59,9 @@ def parse_tiles(text: str) -> list[Tile]:
     >>> [NAMES[tile] for tile in parse_tiles("340m 17z")]
     ['3m', '4m', '5mr', 'E', 'C']
     """
+    require_type(text, str, "tiles as text")
     if not re.fullmatch(r"(\d+[mps]|[1-7]+z|\s)*", text):
-        raise ValueError(f"not a list of tiles such as '340m 17z': {text!r}")
+        raise BadValueError(f"not a list of tiles such as '340m 17z': {text!r}")
     return [
         RED_FIVES["mps".index(suit)] if rank == "0" else 9 * "mpsz".index(suit) + int(rank) - 1
         for ranks, suit in re.findall(r"(\d+)([mpsz])", text)
@@ -82,6 +86,11 @@ def mask_of(kinds: Iterable[Kind]) -> Mask:
 
 
 def kinds_in(mask: Mask) -> list[Kind]:
+    if type(mask) is not int:
+        require_type(mask, Integral, "a mask of kinds")
+        mask = int(mask)
+    if mask < 0:
+        raise BadValueError(f"a mask of kinds cannot be negative, as {mask} is")
     kinds = []
     while mask:
         lowest = mask & -mask

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from machiyomi.agent.simple import GreedyAgent
+from machiyomi.common.errors import BadValueError
 from machiyomi.game.events import Call, CallType, Discard, Move, NoWin, Pass, Riichi, Win
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import KIND_OF, NAMES, TileId, in_order
@@ -114,7 +115,7 @@ class _Turns:
         self.agent.log_opponents_prediction()
         wanted = self.agent.to_discard_tile()
         if wanted not in mirror.hand:
-            raise ValueError(f"to_discard_tile returned {wanted!r}, which is not in tiles136")
+            raise BadValueError(f"to_discard_tile returned {wanted!r}, which is not in tiles136")
         for tile_id in (wanted, self._riichi_id):
             if tile_id is not None and tile_id in mirror.hand:
                 tsumogiri = seat.drawn is not None and tile_id == mirror.hand[-1]

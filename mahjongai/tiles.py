@@ -2,9 +2,11 @@
 
 # ruff: noqa: RUF012 (the constants are lists because agents add them to lists of their own)
 
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any, TypeAlias
 
+from machiyomi.common.errors import BadValueError, require_type
 from machiyomi.game.tiles import DORA_OF, FIVES, TERMINALS_AND_HONOURS
 
 Nested: TypeAlias = int | Sequence["Nested"]
@@ -29,17 +31,18 @@ class Tile:
 
     @staticmethod
     def tiles34_to_string(tiles: Sequence[int]) -> str:
+        tiles = _checked(tiles, 34)
         suits = ("".join(str(k % 9 + 1) for k in sorted(tiles) if k // 9 == s) for s in range(4))
         return "".join(ranks + name for ranks, name in zip(suits, "mpsz", strict=True) if ranks)
 
     @staticmethod
     def tile136_to_string(tiles: Sequence[int]) -> str:
-        return Tile.tiles34_to_string([each // 4 for each in tiles])
+        return Tile.tiles34_to_string([each // 4 for each in _checked(tiles, 136)])
 
     @staticmethod
     def cal_bonus_tiles(indicators34: int | Sequence[int]) -> list[int]:
         kinds = [indicators34] if isinstance(indicators34, int) else indicators34
-        return [DORA_OF[kind] for kind in kinds]
+        return [DORA_OF[kind] for kind in _checked(kinds, 34)]
 
 
 class Meld:
@@ -79,6 +82,17 @@ class Meld:
 
 
 def _glyphs(tiles: Nested, ids_a_kind: int) -> str:
-    if isinstance(tiles, Sequence):
+    if isinstance(tiles, Sequence) and not isinstance(tiles, str):
         return "".join(_glyphs(each, ids_a_kind) + " " * isinstance(each, list) for each in tiles)
-    return _GLYPHS[tiles // ids_a_kind] if tiles >= 0 else ""
+    (tile,) = _checked([tiles], 34 * ids_a_kind)
+    return _GLYPHS[tile // ids_a_kind] if tile >= 0 else ""
+
+
+def _checked(tiles: Any, end: int) -> list[int]:
+    """A negative number is MahjongAI's for no tile."""
+    require_type(tiles, Iterable, "a list of tiles")
+    for tile in (listed := list(tiles)):
+        require_type(tile, Integral, "a tile's number")
+        if tile >= end:
+            raise BadValueError(f"{tile} is not a tile: they run from 0 to {end - 1}")
+    return listed

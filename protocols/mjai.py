@@ -21,9 +21,9 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.formats.mjai import Message, read_events, read_line, read_rules, write_event
+from machiyomi.game.scoreboard import Scoreboard
 from machiyomi.game.tiles import HIDDEN, NAMES, TILE_NAMED, Tile, in_order
 from machiyomi.protocols.client import Client
-from machiyomi.protocols.scoreboard import Scoreboard
 
 
 class MjaiSession:

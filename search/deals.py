@@ -5,16 +5,19 @@ shuffle gives once the constraints are known to hold. All arithmetic is on whole
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate, product
 from math import comb, factorial, perm, prod
+from numbers import Integral, Real
 from operator import sub
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
+
+from machiyomi.common.errors import BadValueError, require_type
 
 Sizes = tuple[int, ...]  # a number of tiles for each hand
 Table = NDArray[np.object_]  # numbers of deals, which outgrow 64 bits, indexed by hand sizes
@@ -27,6 +30,13 @@ class Hand:
     size: int | range
     cannot_hold: Collection[int] = ()  # kinds
     limits: Mapping[int, int] = field(default_factory=dict)  # kind -> the most copies
+
+    def __post_init__(self) -> None:
+        require_type(self.size, Integral | range, "a hand's size, as a number or a range")
+        require_type(self.cannot_hold, Collection, "the kinds that it cannot hold")
+        require_type(self.limits, Mapping, "the most copies by kind")
+        for number in (*self.cannot_hold, *self.limits, *self.limits.values()):
+            require_type(number, Integral, "a whole number")
 
     @property
     def sizes(self) -> range:
@@ -44,7 +54,11 @@ class Deals:
     """
 
     def __init__(self, unseen: Sequence[int], hands: Sequence[Hand]) -> None:
-        counts = [int(copies) for copies in unseen]
+        require_type(unseen, Iterable, "a count for each kind")
+        counts = []
+        for copies in unseen:
+            require_type(copies, Real, "a number of copies")
+            counts.append(int(copies))
         _check(counts, hands)
         total = sum(counts)
         # The largest hand goes last and takes what the others leave: it needs no table axis.
@@ -81,8 +95,9 @@ class Deals:
 
     def sample(self, rng: Random) -> list[list[int]]:
         """A uniformly random deal: the kinds in each hand, shuffled so that a wall is ready."""
+        require_type(rng, Random, "a random.Random")
         if not self.count:
-            raise ValueError("no deal meets the constraints")
+            raise BadValueError("no deal meets the constraints")
         sizes = self._sizes[bisect_right(self._cumulative, rng.randrange(self.count))]
         ways = self._by_sizes[sizes]
         dealt: list[list[int]] = [[] for _ in sizes]
@@ -107,14 +122,17 @@ class Deals:
 
 
 def _check(counts: list[int], hands: Sequence[Hand]) -> None:
+    require_type(hands, Collection, "a list of Hand")
+    for hand in hands:
+        require_type(hand, Hand, "a Hand")
     if not hands or not all(hand.sizes for hand in hands):
-        raise ValueError("a deal needs at least one hand, and every hand a size")
+        raise BadValueError("a deal needs at least one hand, and every hand a size")
     for hand in hands:
         if min(*hand.sizes, *hand.limits.values(), *counts, 0) < 0:
-            raise ValueError("counts, sizes and limits cannot be negative")
+            raise BadValueError("counts, sizes and limits cannot be negative")
         for kind in (*hand.cannot_hold, *hand.limits):
             if not 0 <= kind < len(counts):
-                raise ValueError(f"there is no kind {kind} among {len(counts)} kinds")
+                raise BadValueError(f"there is no kind {kind} among {len(counts)} kinds")
 
 
 @cache

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf, log, nan, sqrt
+from numbers import Real
 from random import Random
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from machiyomi.search.state import Move, State
+from machiyomi.common.errors import BadValueError, require_type
+from machiyomi.search.state import Move, State, require_state
 
 S = TypeVar("S", bound=State[Any])
 
@@ -82,10 +84,14 @@ def ismcts(
     depth: the most moves to make in the tree before rolling out.
     until: is shown the root's moves after every 32 iterations, and ends the search by being true.
     """
+    for number in (iterations, seconds, depth, exploration):
+        require_type(number, Real | None, "a number")
+    for callback in (sample, view, priors, rollout, until):
+        require_type(callback, Callable | None, "a function")  # type: ignore[arg-type]
     if iterations is None and seconds is None:
-        raise ValueError("give iterations or seconds")
+        raise BadValueError("give iterations or seconds")
     if depth is not None and depth < 1:
-        raise ValueError(f"depth must be at least 1, not {depth}")
+        raise BadValueError(f"depth must be at least 1, not {depth}")
     start, rng = monotonic(), Random(seed)
     select = _puct if priors else _ucb1
     root = _Node()
@@ -118,9 +124,9 @@ def ismcts(
             stats.total += reward
             stats.squares += reward * reward
 
-    world = sample(rng)
+    require_state(world := sample(rng))
     if not (moves := world.moves()):
-        raise ValueError("the game is over")
+        raise BadValueError("the game is over")
     root.options(world, moves, priors)  # a move is ready before the first iteration
     done = 0
     while iterations is None or done < iterations:

@@ -9,10 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from math import inf
+from numbers import Real
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from machiyomi.search.state import Move, State
+from machiyomi.common.errors import BadValueError, require_type
+from machiyomi.search.state import Move, State, require_state
 
 S = TypeVar("S", bound=State[Any])
 
@@ -35,7 +37,7 @@ def outcome(state: State[Any]) -> float:
 
 def greedy(state: S, evaluate: Callable[[S], float]) -> Choice[Any]:
     """The move that looks best at once."""
-    _check(state, 1)
+    _check(state, evaluate, 1)
     values = {}
     for move in state.moves():
         child = state.play(move)
@@ -46,7 +48,8 @@ def greedy(state: S, evaluate: Callable[[S], float]) -> Choice[Any]:
 
 def minimax(state: S, evaluate: Callable[[S], float] = outcome, *, depth: int) -> Choice[Any]:
     """The best move, by visiting every position up to `depth` turns ahead."""
-    _check(state, depth)
+    require_type(depth, Real, "a depth")
+    _check(state, evaluate, depth)
     nodes = 0
 
     def search(state: S, depth: int) -> tuple[float, Any]:
@@ -78,7 +81,8 @@ def alphabeta(
 
     Depth 1 is never interrupted, so there is a move however short the time.
     """
-    _check(state, depth)
+    require_type(seconds, Real, "a number of seconds")
+    _check(state, evaluate, depth)
     search = _AlphaBeta(evaluate)
     deadline = monotonic() + seconds
     for level in count(1):
@@ -92,11 +96,14 @@ def alphabeta(
     return Choice(move, value, finished, search.nodes)
 
 
-def _check(state: State[Any], depth: int | None) -> None:
+def _check(state: State[Any], evaluate: object, depth: int | None) -> None:
+    require_state(state)
+    require_type(evaluate, Callable, "a function that evaluates a position")  # type: ignore[arg-type]
+    require_type(depth, Real | None, "a depth")
     if not state.moves():
-        raise ValueError("the game is over")
+        raise BadValueError("the game is over")
     if depth is not None and depth < 1:
-        raise ValueError(f"depth must be at least 1, not {depth}")
+        raise BadValueError(f"depth must be at least 1, not {depth}")
 
 
 class _OutOfTimeError(Exception):

@@ -3,10 +3,12 @@
 from collections.abc import Hashable, Sequence
 from typing import Protocol, Self, TypeVar
 
+from machiyomi.common.errors import BadTypeError, MachiyomiError
+
 Move = TypeVar("Move", bound=Hashable)
 
 
-class IllegalMoveError(ValueError):
+class IllegalMoveError(MachiyomiError, ValueError):
     """A move that the rules do not allow. The message is fit to show to a player."""
 
 
@@ -25,3 +27,8 @@ class State(Protocol[Move]):
 
     def rewards(self) -> Sequence[float]:
         """What a finished game is worth to each player. More is better."""
+
+
+def require_state(state: object) -> None:
+    if not all(hasattr(state, name) for name in ("player", "moves", "play")):
+        raise BadTypeError(f"expected a position with player, moves and play, not {state!r:.60}")

@@ -1,15 +1,22 @@
 import json
+import random
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from golden.probes import BUNDLES
 
 from machiyomi.agent.hand_reader import HandReader
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.formats.mjai import messages
+from machiyomi.game.events import Pass
+from machiyomi.game.formats.mjai import messages, read_event, write_event
+from machiyomi.game.replay import replays
+from machiyomi.game.tiles import NAMES, kinds_in
+from machiyomi.game.view import masked
 from support.games import simulated_games
 from support.tiny import machiyomi
 
@@ -59,3 +66,51 @@ def test_it_says_what_it_lacks(events):
         HandReader(seat=0).threats()
     with pytest.raises(MachiyomiError, match="seat must be 0, 1, 2 or 3, not 4"):
         HandReader(seat=4)
+    with pytest.raises(MachiyomiError, match="version 2 has no values"):
+        HandReader(0, BUNDLES[2]).values()
+
+
+@pytest.mark.parametrize("index", [0, 3])
+def test_it_follows_a_seat_from_what_a_server_sends(index):
+    """As the original server: the deal has no scores, and `start_game` no seat."""
+    reader, waited = HandReader(bundle=BUNDLES[2]), 0
+    for replay, events in replays(simulated_games(1)[0]):
+        deal = write_event(masked(replay.deal, index))
+        reader.feed(json.dumps({key: deal[key] for key in deal.keys() - {"scores", "kyotaku"}}))
+        assert reader.state.table.deal == masked(replay.deal, index)
+        seat = replay.seats[index]
+        for event in events:
+            offered = [read_event(move) or Pass(index) for move in reader.legal_moves()]
+            message = write_event(masked(event, index))
+            if message.get("actor") == index and message["type"] in ("dahai", "reach", "hora"):
+                assert event in offered
+            replay.apply(event)
+            reader.feed(message)
+            assert sorted(reader.hand) == sorted(NAMES[tile] for tile in seat.tiles)
+            assert [read_event(meld) for meld in reader.melds] == seat.melds
+            if len(seat.tiles) % 3 == 1:
+                waits = [NAMES[kind] for kind in kinds_in(seat.waits)]
+                assert (reader.shanten, reader.waits) == (seat.shanten, waits)
+                assert reader.furiten == seat.furiten
+                waited += bool(waits)
+            if message["type"] in ("reach_accepted", "hora", "ryukyoku"):
+                assert reader.legal_moves() == []
+    assert waited
+
+
+def test_shuffled_events_raise_only_our_error(events):
+    chance, reader = random.Random(0), HandReader(0, BUNDLES[2])
+    played = [each for each in messages(simulated_games(1)[0]) if "actor" in each]
+    calls = [each for each in played if each["type"] not in ("tsumo", "dahai")]
+    for _ in range(60):
+        reader.feed(events[: chance.randrange(2, len(events))])
+        for _ in range(12):
+            with suppress(MachiyomiError):
+                reader.feed(chance.choice(chance.choice([played, calls])))
+                assert reader.legal_moves() is not None
+                assert reader.shanten < 7
+        with suppress(MachiyomiError):
+            assert np.isfinite(reader.threats().ron).all()
+    reader.feed(events[:2])
+    with pytest.raises(MachiyomiError, match="too long"):
+        reader.feed([{"type": "dahai", "actor": 1, "pai": "1m"}] * 300)

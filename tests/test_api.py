@@ -1,0 +1,70 @@
+"""What docs/api.md promises of every public name."""
+
+import doctest
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from machiyomi.agent.hand_reader import HandReader
+from machiyomi.agent.mahjongai import Tile
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.arena.play import play_game
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.formats import parse_game
+from machiyomi.game.hand import acceptance_without
+from machiyomi.game.tiles import count_kinds, kinds_in, parse_tiles
+from machiyomi.search.connect4 import ConnectFour
+from machiyomi.search.deals import Deals, Hand
+from machiyomi.search.mcts import ismcts, mcts
+from machiyomi.search.minimax import alphabeta, greedy, minimax, outcome
+from support.scripts import scripted
+
+COUNTS = count_kinds(parse_tiles("123456789m11p123s"))
+SEAT = scripted(["123456789m11p12s"], "").seen_by(0)
+BAD_CALLS = [
+    (lambda: parse_tiles("8z"), ValueError),
+    (lambda: parse_tiles(None), TypeError),
+    (lambda: kinds_in(-1), ValueError),
+    (lambda: kinds_in("3"), TypeError),
+    (lambda: acceptance_without(COUNTS, 33), OverflowError),
+    (lambda: acceptance_without(COUNTS, 34), IndexError),
+    (lambda: acceptance_without(None, 0), TypeError),
+    (lambda: SEAT.ron_value(37), IndexError),
+    (lambda: SEAT.ron_value("3s"), TypeError),
+    (lambda: SEAT.table.safe(4), IndexError),
+    (lambda: parse_game("{"), ValueError),
+    (lambda: HandReader(bundle=5), TypeError),
+    (lambda: HandReader(0).feed(None), TypeError),
+    (lambda: play_game([GreedyAgent()] * 3, 0), ValueError),
+    (lambda: play_game([None] * 4, 0), AttributeError),
+    (lambda: play_game([GreedyAgent()] * 4, "seed"), TypeError),
+    (lambda: Tile.t34_to_g(34), IndexError),
+    (lambda: Tile.cal_bonus_tiles(["1m"]), TypeError),
+    (lambda: ConnectFour().play(99), ValueError),
+    (lambda: greedy(None, outcome), AttributeError),
+    (lambda: greedy(ConnectFour(), None), TypeError),
+    (lambda: minimax(ConnectFour(), depth=0), ValueError),
+    (lambda: alphabeta(ConnectFour(), seconds="1"), TypeError),
+    (lambda: mcts(ConnectFour()), ValueError),
+    (lambda: mcts(None, iterations=1), AttributeError),
+    (lambda: ismcts(ConnectFour(), iterations=1), TypeError),
+    (lambda: Hand("3"), TypeError),
+    (lambda: Deals([1], []), ValueError),
+    (lambda: Deals([1], [1]), AttributeError),
+    (lambda: Deals([1], [Hand(2)]).sample(Random(0)), ValueError),
+]
+
+
+@pytest.mark.parametrize(("call", "built_in"), BAD_CALLS)
+def test_bad_input_raises_our_error_which_old_handlers_catch_too(call, built_in):
+    with pytest.raises(MachiyomiError) as caught:
+        call()
+    assert isinstance(caught.value, built_in)
+
+
+def test_the_examples_run():
+    page = Path(__file__).parents[1] / "docs" / "api.md"
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert attempted
+    assert not failed
