@@ -89,12 +89,13 @@ def as_text(content: Summary) -> str:
 
 def _tested(results: Results, margin: float) -> Summary:
     test = SequentialTest(margin, map(rank_gain, results.deals.values()))
-    more = test.deals_needed()
+    more, if_even = test.deals_needed(), test.deals_needed(if_even=True)
     return {
         "verdict": test.verdict and str(test.verdict),
         "margin": margin,
-        "games": 4 * test.deals,
+        "games": 4 * len(test.gains),
         "more_games": more and 4 * more,
+        "more_games_if_even": if_even and 4 * if_even,
     }
 
 
@@ -103,12 +104,13 @@ def _verdict(test: Summary) -> str:
     if verdict := test["verdict"]:
         finding = even if verdict == Verdict.EVEN else f"{verdict} than the field's"
         return f"Decided after {test['games']:,} games: the challenger's mean rank is {finding}."
-    if not test["more_games"]:
-        return "Undecided."
-    rounded = round(test["more_games"], 2 - len(str(test["more_games"])))
+    more, if_even = (
+        f"about {float(f'{games:.2g}'):,.0f}" if games else "over ten million"
+        for games in (test["more_games"], test["more_games_if_even"])
+    )
     return (
-        f"Undecided. If it goes on as it has, about {rounded:,} more games will show that the "
-        f"challenger's mean rank is better, worse or {even}."
+        f"Undecided whether the challenger's mean rank is better, worse or {even}.\n"
+        f"It needs {more} more games if it goes on as it has, and {if_even} if the two are even."
     )
 
 

@@ -20,6 +20,7 @@ _STAKES = 0.39 / 2.0 ** np.arange(6)
 """The capital is split evenly over these shares. The largest cannot lose all at any margin."""
 _NEEDED = np.log([40, 40, 20, 20])
 """To reject: no better, no worse, better by the margin, worse by the margin."""
+_SIGNS, _SHIFTED = np.array([1, -1, -1, 1]), np.array([0, 0, 1, 1])
 
 
 class Verdict(StrEnum):
@@ -35,7 +36,7 @@ class SequentialTest:
     def __init__(self, margin: float = MARGIN, gains: Iterable[float] = ()) -> None:
         self.margin = margin
         self.verdict: Verdict | None = None
-        self.deals = 0
+        self.gains: list[float] = []
         """Those counted. Any after the verdict are not."""
         self._logs = np.zeros((4, len(_STAKES)))
         self._rejected = np.zeros(4, bool)
@@ -44,22 +45,30 @@ class SequentialTest:
 
     def add(self, gain: float) -> Verdict | None:
         if self.verdict is None:
-            gain = min(max(gain, -_LARGEST_GAIN), _LARGEST_GAIN)
-            edges = gain, -gain, self.margin - gain, self.margin + gain
-            self._logs += np.log1p(np.outer(edges, _STAKES))
-            self.deals += 1
+            self.gains.append(gain)
+            self._logs += self._growth(np.array(gain))
             self._rejected |= _rejects(self._logs)
             self.verdict = _verdict(self._rejected)
         return self.verdict
 
-    def deals_needed(self) -> int | None:
-        """How many more, if they go as those so far have. None if no number would do."""
+    def deals_needed(self, if_even: bool = False) -> int | None:
+        """How many more, if they go as those so far have, or else if their mean gain is zero."""
         if self.verdict:
             return 0
-        for more in np.geomspace(1, 1e7, 400) if self.deals else ():
-            if _verdict(self._rejected | _rejects(self._logs * (1 + more / self.deals))):
+        gains = np.array(self.gains)
+        growth = self._growth(gains - if_even * gains.mean()).mean(0)
+        for more in np.geomspace(1, 1e7, 400):
+            if _verdict(self._rejected | _rejects(self._logs + more * growth)):
                 return int(np.ceil(more))
         return None
+
+    def _growth(self, gains: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Of the log of the capital: (..., hypotheses, stakes)."""
+        edges = gains.clip(-_LARGEST_GAIN, _LARGEST_GAIN)[..., None] * _SIGNS
+        growth: NDArray[np.float64] = np.log1p(
+            (edges + self.margin * _SHIFTED)[..., None] * _STAKES
+        )
+        return growth
 
 
 def _rejects(logs: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -5,7 +5,9 @@ import random
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from hashlib import shake_256
+from itertools import count
 from typing import Self, TypeVar
 
 from machiyomi.game import settlement
@@ -31,13 +33,13 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.hand import RUNS_THROUGH
 from machiyomi.game.progression import next_hand
-from machiyomi.game.record import Game, Hand
+from machiyomi.game.record import Game, Hand, deal_of
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Table
 from machiyomi.game.tiles import EAST, KIND_OF, NORTH, TILES, Tile, TileId, in_order, tile_of_id
 
 T = TypeVar("T")
-_TILE_OF: tuple[Tile, ...] = tuple(map(tile_of_id, range(136)))
+_TILE_OF = [[tile_of_id(each, red_fives) for each in range(136)] for red_fives in (False, True)]
 _DRAWS = [[Draw(seat, tile) for tile in TILES] for seat in SEATS]
 _CLAIMANTS = [
     [[(seat, runs * (seat == others[0])) for seat in sorted(others)] for runs in RUNS_THROUGH]
@@ -68,13 +70,40 @@ def wall(seed: int, round_: int, honba: int) -> list[TileId]:
     return sorted(range(136), key=keys.__getitem__)
 
 
+def wall_of(hand: Hand, rules: Rules) -> list[TileId]:
+    """A wall on which a logged hand plays as it did. Tiles that it never showed are in order."""
+    deal = deal_of(hand)
+    tiles = {_INDICATOR: deal.indicator}
+    for places, held in zip(_dealt_places(deal.dealer), deal.hands, strict=True):
+        tiles.update(zip(places, held, strict=True))
+    draws, replacements = count(_FIRST_DRAW), count(_REPLACEMENT, -1)
+    indicators, after_kan = count(_INDICATOR - 2, -2), False
+    for event in hand:
+        if type(event) is Call:
+            after_kan = event.type > CallType.PON
+        elif type(event) is Draw:
+            tiles[next(replacements if after_kan else draws)], after_kan = event.tile, False
+        elif type(event) is NewDora:
+            tiles[next(indicators)] = event.indicator
+        elif type(event) is Win:
+            tiles.update(zip(count(_URA_INDICATOR, -2), event.ura_indicators or ()))
+    unused, tile_of = list(range(136)), _TILE_OF[rules.red_fives]
+    ids = {}
+    for place, tile in tiles.items():
+        ids[place] = next(each for each in unused if tile_of[each] == tile)
+        unused.remove(ids[place])
+    return [ids[place] if place in ids else unused.pop() for place in range(136)]
+
+
 def dealt_hands(tiles: Sequence[Tile], dealer: int) -> tuple[tuple[Tile, ...], ...]:
-    """From the dealer on, each seat takes four tiles three times, and then one."""
-    hands = [
-        in_order([*tiles[i : i + 4], *tiles[i + 16 : i + 20], *tiles[i + 32 : i + 36], last])
-        for i, last in zip((0, 4, 8, 12), tiles[48:52], strict=True)
-    ]
-    return tuple(hands[(seat - dealer) % 4] for seat in SEATS)
+    return tuple(in_order([tiles[place] for place in places]) for places in _dealt_places(dealer))
+
+
+@cache
+def _dealt_places(dealer: int) -> list[list[int]]:
+    """By seat. From the dealer on, each takes four tiles three times, and then one."""
+    turns = [(seat - dealer) % 4 for seat in SEATS]
+    return [[*(each for each in range(48) if each // 4 % 4 == turn), 48 + turn] for turn in turns]
 
 
 class HandEngine:
@@ -92,7 +121,7 @@ class HandEngine:
         scores: Scores,
         rules: Rules,
     ) -> None:
-        self.wall = tiles = [_TILE_OF[each] for each in ids]
+        self.wall = tiles = [_TILE_OF[rules.red_fives][each] for each in ids]
         dealer = round_ % 4
         public = Deal(round_, honba, sticks, dealer, tiles[_INDICATOR], scores, ((),) * 4)
         hands = dealt_hands(tiles, dealer)
@@ -199,7 +228,7 @@ class HandEngine:
     def _claim(self, played: list[Move]) -> None:
         claims = [move for move in played if type(move) is not Pass]
         winners = [move.seat for move in claims if type(move) is Win]
-        if len(winners) == 3:
+        if len(winners) == 3 and not self.table.rules.triple_ron:
             self._abort(Reason.TRIPLE_RON)
         elif winners:
             self._win([seat for seat in OTHERS[self.table.turn] if seat in winners])
@@ -254,8 +283,8 @@ class HandEngine:
     def _win(self, winners: list[int]) -> None:
         table, wins = self.table, []
         for index in winners:
-            seat, count = self.seats[index], self._indicators * table.riichi[index]
-            ura = tuple(self.wall[_URA_INDICATOR - 2 * each] for each in range(count))
+            seat, shown = self.seats[index], self._indicators * table.riichi[index]
+            ura = tuple(self.wall[_URA_INDICATOR - 2 * each] for each in range(shown))
             value = seat.win_value(ura)
             assert value
             deltas = settlement.win_deltas(table, index, value, index == winners[0])

@@ -34,7 +34,7 @@ pytestmark = pytest.mark.skipif(
 
 
 def new_bot():
-    return ProcessPlayer([str(FOLDER / "bot.js")], timeout=120)
+    return ProcessPlayer(["node", str(FOLDER / "bot.js")], timeout=120)
 
 
 def is_rare(move):

@@ -1,14 +1,17 @@
 from collections import Counter
+from itertools import islice
 
 import pytest
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.lockstep import Seating, play_together
+from machiyomi.arena.positions import positions
 from machiyomi.arena.rollouts import Rollout, roll_out
+from machiyomi.crawler.collections import read_logs
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import Discard, Draw, Riichi
 from machiyomi.game.replay import replayed
-from support.games import simulated_games
+from support.games import simulated_games, wild_games
 
 
 class BatchedGreedy(GreedyAgent):
@@ -89,3 +92,28 @@ def test_a_riichi_can_bring_its_discard(watched):
     )
     with pytest.raises(ValueError, match="may not play"):
         roll_out(AGENT, [Rollout(position, seat, riichi, 0, noten)])
+
+
+def follow(games):
+    """The engine must come to each hand's result by the moves of its log."""
+    hands = 0
+    for game in games:
+        for hand in game.hands:
+            *_, (engine, _) = positions(hand, game.rules)
+            assert engine.closing() == replayed(hand, game.rules).closing()
+            hands += 1
+    return hands
+
+
+def test_a_logged_hand_can_be_played_on_from_any_position():
+    assert follow(wild_games(12)) > 12
+    (game,) = simulated_games(1)
+    rollouts = [
+        Rollout(position.copy(), *next(iter(played.items())), seed=0)
+        for position, played in islice(positions(game.hands[1], game.rules), 0, None, 15)
+    ]
+    assert len({ending.scores for ending in roll_out(AGENT, rollouts)}) > 1
+
+
+def test_the_engine_follows_real_games(real_data):
+    assert follow(log.game() for log in islice(read_logs([real_data / "logs/train"]), 20)) > 80

@@ -1,10 +1,16 @@
 import json
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
 
+from machiyomi.arena import match, sequential
+from machiyomi.common.locks import owning
 from machiyomi.game.errors import MachiyomiError
+from machiyomi.pipeline import workers
 from machiyomi.pipeline.cli import app
 from machiyomi.pipeline.commands import arena as command
 
@@ -59,6 +65,49 @@ def test_resuming_extending_and_more_jobs_end_in_the_same_files(played, tmp_path
     arena(*MATCH, "--games", 12, "--out", played)
     assert first.stat().st_ino == before
     assert files(played) == files(tmp_path / "whole")
+
+
+def test_spawned_workers_and_dask_play_the_same_match(played, tmp_path, monkeypatch):
+    spawning = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
+    monkeypatch.setattr(workers, "ProcessPoolExecutor", spawning)
+    arena(*MATCH, "--games", 8, "--out", played, jobs=2)
+    monkeypatch.delitem(sys.modules, "pandas")
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        address = cluster.scheduler_address
+        arena(*MATCH, "--games", 8, "--out", tmp_path / "dask", "--scheduler", address)
+    assert files(played) == files(tmp_path / "dask")
+
+
+def test_a_match_stopped_in_the_middle_of_a_batch_resumes(played, tmp_path, monkeypatch):
+    arena(*MATCH, "--games", 16, "--out", played)
+    arguments = *MATCH, "--games", 16, "--batch", 3, "--out", tmp_path / "stopped"
+    save = match.results.save_deal
+    with monkeypatch.context() as patch:
+        patch.setattr(match.results, "save_deal", lambda *deal: (save(*deal), sys.exit(9)))
+        assert arena(*arguments).exit_code == 9
+    assert len(list(tmp_path.glob("stopped/deals/*"))) == 1
+    arena(*arguments)
+    assert files(played) == files(tmp_path / "stopped")
+
+
+def test_a_folder_takes_one_match_at_a_time_even_before_its_first_deal(tmp_path):
+    with owning(tmp_path), pytest.raises(MachiyomiError, match="another command is writing"):
+        arena(*MATCH, "--out", tmp_path)
+    assert not files(tmp_path)
+
+
+def test_until_decided_stops_at_the_same_deal_however_it_is_played(played, tmp_path, monkeypatch):
+    monkeypatch.setattr(sequential, "_NEEDED", sequential._NEEDED / 8)
+    assert "more games if it goes on as it has" in arena("--summary", "--out", played).stdout
+    text = arena(*MATCH, "--until-decided", "--out", played).stdout
+    games = 4 * len(list(played.glob("deals/*")))
+    assert f"Decided after {games} games: the challenger's mean rank is better" in text
+    arena(*MATCH, "--until-decided", "--batch", 2, "--out", tmp_path / "wide", jobs=2)
+    arena(*MATCH, "--until-decided", "--out", played)
+    assert files(played) == files(tmp_path / "wide")
 
 
 def test_a_comparison_with_another_match(played, tmp_path):
