@@ -3,15 +3,19 @@
 import logging
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Annotated, Any, TypeAlias, TypeVar, cast, get_type_hints
 from zlib import crc32
 
 import numba
 from numba import extending
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,11 +36,31 @@ def compiled(function: F) -> F:
     signature = tuple(_PLAIN.get(hint) or hint.__metadata__[0] for hint in hints.values())
     # numba's cache goes by name and watches only a function's own file, not those that it calls.
     function.__qualname__ += f"_{_checksum(function.__module__):x}"
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder can be written to.
+        dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
     with event.install_listener("numba:compile", _Notice()):  # type: ignore[no-untyped-call]
+        dispatcher.compile(signature)
+    dispatcher.disable_compile()
+    return cast(F, dispatcher)
+
+
+class _Cache(FunctionCache):
+    """A cache that is full or damaged only costs time, and reading it starts no compiler."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # numba would first import all that it can compile, which takes half a second.
+        rtsys.initialize(target_context)  # type: ignore[no-untyped-call]
         try:
-            return cast(F, numba.njit(signature, cache=True, **_OPTIONS)(function))
-        except (RuntimeError, OSError):
-            return cast(F, numba.njit(signature, **_OPTIONS)(function))
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        except (OSError, EOFError, UnpicklingError):
+            with suppress(OSError):
+                self.flush()  # type: ignore[no-untyped-call]
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
 def subroutine(function: F) -> F:

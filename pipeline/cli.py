@@ -1,5 +1,7 @@
 """The `machiyomi` command: the list of subcommands, and how their errors are shown."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -47,6 +49,9 @@ for module, names in COMMANDS.items():
 def main() -> None:
     # Before numpy loads: its BLAS would spin a thread a core, and our matrices are small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The libraries make 200,000 lasting objects, which the collector would visit again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     set_up_console()
     try:
         app()
