@@ -6,6 +6,7 @@ that request's thread, on a model and a seat of its own.
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -48,6 +49,7 @@ class _Game:
     names: tuple[str, ...]
     number: int
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:8])
+    started: float = field(default_factory=time.time)
     inbox: list[Event | _Result | Decision | GameOver] = field(default_factory=list)
     taken: int = 0
     hands: list[Json] = field(default_factory=list)
@@ -94,7 +96,7 @@ class Watcher:
                     game.hands, game.names, [game.seat], title, bot, game.final_scores
                 )
                 review |= {"hands": game.hands[first:], "self_review": self._is_the_model}
-                news = {"game": game.id, "number": game.number, "seen": game.taken}
+                news = {"game": game.id, "started": game.started, "seen": game.taken}
                 # As text, since the steps go on changing.
                 return news | {"first_hand": first, "review": to_json(review)}
         return None

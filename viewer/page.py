@@ -8,7 +8,10 @@ from string import Template
 
 from machiyomi.viewer.decisions import Json
 
-_SCRIPTS = ("dom.js", "position.js", "table.js", "opponents.js", "hand.js", "panels.js", "app.js")
+_SCRIPTS = (
+    *("dom", "position", "table", "result", "opponents", "hand"),
+    *("decision", "course", "panels", "live", "app"),
+)
 
 
 def render_page(review: Json | None) -> str:
@@ -16,9 +19,9 @@ def render_page(review: Json | None) -> str:
     # Packed, a review is a fifth of the size, and no name in it can be taken for markup.
     packed = gzip.compress(to_json(review).encode(), 6, mtime=0) if review else b""
     return Template(read_part("page.html")).substitute(
-        style=read_part("page.css"),
+        style=read_part("page.css") + read_part("narrow.css"),
         tiles=read_part("tiles.svg"),
-        script="\n".join(map(read_part, _SCRIPTS)),
+        script="\n".join(read_part(f"{name}.js") for name in _SCRIPTS),
         review=base64.b64encode(packed).decode(),
     )
 

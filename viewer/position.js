@@ -1,6 +1,7 @@
 // Where every tile lies after a step. The rules stay in Python; this only moves tiles about.
 
-function positionAt(review, { hand, step, seat, reveal }) {
+// `picked` is the candidate that the reader chose, if any.
+function positionAt(review, { hand, step, seat, reveal, practice }, picked) {
   const steps = review.hands[hand].steps;
   const deal = steps[0].event;
   const players = deal.tehais.map((held, index) => ({
@@ -15,7 +16,12 @@ function positionAt(review, { hand, step, seat, reveal }) {
   }));
   const played = steps.slice(0, step + 1);
   for (const { event } of played) moveTiles(players, event);
+  // The wins of a double ron are steps of their own, and are shown together.
+  const results = isResult(steps[step]) ? steps.filter(isResult) : [];
+  for (const result of results) openHands(players, result);
   const readAt = played.findLastIndex((each) => each.readings[seat]);
+  const decision = steps[step].readings[seat]?.decision;
+  const asking = Boolean(practice && decision && picked === undefined);
   return {
     ...steps[step],
     review,
@@ -26,8 +32,13 @@ function positionAt(review, { hand, step, seat, reveal }) {
     reveal,
     deal,
     players,
-    results: played.filter(({ event }) => event.type === "hora" || event.type === "ryukyoku"),
-    reading: steps[readAt]?.readings[seat],
+    results,
+    decision,
+    practice,
+    picked,
+    asking,
+    // Practice shows no figure before an answer, nor an old one that would give away the next.
+    reading: practice && picked === undefined ? null : steps[readAt]?.readings[seat],
     // A seat is read when it has something to do; in between, its last reading stands.
     fresh: readAt === step,
   };
@@ -61,13 +72,17 @@ function moveTiles(players, event) {
     case "kakan":
       giveUp(player, [event.pai]);
       player.melds.find((meld) => meld.type === "pon" && kindOf(meld.pai) === kindOf(event.pai)).added = event.pai;
-      break;
-    case "hora":
-      player.open = true;
-      break;
-    case "ryukyoku":
-      players.forEach((each, seat) => (each.open ||= event.tenpais?.[seat]));
   }
+}
+
+function openHands(players, { event, by, shown }) {
+  const claimed = ["kyushukyuhai", "sanchaho", "suchareach"].includes(event.reason) ? by : [];
+  players.forEach((player, seat) => {
+    player.open ||= event.tenpais?.[seat] || claimed.includes(seat) || (event.type === "hora" && event.actor === seat);
+    if (!shown?.[seat]) return;
+    const isTsumo = event.type === "hora" && event.actor === seat && event.target === seat;
+    Object.assign(player, { held: shown[seat], drawn: isTsumo ? (event.pai ?? "?") : null, open: true });
+  });
 }
 
 function giveUp(player, names) {

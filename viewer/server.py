@@ -43,7 +43,7 @@ class _Server(ThreadingHTTPServer):
                 self.expected.pop(_LOADING, None)
             self.expected[page] = inf
         try:
-            if known or page:
+            if page:
                 # The pause is here since a browser slows the timers of a tab in the background.
                 self.ended.wait(_POLL_SECONDS)
             ended = self.ended.is_set()

@@ -30,7 +30,6 @@ function drawTable(position) {
     html("p", {}, `${deal.honba} honba · ${position.sticks} riichi stick${position.sticks === 1 ? "" : "s"}`),
     div("doras", span("label", "Dora"), position.indicators.map((each) => dora(doraOf(each), each))),
   );
-  drawResult(position);
 }
 
 function placed(name, x, y, { turned = false, classes = [] } = {}, ...marks) {
@@ -142,40 +141,4 @@ function shout(event, index, side) {
       svg("text", { y: 15 }, word),
     )
   );
-}
-
-const DRAW_NAMES = {
-  fanpai: "Exhaustive draw",
-  nagashimangan: "Nagashi mangan",
-  kyushukyuhai: "Nine terminals",
-  sufonrenta: "Four winds",
-  suchareach: "Four riichi",
-  sukaikan: "Four kans",
-  sanchaho: "Triple ron",
-};
-
-function outcome(event) {
-  if (event.type === "ryukyoku") return DRAW_NAMES[event.reason] ?? "Draw";
-  return event.actor === event.target ? "Tsumo" : "Ron";
-}
-
-function drawResult({ results, review, scores }) {
-  const headline = ({ event, score }) => [
-    html("h2", {}, outcome(event), event.pai && tile(event.pai), event.hora_points && span("amount", points(event.hora_points))),
-    event.type === "hora" &&
-      html("p", {}, playerName(review, event.actor), event.actor !== event.target && [" from ", playerName(review, event.target)]),
-    score && html("p", { class: "yaku" }, `${score.han} han${score.han < 5 ? ` ${score.fu} fu` : ""}: ${score.yaku.join(", ")}`),
-    event.ura_markers?.length > 0 && html("p", { class: "yaku" }, "Ura indicators ", tiles(event.ura_markers)),
-  ];
-  const row = (score, seat) => {
-    const change = results.reduce((sum, { event }) => sum + (event.deltas?.[seat] ?? 0), 0);
-    return html(
-      "tr",
-      {},
-      html("th", {}, playerName(review, seat), results[0].event.tenpais?.[seat] && " tenpai"),
-      html("td", { class: change > 0 ? "gain" : "loss" }, change !== 0 && signed(change)),
-      html("td", {}, points(score)),
-    );
-  };
-  fill("result", results.length > 0 && [results.map(headline), html("table", {}, scores.map(row))]);
 }
