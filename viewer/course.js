@@ -72,7 +72,7 @@ function drawCourse(review, view, listed, go) {
       ),
       ["1st", "2nd", "3rd", "4th"].map((place, at) => html("span", { class: "place", style: `top:${down(at + 1)}%` }, place)),
       div("rounds", review.hands.map(({ name }) => span("", name.replace(/^(.)\w+ (\d).*/, "$1$2")))),
-      listed.map(dot),
+      listed.toSorted((a, b) => a.cost - b.cost).map(dot),
     ),
   );
 }

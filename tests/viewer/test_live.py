@@ -1,23 +1,28 @@
 import json
 import re
+import signal
 import socket
 import subprocess
 import sys
 import threading
+from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
-from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Discard
 from machiyomi.game.formats.mjai import write_event
 from machiyomi.protocols.client import Client
-from machiyomi.viewer.live import Watcher, watching
+from machiyomi.viewer import server
+from machiyomi.viewer.analyst import make_model
+from machiyomi.viewer.live import Known, Watcher
+from machiyomi.viewer.server import watching
 from support.servers import practice_server
+from support.values import old_bundle
 
 
 def get(address, path, **headers):
@@ -37,16 +42,20 @@ def play(player, events):
 
 
 def watched_player(game, model=None):
-    watcher = Watcher(model or StandardAgent(load_bundle()), "greedy")
+    watcher = Watcher(model or make_model(), "standard")
     player = Client(GreedyAgent(), watcher)
     player.start_game(1, game.rules, game.names)
     return player, watcher
 
 
+def greedy_watcher():
+    return Watcher(StandardAgent(old_bundle()), "greedy")
+
+
 def test_the_live_view_knows_only_its_seat_and_reads_as_a_review_does(game, reviewed):
     player, watcher = watched_player(game)
     play(player, game.hands[0])
-    steps = json.loads(watcher.news("", 0, 0)["review"])["hands"][0]["steps"]
+    steps = json.loads(watcher.news({})["review"])["hands"][0]["steps"]
     assert [set(hand) == {"?"} for hand in steps[0]["event"]["tehais"]] == [True, False, True, True]
     for step, later in zip(steps, reviewed[1]["hands"][0]["steps"], strict=True):
         event = step["event"]
@@ -65,20 +74,23 @@ def test_news_holds_only_what_the_page_lacks(game):
         return [hand["name"] for hand in json.loads(news["review"])["hands"]]
 
     play(player, (*game.hands[0], *game.hands[1][:9]))
-    first = watcher.news("", 0, 0)
-    assert watcher.news(first["game"], first["seen"], 1) == {"ended": False}
+    first = watcher.news({})
+    known = {first["game"]: Known(first["seen"], 1)}
+    assert watcher.news(known) is None
     play(player, game.hands[1][:20])  # The hand again, as after a reconnection.
-    assert hands(watcher.news(first["game"], first["seen"], 1)) == hands(first)[1:]
     player.start_game(2, game.rules)
     play(player, game.hands[0][:5])
-    assert hands(watcher.news(first["game"], first["seen"], 1)) == hands(first)[:1]
+    second = watcher.news(known)
+    assert (second["game"] in known, hands(second)) == (False, hands(first)[:1])
+    known[second["game"]] = Known(second["seen"], 0)
+    assert hands(watcher.news(known)) == hands(first)[1:]
 
 
 def test_a_broken_hand_does_not_stop_the_view(game):
     player, watcher = watched_player(game)
     not_held = next(tile for tile in range(34) if tile not in game.hands[0][0].hands[1])
     play(player, (game.hands[0][0], Discard(1, not_held, False), *game.hands[1]))
-    hands = json.loads(watcher.news("", 0, 0)["review"])["hands"]
+    hands = json.loads(watcher.news({})["review"])["hands"]
     assert len(hands[0]["steps"]) == 1
     assert hands[1]["steps"][-1]["event"]["type"] in ("hora", "ryukyoku")
 
@@ -87,15 +99,15 @@ def test_play_goes_on_while_a_request_is_stuck(game):
     entered, release = threading.Event(), threading.Event()
 
     class Stuck(StandardAgent):
-        def threats(self, seat):
+        def threats_batch(self, seats):
             entered.set()
             release.wait(30)
-            return super().threats(seat)
+            return super().threats_batch(seats)
 
-    player, watcher = watched_player(game, Stuck(load_bundle()))
+    player, watcher = watched_player(game, Stuck(old_bundle()))
     play(player, game.hands[0][:9])
     assert not entered.is_set(), "with no browser there is no analysis"
-    request = threading.Thread(target=watcher.news, args=("", 0, 0))
+    request = threading.Thread(target=watcher.news, args=({},))
     request.start()
     assert entered.wait(30)
     play(player, game.hands[0][9:])
@@ -105,26 +117,41 @@ def test_play_goes_on_while_a_request_is_stuck(game):
 
 
 def test_the_server_answers_its_own_name_only_and_outlasts_a_silent_browser():
-    with watching(Client(GreedyAgent()), load_bundle(), "greedy") as address:
+    with watching(Client(GreedyAgent()), greedy_watcher()) as address:
         url = urlsplit(address)
         assert url.hostname == "127.0.0.1"
         with socket.create_connection((url.hostname, url.port)):
-            assert get(address, "/")[0] == 200
+            assert get(address, "/")[0] == get(address, "/goodbye")[0] == 200
         assert get(address, "/news", Host="elsewhere.test")[0] == 403
-        assert get(address, "/news?seen=x")[0] == get(address, "/page.py")[0] == 404
-        second = watching(Client(GreedyAgent()), load_bundle(), "greedy", port=url.port)
+        assert get(address, "/page.py")[0] == 404
+        second = watching(Client(GreedyAgent()), greedy_watcher(), port=url.port)
         with pytest.raises(MachiyomiError, match=f"port {url.port}"), second:
             pass
 
 
-def test_bot_watch(game):
-    command = [sys.executable, "-m", "machiyomi", "bot", "0", "--watch"]
+def test_a_page_that_vanishes_does_not_keep_the_server_up(monkeypatch):
+    monkeypatch.setattr(server, "_SILENT_SECONDS", 0.1)
+    with watching(Client(GreedyAgent()), greedy_watcher()) as address:
+        assert json.loads(get(address, "/news?page=gone")[1]) == {"ended": False}
+    with pytest.raises(ConnectionError):
+        get(address, "/")
+
+
+@pytest.mark.posix
+def test_bot_watch_stays_until_it_is_interrupted(game):
+    command = [sys.executable, "-m", "machiyomi", "bot", "0", "--watch-stay"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, text=True, **pipes) as bot:
-        address = re.search(r"http://\S+", bot.stderr.readline()).group()
-        print(json.dumps(list(map(write_event, game.hands[0][:2]))), file=bot.stdin, flush=True)
-        answer = json.loads(bot.stdout.readline())
-        review = json.loads(json.loads(get(address, "/news")[1])["review"])
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, text=True, preexec_fn=interruptible, **pipes) as bot:
+        try:
+            print(json.dumps(list(map(write_event, game.hands[0][:2]))), file=bot.stdin)
+            bot.stdin.close()
+            answer = json.loads(bot.stdout.readline())
+            stays = next(line for line in bot.stderr if "until Ctrl-C" in line)
+            news = get(re.search(r"http://\S+", stays).group(), "/news")[1]
+        finally:
+            bot.send_signal(signal.SIGINT)
+    review = json.loads(json.loads(news)["review"])
     decision = review["hands"][0]["steps"][1]["readings"][0]["decision"]
     assert decision["candidates"][decision["bot"]]["move"]["pai"] == answer["pai"]
     assert bot.returncode == 0

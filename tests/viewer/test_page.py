@@ -1,17 +1,15 @@
-"""The page in headless Chromium. Every test also fails on a console error or an outside request."""
+"""The table and its controls, in headless Chromium."""
 
 import json
 import re
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.opponents import Threats
-from machiyomi.agent.simple import GreedyAgent
+from machiyomi.agent.standard import StandardAgent
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.events import Call, CallType, Discard, NewDora, RiichiAccepted
 from machiyomi.game.formats.mjai import write_event
@@ -19,55 +17,12 @@ from machiyomi.game.replay import replayed
 from machiyomi.game.tiles import KIND_OF, NAMES, TILE_NAMED
 from machiyomi.game.view import masked
 from machiyomi.pipeline.cli import app
-from machiyomi.protocols.client import Client
 from machiyomi.viewer.analyst import Analyst, make_analyst
-from machiyomi.viewer.live import watching
 from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
+from support.browser import expect, jump, place, tiles, visit
 from support.games import wild_games
-
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=60_000)  # Only a failure waits this long.
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(viewport={"width": 1366, "height": 768}), []
-    local = ("file:", "data:", "http://127.0.0.1:")
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def visit(page, path, link=""):
-    page.goto(f"{path.as_uri()}#{link}")
-    page.wait_for_selector("#hand .column")
-
-
-def jump(page, hand, step, seat):
-    page.evaluate(
-        """link => new Promise(done => {
-            addEventListener("hashchange", done, {once: true});
-            location.hash = link;
-        })""",
-        f"seat={seat}&hand={hand}&step={step}",
-    )
-
-
-def tiles(page, selector):
-    return page.eval_on_selector_all(selector, "found => found.map(each => each.dataset.tile)")
+from support.values import old_bundle
 
 
 def names(tile_numbers):
@@ -106,17 +61,43 @@ def test_stepping_seats_and_reveal(page, game, reviewed):
     expect(page.locator("#result")).to_be_visible()
 
 
-def test_lists_lead_to_their_positions(page, reviewed):
+def test_a_deal_in_leads_to_its_position(page, reviewed):
     path, review = reviewed
     deal_in = review["summary"]["deal_ins"][0]
     visit(page, path, f"seat={deal_in['seat']}")
     page.locator("#deal-ins a").first.click()
-    expect(page.locator("#scrubber")).to_have_value(str(deal_in["step"]))
+    assert place(page) == (deal_in["hand"], deal_in["step"])
     assert deal_in["tile"] in tiles(page, "#hand .column")
-    page.locator("#disagreements a").first.click()
-    expect(page.locator("#decision tr:has(.played):not(:has(.bot))")).to_have_count(1)
     jump(page, "nonsense", 10**9, -4)
     expect(page.locator("#result")).to_be_visible()
+
+
+def test_a_bundle_without_values_lists_disagreements(page, game, tmp_path):
+    analyst = Analyst(StandardAgent(old_bundle()))
+    review = review_game(replace(game, hands=game.hands[:1]), lambda: analyst, [2], "", "standard")
+    (tmp_path / "game.html").write_text(render_page(review), encoding="utf-8")
+    visit(page, tmp_path / "game.html")
+    largest = review["summary"]["disagreements"][0]
+    assert place(page) == (0, largest["step"])
+    expect(page.locator("#mistakes")).to_contain_text("gives no costs")
+    expect(page.locator("#candidates tr:has(.played):not(:has(.bot))")).to_have_count(1)
+    expect(page.locator("#course, #filter, .cost").locator("visible=true")).to_have_count(0)
+    page.click("#practice")
+    page.locator("#hand .column").first.click()
+    expect(page.locator("#comparison")).to_contain_text("Your pick")
+
+
+@pytest.mark.parametrize("chosen", [True, False], ids=["changed", "only focused"])
+def test_keys_move_through_the_game_after_a_drop_down(page, reviewed, chosen):
+    visit(page, reviewed[0], "step=0")
+    for key, moved in (("ArrowDown", (0, 1)), ("PageDown", (1, 0))):
+        for name in ("#seat-choice", "#hand-choice"):
+            page.focus(name)
+            if chosen:
+                page.select_option(name, "0")
+            page.keyboard.press(key)
+            assert (page.input_value("#seat-choice"), place(page)) == ("0", moved)
+            page.keyboard.press("PageUp")
 
 
 def test_a_link_wins_over_the_address_of_the_last_step(page, reviewed):
@@ -177,12 +158,36 @@ def test_names_are_text(page, game, reviewed):
     assert page.evaluate("[window.hit, document.images.length]") == [None, 0]
 
 
-def test_a_phone_needs_no_sideways_scrolling(page, reviewed):
-    page.set_viewport_size({"width": 360, "height": 740})
-    visit(page, reviewed[0], "reveal")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    for selector in ("#next-step", "#hand .drawn", "#verdict", "#reveal"):
-        expect(page.locator(selector)).to_be_in_viewport(ratio=1)
+# The figures over the hand that stick out of their cells.
+COLLISIONS = """() => {
+    const texts = [...document.querySelectorAll("#hand .column :is(.cell, .line)")].flatMap(cell => {
+        const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), found = [];
+        while (walker.nextNode()) {
+            const range = new Range();
+            range.selectNode(walker.currentNode);
+            found.push([cell, range.getBoundingClientRect()]);
+        }
+        return found.filter(([, box]) => box.width);
+    });
+    return texts.filter(([cell, box]) => {
+        const room = cell.getBoundingClientRect(), slack = 2;
+        return box.left < room.left - slack || box.right > room.right + slack
+            || box.top < room.top - slack || box.bottom > room.bottom + slack;
+    }).map(([cell]) => cell.innerText);
+}"""
+
+
+@pytest.mark.parametrize("size", [(360, 640), (390, 720), (1024, 700), (1320, 700)], ids=str)
+def test_the_figures_fit_their_cells_and_the_page_its_window(page, valued, size):
+    path, review = valued
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    visit(page, path, "reveal")
+    for deal_in in review["summary"]["deal_ins"]:
+        jump(page, deal_in["hand"], deal_in["step"], deal_in["seat"])
+        assert page.evaluate(COLLISIONS) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == size[0]
+        for selector in ("#next-step", "#hand .face >> nth=0", "#reveal"):
+            expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
 
 
 # All hands in one call, since painting between them costs more than everything else.
@@ -200,7 +205,7 @@ ENDINGS = """length => JSON.stringify(Array.from({length}, (_, hand) => {
             melded: tiles(`${seat ? root : "#hand"} .meld [data-tile]`).length,
         };
     });
-    return [seats, document.querySelectorAll("#result h2").length];
+    return [seats, document.querySelectorAll("#result .winner").length || 1];
 }))"""
 
 
@@ -241,38 +246,22 @@ def test_riichi_and_results_match_the_replay(page, game, reviewed):
     assert_hands_end_as_replayed(page, game)
 
 
-def test_the_live_page_follows_play(page, game):
-    player = Client(GreedyAgent())
-    player.start_game(1, game.rules, game.names)
-    with watching(player, load_bundle(), "greedy") as address:
-        page.goto(address)
-        expect(page.locator("#notice")).to_contain_text("Waiting")
-        for hand in game.hands[:2]:
-            for event in hand[:3]:
-                player.observe(event)
-            expect(page.locator("#result")).to_be_hidden()
-            expect(page.locator(".river [data-tile]")).to_have_count(1)
-            for event in hand[3:]:
-                player.observe(event)
-            expect(page.locator("#result")).to_be_visible()
-        assert set(tiles(page, ".held [data-tile]")) == {"?"}
-    expect(page.locator("#notice")).to_contain_text("stopped")
-    page.select_option("#hand-choice", "0")
-    assert tiles(page, "#hand .column") == names(game.hands[0][0].hands[1])
-
-
 class Indifferent:
-    """Stands in for the models, which take nine tenths of a review's time."""
+    """Stands in for the models, which would double the test's time."""
 
-    def threats(self, seat):
-        return Threats(*(np.zeros((4, *shape)) for shape in ((), [34], (), [34], [34], [5])))
+    def threats_batch(self, seats):
+        shapes = (), [34], (), [34], [34], [5]
+        return [Threats(*(np.zeros((4, *shape)) for shape in shapes))] * len(seats)
 
-    def weigh(self, seat, moves):
-        return dict.fromkeys(moves, 1 / len(moves))
+    def weigh_batch(self, decisions):
+        return [dict.fromkeys(moves, 1 / len(moves)) for _, moves in decisions]
 
     def discard_preferences(self, seat):
         tiles = {move.tile for move in seat.discards()}
         return dict.fromkeys(tiles, 1 / len(tiles))
+
+    def discard_preferences_batch(self, seats):
+        return list(map(self.discard_preferences, seats))
 
 
 def test_every_odd_real_game_renders(page, real_data, tmp_path):

@@ -1,0 +1,175 @@
+"""The page of --watch, in headless Chromium."""
+
+import threading
+from contextlib import ExitStack, suppress
+
+import pytest
+
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.agent.standard import StandardAgent
+from machiyomi.game.events import Win
+from machiyomi.game.tiles import NAMES
+from machiyomi.protocols.client import Client
+from machiyomi.protocols.connect import Server, play_games
+from machiyomi.viewer.live import Watcher
+from machiyomi.viewer.server import watching
+from support.browser import expect, place, tiles
+from support.servers import practice_server
+from support.values import CountingValuer, old_bundle
+
+
+class Live:
+    """A watched bot in seat 1. Leaving `watching` waits for the page, and so needs a thread."""
+
+    def __init__(self, game, model, bot):
+        self.game, self.player, stack = game, Client(GreedyAgent()), ExitStack()
+        self.address = stack.enter_context(watching(self.player, Watcher(model, bot)))
+        self.ending = threading.Thread(target=stack.close)
+        self.start()
+
+    def start(self):
+        self.player.start_game(1, self.game.rules, tuple("ABCD"))
+
+    def play(self, events):
+        for event in events:
+            self.player.observe(event)
+            if moves := self.player.legal_moves():
+                self.player.decide(moves)
+
+
+@pytest.fixture
+def live(request, game, page):
+    bot = getattr(request, "param", "standard")
+    live = Live(game, CountingValuer() if bot == "greedy" else StandardAgent(old_bundle()), bot)
+    yield live
+    page.goto("about:blank")
+    with suppress(RuntimeError):  # The test has started it.
+        live.ending.start()
+    live.ending.join()
+
+
+def rivers(page):
+    return page.locator(".river [data-tile]")
+
+
+def test_it_follows_play_and_keeps_the_first_game(page, game, live):
+    page.goto(live.address)
+    expect(page.locator("#notice")).to_contain_text("Waiting")
+    live.play(game.hands[0])
+    live.player.end_game((36800, 23200, 20000, 20000))
+    expect(page.locator("#standings")).to_contain_text("Final standings")
+    expect(page.locator("#standings")).to_contain_text("A36,800")
+    expect(page.locator("#panels")).not_to_contain_text("beside the")
+    expect(page.locator("#panels")).not_to_contain_text("Agreed")
+    live.start()
+    live.play(game.hands[1][:3])
+    expect(rivers(page)).to_have_count(1)
+    live.ending.start()
+    expect(page.locator("#notice")).to_contain_text("stopped")
+    live.ending.join()
+    page.select_option("#game-choice", label="Game 1")
+    expect(page.locator("#result")).to_be_visible()
+    page.keyboard.press("Home")
+    assert tiles(page, "#hand .column") == [NAMES[tile] for tile in game.hands[0][0].hands[1]]
+
+
+@pytest.mark.parametrize("live", ["greedy"], indirect=True)
+def test_another_bot_is_compared_with_the_standard_one(page, game, live):
+    live.play(game.hands[0])
+    page.goto(live.address)
+    expect(page.locator("#summary")).to_contain_text("beside the standard bot")
+    expect(page.locator("#summary")).not_to_contain_text("100%same move")
+
+
+def test_a_slow_second_tab_gets_the_end(page, browser, game, live):
+    live.play(game.hands[0][:3])
+    slow, held = browser.new_page(), []
+    for tab in (page, slow):
+        tab.goto(live.address)
+        expect(rivers(tab)).to_have_count(1)
+    with slow.expect_request("**/news*"):
+        slow.route("**/news*", lambda route: held.append(route))
+    while not held:
+        slow.wait_for_timeout(50)
+    live.play(game.hands[0][3:])
+    live.ending.start()
+    expect(page.locator("#notice")).to_contain_text("stopped")
+    live.ending.join(0.5)
+    assert live.ending.is_alive()
+    held[0].continue_()
+    expect(slow.locator("#result")).to_be_visible()
+    slow.unroute("**/news*")
+    expect(slow.locator("#notice")).to_contain_text("stopped")
+    slow.close()
+
+
+def test_a_failed_poll_is_tried_again(page, game, live):
+    page.route("**/news*", lambda route: route.fulfill(body="cut sho"), times=1)
+    live.play(game.hands[0][:3])
+    page.goto(live.address)
+    expect(rivers(page)).to_have_count(1)
+    expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_news_swallows_neither_a_click_nor_the_focus(page, game, live):
+    live.play(game.hands[0][:4])
+    page.goto(live.address)
+    expect(page.locator("#hand .drawn")).to_be_visible()
+    first = page.locator("#hand .column").first
+    first.hover()
+    page.mouse.down()
+    with page.expect_response(lambda reply: "review" in reply.text()):
+        live.play(game.hands[0][4:5])
+    first.evaluate("tile => tile.addEventListener('click', () => window.clicked = true)")
+    page.mouse.up()
+    expect(rivers(page)).to_have_count(2)
+    assert page.evaluate("window.clicked")
+    expect(first).to_be_focused()
+
+
+def test_a_reload_keeps_the_position_or_goes_on_following(page, game, live):
+    live.play(game.hands[0][:12])
+    page.goto(live.address)
+    page.wait_for_url("**/*&follow")
+    page.reload()
+    expect(page.locator("#scrubber")).to_have_value("11")
+    page.keyboard.press("ArrowLeft")
+    page.wait_for_url(lambda url: "step=10" in url)
+    live.start()
+    live.play(game.hands[1][:3])
+    page.reload()
+    expect(page.locator("#game-choice option")).to_have_count(2)
+    assert (place(page), page.is_checked("#follow")) == ((0, 10), False)
+    page.click("#follow")
+    assert place(page) == (0, 2)
+
+
+@pytest.mark.parametrize("dialect", ["mjsonp", "tenhou"])
+def test_a_served_game_has_its_riichi_winning_hands_and_final_scores(page, live, dialect, tmp_path):
+    results = []
+    with practice_server(dialect, tmp_path, seed=8) as (url, _):
+        play_games(live.player, Server(url), 1, tmp_path, results.append)
+    [result], events = results, live.player.events
+    page.goto(live.address)
+    scores = page.locator("#standings tr + tr td:nth-child(2)")
+    expect(scores).to_have_text([f"{score:,}" for score in sorted(result.scores, reverse=True)])
+    assert sum(result.scores) == 100_000
+
+    review = page.evaluate("fetch('news').then(r => r.json()).then(n => JSON.parse(n.review))")
+    steps = [
+        (h, s, step) for h, x in enumerate(review["hands"]) for s, step in enumerate(x["steps"])
+    ]
+
+    def go(hand, step):
+        page.evaluate("link => location.hash = link", f"hand={hand}&step={step}")
+        expect(page.locator("#scrubber")).to_have_value(str(step))
+
+    riichi = {"type": "reach", "actor": result.seat}
+    go(*next((hand, at - 1) for hand, at, step in steps if step["event"] == riichi))
+    assert len(tiles(page, "#candidates tr:has(.bot):has-text('Riichi') .tile")) == 1
+    winner = next(e.seat for e in events if type(e) is Win and e.seat != result.seat)
+    go(*next((h, at) for h, at, s in steps if s.get("score") and s["event"]["actor"] == winner))
+    shown = tiles(page, f"#table [data-seat='{winner}'] .held [data-tile]")
+    assert shown
+    assert "?" not in shown
+    expect(page.locator("#result .yaku").first).to_contain_text("han")

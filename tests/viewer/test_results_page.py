@@ -1,0 +1,82 @@
+"""What the page says of rare hands and endings, in headless Chromium."""
+
+from dataclasses import replace
+
+import pytest
+
+from machiyomi.game.events import NoWin, Reason
+from machiyomi.viewer.analyst import Analyst
+from machiyomi.viewer.page import render_page
+from machiyomi.viewer.review import review_game
+from support.browser import expect, tiles, visit
+from support.scripts import scripted
+from support.values import CountingValuer
+
+READY = ["123456m99p23478s", "234567m234p2278s", "123789m567p3378s"]  # Each waits on 6s and 9s.
+KANS = ["1111m2222p789s11z", "3333s4444s258m77z"]
+FOUR_KANS = "2z> ankan:1111m 2z> ankan:2222p 3z 3z> ankan:3333s 4z> ankan:4444s 4z end"
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    def show(game, link="step=999"):
+        game = replace(game, names=tuple("ABCD"))
+        review = review_game(game, lambda: Analyst(CountingValuer()), [0], "", "standard")
+        (tmp_path / "game.html").write_text(render_page(review), encoding="utf-8")
+        visit(page, tmp_path / "game.html", link)
+
+    return show
+
+
+def text(page, selector):
+    return " ".join(" ".join(page.locator(selector).all_text_contents()).split())
+
+
+def test_a_double_ron_with_honba_and_dora(page, show):
+    hands = ["", READY[0], "234067m234p2278s"]
+    show(scripted(hands, "6s 1ron 2ron", dora="8p", honba=1).game(), "step=3")
+    assert text(page, "#result h2") == "Double ron"
+    assert text(page, "#hand-choice") == "East 1-1 · Double ron, B, C"
+    assert page.locator("#result .yaku").all_inner_texts() == [
+        "3 han 30 fu: Pinfu, Dora 2",
+        "3 han 30 fu: Tanyao, Pinfu, Red five 1",
+    ]
+    assert page.locator("#deal-ins b").all_inner_texts() == ["\u22124,200", "\u22123,900"]
+
+
+@pytest.mark.parametrize(
+    ("hands", "script", "cause", "shown"),
+    [
+        (["", "19m19p15s1234566z"], ". 2m> end", "B shows nine kinds of terminals and honours", []),
+        ([], "3z 3z 3z 3z end", "All four discard on the first turn", ["W"]),
+        ([*READY, "678m345678p44s55z"], ".>* " * 4 + "end", "All four are in riichi, last D", []),
+        (KANS, FOUR_KANS, "Made by A (2), B (2)", []),
+        (["", *READY], "6s", "B, C, D all claim from A", ["6s"]),
+    ],
+    ids=["nine terminals", "four winds", "four riichi", "four kans", "triple ron"],
+)
+def test_an_abort_says_who_and_what(page, show, hands, script, cause, shown):
+    hand = scripted(hands, script)
+    if not hand.replay.results:
+        hand.apply(NoWin(Reason.TRIPLE_RON))
+    show(hand.game())
+    assert (text(page, ".cause"), tiles(page, ".cause .tile")) == (cause, shown)
+    if "nine" in cause:
+        assert len(set(tiles(page, "[data-side=right] .held [data-tile]"))) == 13
+
+
+def test_a_faded_result_comes_back_in_the_next_hand(page, reviewed):
+    visit(page, reviewed[0], "step=999")
+    page.click("#result")
+    expect(page.locator("#result")).to_have_css("opacity", "0.12")
+    page.keyboard.press("PageDown")
+    page.keyboard.press("End")
+    expect(page.locator("#result")).to_have_css("opacity", "1")
+
+
+def test_a_tenpai_without_a_yaku_is_marked(page, show):
+    show(scripted(["123456m99p23479s", READY[1]], "1z . . . 6s 1ron").game(), "step=1")
+    assert tiles(page, "#hand .column:has(.yakuless)") == ["E"]
+    assert text(page, "#comparison .flaw") == "no yaku"
+    page.keyboard.press("Home")
+    assert text(page, "#decision .flaw") == "no yaku"
