@@ -10,7 +10,7 @@ from enum import IntEnum, StrEnum
 from typing import TypeAlias
 
 from machiyomi.game.rules import Rules as Rules
-from machiyomi.game.tiles import Tile, in_order
+from machiyomi.game.tiles import HIDDEN, TILES, Tile, in_order
 
 SEATS = range(4)
 Scores: TypeAlias = tuple[int, ...]
@@ -112,6 +112,8 @@ class Win:
     points: int | None = field(default=None, compare=False)
     """Without honba and sticks."""
     ura_indicators: tuple[Tile, ...] | None = field(default=None, compare=False)
+    hand: tuple[Tile, ...] | None = field(default=None, compare=False)
+    """The concealed tiles that the winner shows, without the winning tile."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,3 +144,12 @@ Event: TypeAlias = (
     Deal | Draw | Discard | Call | Riichi | RiichiAccepted | NewDora | Win | NoWin | Connection
 )
 Move: TypeAlias = Discard | Call | Riichi | Win | NoWin | Pass
+
+# Making an event costs far more than looking one up, and nearly all events are of these kinds.
+DRAWS = tuple(tuple(Draw(seat, tile) for tile in (*TILES, HIDDEN)) for seat in SEATS)
+"""By seat and tile."""
+DISCARDS = tuple(
+    tuple(tuple(Discard(seat, tile, tsumogiri) for tile in TILES) for tsumogiri in (False, True))
+    for seat in SEATS
+)
+"""By seat, tsumogiri and tile."""

@@ -1,11 +1,13 @@
 """A whole game, whatever format it came in."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from hashlib import blake2b
 from typing import TypeAlias, cast
 
+from machiyomi.game.errors import UnsupportedGameError
 from machiyomi.game.events import Call, Deal, Discard, Draw, Event, Rules, Scores, Win
 
 Hand: TypeAlias = tuple[Event, ...]
@@ -40,11 +42,20 @@ class Game:
     rules: Rules = Rules()  # noqa: RUF009 (immutable)
     names: tuple[str, ...] = ("", "", "", "")
     header: Header = field(default=Header(), compare=False)
+    lines: Callable[[], Sequence[Sequence[int]]] | None = field(
+        default=None, compare=False, repr=False
+    )
+    """Finds, for each hand, the line of each event in the log. The last one given stands for
+    the rest of its hand."""
 
     @property
     def one_seat(self) -> bool:
         """Whether only `header.seat`'s tiles are shown, as a server sends a game to a player."""
         return not all(deal_of(self.hands[0]).hands)
+
+    def require_all_hands(self) -> None:
+        if self.one_seat:
+            raise UnsupportedGameError("one seat's record: the other three hands are hidden")
 
     @property
     def win_count(self) -> int:
@@ -73,10 +84,12 @@ def deal_of(hand: Hand) -> Deal:
 
 
 def hand_name(deal: Deal) -> str:
+    return round_name(deal.round, deal.honba)
+
+
+def round_name(round_: int, honba: int) -> str:
     """Such as 'South 2-1': the round, then the honba."""
-    return (
-        f"{('East', 'South', 'West', 'North')[deal.round // 4]} {deal.round % 4 + 1}-{deal.honba}"
-    )
+    return f"{('East', 'South', 'West', 'North')[round_ // 4]} {round_ % 4 + 1}-{honba}"
 
 
 def _dealt(hand: Hand) -> bytes:

@@ -1,14 +1,18 @@
-"""Replays a log with all four hands open, and proves it against the rules and its own results."""
+"""Replays a log, and proves it against the rules and its own results."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
+from machiyomi.common.errors import require_type
 from machiyomi.game import settlement
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import (
     SEATS,
     Call,
+    CallType,
     Connection,
     Deal,
     Discard,
@@ -23,28 +27,49 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
+from machiyomi.game.hidden_seat import HiddenSeat
 from machiyomi.game.record import Game, Hand, deal_of, hand_name
 from machiyomi.game.scoring import Value, with_more_dora
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Phase, Table
-from machiyomi.game.tiles import EAST, KIND_OF, NAMES, NORTH, RED_FIVES, Tile, kinds_in, spell
+from machiyomi.game.tiles import (
+    EAST,
+    HIDDEN,
+    KIND_OF,
+    NAMES,
+    NORTH,
+    RED_FIVES,
+    Tile,
+    kinds_in,
+    spell,
+)
 
 _ACT, _OFFER = Phase.ACT, Phase.OFFER
 _AFTER_FOUR_DRAWS = 66
 
 
 class Replay:
-    """One hand. `apply` raises IllegalEventError for anything that Tenhou would not allow."""
+    """One hand. `apply` raises IllegalEventError for anything that the rules do not allow.
 
-    def __init__(self, deal: Deal, rules: Rules) -> None:
+    `place` is asked, once something has failed, for the words that say where.
+    """
+
+    def __init__(self, deal: Deal, rules: Rules, place: Callable[[], str] = str) -> None:
         self.deal = deal
-        self.table = Table(deal, rules)
-        self.seats = [Seat(self.table, seat, deal.hands[seat]) for seat in SEATS]
-        self.results: list[Win | NoWin] = []
-        """The log's results, with what it left out filled in."""
-        self.values: list[Value] = []
-        """The value of each win."""
+        self.table = table = Table(deal, rules)
+        self._place = place
         self._from_wall: list[Tile] = [deal.indicator, *(t for hand in deal.hands for t in hand)]
+        try:
+            self.seats = [
+                Seat(table, seat, hand) if hand else HiddenSeat(table, seat, self._from_wall)
+                for seat, hand in enumerate(deal.hands)
+            ]
+        except IllegalEventError as error:
+            raise self._located(error) from None
+        self.results: list[Win | NoWin] = []
+        """The log's results, with what it left out filled in as far as can be known."""
+        self.values: list[Value] = []
+        """The value of each win; none if any hand is hidden."""
         self._unpaid_riichi = False
         self._indicators = 1
         self._may_abort_at = _AFTER_FOUR_DRAWS
@@ -52,36 +77,47 @@ class Replay:
 
     def apply(self, event: Event) -> None:
         table = self.table
-        if type(event) is Draw:
-            follows = table.phase is _OFFER and not table.replacement_turn
-            if (
-                event.seat != (table.turn + follows) % 4
-                or table.phase is _ACT
-                or self.results
-                or self._unpaid_riichi
-                or not table.tiles_left
-            ):
-                raise self._error(f"seat {event.seat} draws out of turn")
-            if table.tiles_left == self._may_abort_at and (aborts := self._aborts()):
-                raise self._error(f"seat {event.seat} draws after an abort ({aborts[0]})")
-            self._from_wall.append(event.tile)
-        elif type(event) is Discard:
-            acts = table.phase is _ACT and table.turn == event.seat and not self.results
-            if not (acts and self.seats[event.seat].can_discard(event)):
-                raise self._error(f"seat {event.seat} may not discard {NAMES[event.tile]}")
-            self._unpaid_riichi = table.declaring is not None
-        else:
-            self._apply_rare(event)
-            return
-        table.apply(event)
-        self.seats[event.seat].apply(event)
+        try:
+            if type(event) is Draw:
+                follows = table.phase is _OFFER and not table.replacement_turn
+                if (
+                    event.seat != (table.turn + follows) % 4
+                    or table.phase is _ACT
+                    or self.results
+                    or self._unpaid_riichi
+                    or not table.tiles_left
+                ):
+                    raise IllegalEventError(f"seat {event.seat} draws out of turn")
+                if table.tiles_left == self._may_abort_at and (aborts := self._aborts()):
+                    raise IllegalEventError(f"seat {event.seat} draws after an abort ({aborts[0]})")
+                self._from_wall.append(event.tile)
+            elif type(event) is Discard:
+                acts = table.phase is _ACT and table.turn == event.seat and not self.results
+                if not (acts and self.seats[event.seat].can_discard(event)):
+                    raise IllegalEventError(
+                        f"seat {event.seat} may not discard {NAMES[event.tile]}"
+                    )
+                self._unpaid_riichi = table.declaring is not None
+            else:
+                self._apply_rare(event)
+                return
+            table.apply(event)
+            self.seats[event.seat].apply(event)
+        except IllegalEventError as error:
+            raise self._located(error) from None
 
     def closing(self) -> tuple[Scores, int]:
         """The scores and the sticks on the table once the hand is paid."""
         scores = self.table.scores
         for result in self.results:
-            scores = [a + b for a, b in zip(scores, result.deltas or (), strict=True)]
-        return tuple(scores), 0 if self.values else self.table.sticks
+            scores = [a + b for a, b in zip(scores, result.deltas or (0,) * 4, strict=True)]
+        won = self.results and type(self.results[0]) is Win
+        return tuple(scores), 0 if won else self.table.sticks
+
+    @property
+    def is_paid(self) -> bool:
+        """Whether `closing` is known. One seat's record may lack the result, or its amounts."""
+        return bool(self.results) and all(result.deltas is not None for result in self.results)
 
     def _apply_rare(self, event: Event) -> None:
         table = self.table
@@ -92,32 +128,35 @@ class Replay:
                 self._win(event)
                 return
             case _ if self.results:
-                raise self._error("play goes on after the result")
+                raise IllegalEventError("play goes on after the result")
             case _ if table.declaring is not None:
-                raise self._error(f"seat {table.declaring} declares riichi and does not discard")
+                raise IllegalEventError(
+                    f"seat {table.declaring} declares riichi and does not discard"
+                )
             case Call(seat=seat):
-                if self._acts(seat):
-                    legal = self.seats[seat].kans()
+                if event.type >= CallType.KAKAN:
+                    its_turn = self._acts(seat)
                 else:
-                    waiting = seat != table.turn and not self._unpaid_riichi
-                    legal = self.seats[seat].claims() if waiting else []
-                if event not in legal:
+                    its_turn = seat != table.turn and not self._unpaid_riichi
+                if not (its_turn and self.seats[seat].can_call(event)):
                     name = event.type.name.lower()
-                    raise self._error(f"seat {seat} may not {name} {spell(event.tiles)}")
+                    raise IllegalEventError(f"seat {seat} may not {name} {spell(event.tiles)}")
                 self.seats[seat].apply(event)
                 self._may_abort_at = table.tiles_left - 1
             case Riichi(seat):
                 if not (self._acts(seat) and self.seats[seat].can_riichi()):
-                    raise self._error(f"seat {seat} may not declare riichi")
+                    raise IllegalEventError(f"seat {seat} may not declare riichi")
             case RiichiAccepted(seat):
                 if not (self._unpaid_riichi and seat == table.turn):
-                    raise self._error(f"seat {seat} pays for a riichi that it did not declare")
+                    raise IllegalEventError(
+                        f"seat {seat} pays for a riichi that it did not declare"
+                    )
                 self._unpaid_riichi = False
                 if all(table.riichi):
                     self._may_abort_at = table.tiles_left
             case NewDora(indicator):
                 if self._indicators > sum(table.kans):
-                    raise self._error("a dora indicator without a kan")
+                    raise IllegalEventError("a dora indicator without a kan")
                 self._indicators += 1
                 self._from_wall.append(indicator)
             case NoWin():
@@ -127,38 +166,66 @@ class Replay:
     def _win(self, win: Win) -> None:
         table, seat = self.table, self.seats[win.seat]
         tsumo, ura = win.seat == win.source, win.ura_indicators or ()
-        if self.results and not self._is_second_ron(win):
-            raise self._error("play goes on after the result")
+        if self.results and not self._is_further_ron(win):
+            raise IllegalEventError("play goes on after the result")
         tile = seat.drawn if tsumo else self._open_to_ron()
+        if tile == HIDDEN and win.tile is not None:
+            tile = win.tile
         if win.source != table.turn or tile is None or win.tile not in (None, tile):
-            raise self._error(f"seat {win.seat} wins on a tile that is not on offer")
+            raise IllegalEventError(f"seat {win.seat} wins on a tile that is not on offer")
+        if type(seat) is HiddenSeat:
+            if win.hand is None or tile == HIDDEN:
+                self._unseen_win(replace(win, tile=None if tile == HIDDEN else tile), seat)
+                return
+            seat.reveal(win.hand, tile if tsumo else None)
         if not seat.waits >> KIND_OF[tile] & 1:
             waits = spell(kinds_in(seat.waits)) or "nothing"
-            raise self._error(f"seat {win.seat} wins on {NAMES[tile]} but waits on {waits}")
+            raise IllegalEventError(f"seat {win.seat} wins on {NAMES[tile]} but waits on {waits}")
         if len(ura) > 1 + sum(table.kans):
-            raise self._error("an ura dora indicator without a kan")
+            raise IllegalEventError("an ura dora indicator without a kan")
         self._count_tiles(ura)
         # The table is not told of the win, as a second winner needs it as it stands.
         table.turn_indicators()
         shown = seat.win_value(ura)
         if shown is None:
             cause = "in furiten" if seat.furiten and not tsumo else "without a yaku"
-            raise self._error(f"seat {win.seat} wins {cause}")
+            raise IllegalEventError(f"seat {win.seat} wins {cause}")
         value, deltas = self._settle(win, shown)
         self._agree("the win's value", win.points, value.points)
         self._agree("the payments", win.deltas, deltas)
         self.results.append(replace(win, tile=tile, deltas=deltas, points=value.points))
-        self.values.append(value)
+        if all(self.deal.hands):
+            self.values.append(value)
 
-    def _is_second_ron(self, win: Win) -> bool:
-        first, *more = self.results
-        if more or type(first) is not Win:
+    def _unseen_win(self, win: Win, seat: HiddenSeat) -> None:
+        """Its payments must be those of some hand."""
+        table, tsumo = self.table, win.seat == win.source
+        if not tsumo and win.tile is not None and table.safe(win.seat) >> KIND_OF[win.tile] & 1:
+            raise IllegalEventError(f"seat {win.seat} wins in furiten")
+        self._count_tiles(win.ura_indicators or ())
+        table.turn_indicators()
+        if win.deltas is not None or win.points is not None:
+            fitting = self._first_fit(win, seat.possible_values(tsumo))
+            if fitting is None:
+                raise IllegalEventError(f"no hand is paid {win.deltas or win.points}")
+            self._agree("the win's value", win.points, fitting[0].points)
+            win = replace(win, points=fitting[0].points, deltas=fitting[1])
+        self.results.append(win)
+
+    def _is_further_ron(self, win: Win) -> bool:
+        last = self.results[-1]
+        if type(last) is not Win:
             return False
-        return 0 < (first.seat - first.source) % 4 < (win.seat - first.source) % 4
+        follows = 0 < (last.seat - last.source) % 4 < (win.seat - last.source) % 4
+        if follows and len(self.results) == 2 and not self.table.rules.triple_ron:
+            raise IllegalEventError("three rons are paid, but these rules abort the hand")
+        return follows
 
     def _open_to_ron(self) -> Tile | None:
         """The tile on offer, unless it is a riichi tile whose stick has been paid."""
         table = self.table
+        if table.offered is None:
+            return table.robbable_ankan()
         is_riichi_tile = table.riichi_turn[table.turn] == len(table.rivers[table.turn]) - 1
         return None if is_riichi_tile and not self._unpaid_riichi else table.offered
 
@@ -169,10 +236,18 @@ class Replay:
         due = 1 + sum(table.kans) - table.after_open_kan()
         lacks_ura = table.riichi[win.seat] and len(win.ura_indicators or ()) < due
         if lacks_ura or len(table.indicators) < due:
-            for value in with_more_dora(shown, table.occasion(win.seat, win.seat == win.source)):
-                if win.deltas == (deltas := settlement.win_deltas(table, win.seat, value, first)):
-                    return value, deltas
+            occasion = table.occasion(win.seat, win.seat == win.source)
+            if fitting := self._first_fit(win, with_more_dora(shown, occasion)):
+                return fitting
         return shown, settlement.win_deltas(table, win.seat, shown, first)
+
+    def _first_fit(self, win: Win, values: Iterable[Value]) -> tuple[Value, Scores] | None:
+        """The first of `values` that gives the log's payments, or without them its points."""
+        for value in values:
+            deltas = settlement.win_deltas(self.table, win.seat, value, not self.results)
+            if win.deltas == deltas or (win.deltas is None and win.points == value.points):
+                return value, deltas
+        return None
 
     def _no_win(self, result: NoWin) -> None:
         self._count_tiles(())
@@ -181,19 +256,29 @@ class Replay:
         if reason is Reason.EXHAUSTED and Reason.NAGASHI_MANGAN in reasons:
             reason = Reason.NAGASHI_MANGAN
         if reason not in reasons:
-            raise self._error(f"the hand stops ({reason or 'no reason given'}) too soon")
+            raise IllegalEventError(f"the hand stops ({reason or 'no reason given'}) too soon")
         if self._unpaid_riichi and reason is not Reason.TRIPLE_RON:
-            raise self._error(f"seat {self.table.turn} does not pay for its riichi")
+            raise IllegalEventError(f"seat {self.table.turn} does not pay for its riichi")
         tenpai = None
-        deltas: Scores = (0, 0, 0, 0)
+        deltas: Scores | None = (0, 0, 0, 0)
         if reason in (Reason.EXHAUSTED, Reason.NAGASHI_MANGAN):
-            tenpai = tuple(seat.shanten == 0 for seat in self.seats)
+            tenpai = self._tenpai(result, reason)
             self._agree("tenpai", result.tenpai, tenpai)
-            deltas = settlement.noten_deltas(tenpai)
+            deltas = None if tenpai is None else settlement.noten_deltas(tenpai)
             if reason is Reason.NAGASHI_MANGAN:
                 deltas = settlement.nagashi_deltas(self.table)
         self._agree("the payments", result.deltas, deltas)
         self.results.append(NoWin(reason, deltas, tenpai))
+
+    def _tenpai(self, result: NoWin, reason: Reason) -> tuple[bool, ...] | None:
+        """A hidden hand that is not in riichi is taken at the log's word."""
+        known = {s.index: s.shanten == 0 for s in self.seats if type(s) is not HiddenSeat}
+        known = {seat: True for seat in SEATS if self.table.riichi[seat]} | known
+        said = result.tenpai
+        if said is None and result.deltas and reason is Reason.EXHAUSTED:
+            said = tuple(delta > 0 if delta else any(known.values()) for delta in result.deltas)
+        known = dict(enumerate(said or ())) | known
+        return tuple(known[seat] for seat in SEATS) if len(known) == 4 else None
 
     def _reasons_to_stop(self) -> list[Reason]:
         table = self.table
@@ -201,11 +286,13 @@ class Replay:
             can_abort = self._acts(table.turn) and self.seats[table.turn].can_abort()
             return [Reason.NINE_TERMINALS] if can_abort else []
         reasons = self._aborts()
-        if all(self.seats[seat].win_value() for seat in OTHERS[table.turn]):
-            reasons.insert(0, Reason.TRIPLE_RON)
         if not table.tiles_left:
             nagashi = [Reason.NAGASHI_MANGAN] if settlement.nagashi_seats(table) else []
             reasons += [*nagashi, Reason.EXHAUSTED]
+        others = [self.seats[seat] for seat in OTHERS[table.turn]]
+        known = [seat for seat in others if type(seat) is not HiddenSeat]
+        if not table.rules.triple_ron and all(seat.win_value() for seat in known):
+            reasons.insert(0 if known == others else len(reasons), Reason.TRIPLE_RON)
         return reasons
 
     def _aborts(self) -> list[Reason]:
@@ -222,21 +309,22 @@ class Replay:
     def _count_tiles(self, ura_indicators: tuple[Tile, ...]) -> None:
         copies = Counter(self._from_wall)
         copies.update(ura_indicators)
+        del copies[HIDDEN]
         for red in RED_FIVES:
             copies[KIND_OF[red]] += copies[red]
         for tile, count in copies.items():
             if count > (self.table.rules.red_fives if tile in RED_FIVES else 4):
-                raise self._error(f"{count} copies of {NAMES[tile]} come out of the wall")
+                raise IllegalEventError(f"{count} copies of {NAMES[tile]} come out of the wall")
 
     def _acts(self, seat: int) -> bool:
         return self.table.phase is _ACT and self.table.turn == seat and not self.results
 
     def _agree(self, what: str, logged: object, computed: object) -> None:
         if logged is not None and logged != computed:
-            raise self._error(f"{what}: the log has {logged}, the replay {computed}")
+            raise IllegalEventError(f"{what}: the log has {logged}, the replay {computed}")
 
-    def _error(self, cause: str) -> IllegalEventError:
-        return IllegalEventError(f"{hand_name(self.deal)}: {cause}")
+    def _located(self, error: IllegalEventError) -> IllegalEventError:
+        return IllegalEventError(f"{hand_name(self.deal)}: {error}{self._place()}")
 
 
 def replays(game: Game) -> Iterator[tuple[Replay, Hand]]:
@@ -245,13 +333,13 @@ def replays(game: Game) -> Iterator[tuple[Replay, Hand]]:
     Between hands it checks that scores, sticks and the dealer carry over.
     """
     last = None
-    for hand in game.hands:
-        replay = Replay(deal_of(hand), game.rules)
-        if last:
-            _check_carry(last, replay.deal)
+    for number, hand in enumerate(game.hands):
+        replay = Replay(deal_of(hand), game.rules, partial(_place_of_fault, game, number))
+        if last and (fault := _carry_fault(last, replay.deal)):
+            raise IllegalEventError(f"{hand_name(replay.deal)}: {fault}{_place(game, number, 0)}")
         yield replay, hand[1:]
         last = replay
-    if last and game.final_scores is not None:
+    if last and last.is_paid and game.final_scores is not None:
         final = settlement.final_scores(*last.closing())
         if final != game.final_scores:
             raise IllegalEventError(
@@ -260,6 +348,7 @@ def replays(game: Game) -> Iterator[tuple[Replay, Hand]]:
 
 
 def verify(game: Game) -> None:
+    require_type(game, Game, "a game")
     for replay, events in replays(game):
         for event in events:
             replay.apply(event)
@@ -273,20 +362,39 @@ def replayed(hand: Hand, rules: Rules) -> Replay:
     return replay
 
 
-def _check_carry(last: Replay, deal: Deal) -> None:
+def _place_of_fault(game: Game, number: int) -> str:
+    """Replays the hand once more, so that a sound log never pays for counting its events."""
+    hand, index = game.hands[number], 0
+    with suppress(IllegalEventError):
+        replay = Replay(deal_of(hand), game.rules)
+        for index in range(1, len(hand)):
+            replay.apply(hand[index])
+    return _place(game, number, index)
+
+
+def _place(game: Game, number: int, index: int) -> str:
+    hands = game.lines() if game.lines else ()
+    return f" (line {hands[number][: index + 1][-1]})" if number < len(hands) else ""
+
+
+def _carry_fault(last: Replay, deal: Deal) -> str | None:
+    if not last.results:
+        return None
     dealer, result = last.deal.dealer, last.results[0]
     if isinstance(result, NoWin):
         stays, repeats = result.tenpai is None or result.tenpai[dealer], True
+        if result.tenpai is None and result.reason in (Reason.EXHAUSTED, Reason.NAGASHI_MANGAN):
+            stays = deal.dealer == dealer  # The dealer's hand is hidden.
     else:
         stays = repeats = any(type(win) is Win and win.seat == dealer for win in last.results)
+    opening = deal.scores, deal.sticks
     expected = {
-        "scores and sticks": ((deal.scores, deal.sticks), last.closing()),
+        "scores and sticks": (opening, last.closing() if last.is_paid else opening),
         "round": (deal.round, last.deal.round + (not stays)),
         "dealer": (deal.dealer, (dealer + (not stays)) % 4),
         "honba": (deal.honba, last.deal.honba + 1 if repeats else 0),
     }
     for what, (logged, computed) in expected.items():
         if logged != computed:
-            raise IllegalEventError(
-                f"{hand_name(deal)}: {what}: the log has {logged}, the hand before gives {computed}"
-            )
+            return f"{what}: the log has {logged}, the hand before gives {computed}"
+    return None

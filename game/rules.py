@@ -62,7 +62,8 @@ class Rules:
             ]
 
         sites = [site for site, rules in SITES.items() if rules.uma == self.uma]
-        return ",".join(min(map(after, sites or SITES), key=len))
+        choices = [after(site) for site in sites or SITES]
+        return ",".join(min(choices, key=len))
 
 
 TENHOU = Rules()

@@ -8,6 +8,7 @@ from numbers import Integral
 from machiyomi.common.errors import BadValueError, require_type
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import (
+    DISCARDS,
     SEATS,
     Call,
     CallType,
@@ -23,6 +24,7 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.hand import RUNS_THROUGH, acceptance, acceptance_without, far_end
 from machiyomi.game.scoring import Value, hand_value
+from machiyomi.game.settlement import yakuman_value
 from machiyomi.game.table import Phase, Table
 from machiyomi.game.tiles import (
     HIDDEN,
@@ -39,13 +41,14 @@ from machiyomi.game.tiles import (
     in_order,
     kinds_in,
 )
+from machiyomi.game.yaku import Yaku
 
 _CHI, _PON = CallType.CHI, CallType.PON
 _ACT, _OFFER = Phase.ACT, Phase.OFFER
 # Moves are made once, since making one costs more than deciding that it is legal.
 _PLACES = bytes.maketrans(bytes(in_order(TILES)), bytes(TILES))
-_FROM_HAND = [[Discard(seat, tile, False) for tile in in_order(TILES)] for seat in SEATS]
-_TSUMOGIRI = [[Discard(seat, tile, True) for tile in TILES] for seat in SEATS]
+_FROM_HAND = [[from_hand[tile] for tile in in_order(TILES)] for from_hand, _ in DISCARDS]
+_TSUMOGIRI = [tsumogiri for _, tsumogiri in DISCARDS]
 _PASSES = [Pass(seat) for seat in SEATS]
 
 
@@ -123,19 +126,27 @@ class Seat:
         table = self.table
         tsumo = table.turn == self.index
         tile = self.drawn if tsumo else table.offered
+        if tile is None and not tsumo and self._waits_as_thirteen_orphans():
+            tile = table.robbable_ankan()
         if tile is None or not self.waits >> KIND_OF[tile] & 1 or (self.furiten and not tsumo):
             return None
         concealed = self.tiles[:-1] if tsumo else self.tiles
         occasion = table.occasion(self.index, tsumo)
         ura = ura_indicators if occasion.riichi else ()
-        return hand_value(concealed, self.melds, tile, occasion, table.indicators, ura)
+        value = hand_value(concealed, self.melds, tile, occasion, table.indicators, ura)
+        if value and occasion.first_draw and not table.rules.blessings_add:
+            return yakuman_value(
+                1, occasion, (Yaku.CHIIHOU if occasion.seat_wind else Yaku.TENHOU,)
+            )
+        return value
 
     def legal_moves(self) -> list[Move]:
         """Every move open to the seat now; empty when it has nothing to decide."""
         table, me = self.table, self.index
         own_turn = table.turn == me
         if table.phase is not (_ACT if own_turn else _OFFER):
-            return []
+            robs = table.replacement_turn and not own_turn and table.phase is Phase.DRAW
+            return [Win(me, table.turn), Pass(me)] if robs and self.win_value() else []
         if own_turn and table.declaring == me:
             return list(self.discards())
         moves: list[Move] = [Win(me, table.turn)] if self.waits and self.win_value() else []
@@ -175,15 +186,11 @@ class Seat:
     def can_riichi(self) -> bool:
         if self.shanten > 1 or self.drawn is None:
             return False
-        table, me = self.table, self.index
-        return (
-            (self.shanten == 0 or bool(self.useful >> KIND_OF[self.drawn] & 1))
-            and table.closed[me]
-            and not table.riichi[me]
-            and table.declaring is None
-            and table.scores[me] >= 1000
-            and table.tiles_left >= 4
-        )
+        reaches_tenpai = self.shanten == 0 or bool(self.useful >> KIND_OF[self.drawn] & 1)
+        return reaches_tenpai and self._free_to_riichi()
+
+    def can_call(self, call: Call) -> bool:
+        return call in (self.kans() if call.type >= CallType.KAKAN else self.claims())
 
     def can_abort(self) -> bool:
         """Whether it may end the hand for nine different terminals and honours."""
@@ -229,6 +236,19 @@ class Seat:
         if not calls or table.riichi[me] or table.replacement_turn or not table.tiles_left:
             return []
         return [] if table.four_kans_abort() else calls
+
+    def _free_to_riichi(self) -> bool:
+        table, me = self.table, self.index
+        return (
+            table.closed[me]
+            and not table.riichi[me]
+            and table.declaring is None
+            and table.scores[me] >= 1000
+            and table.tiles_left >= 4
+        )
+
+    def _waits_as_thirteen_orphans(self) -> bool:
+        return bool(self.waits) and sum(self.counts[k] > 0 for k in TERMINALS_AND_HONOURS) >= 12
 
     def _assess(self) -> None:
         # These three describe the hand at rest: a draw, a chi or a pon leaves them as they were.

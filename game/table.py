@@ -160,6 +160,13 @@ class Table:
         calls = (action for action in reversed(self.history) if type(action) is Call)
         return self.replacement_turn and next(calls).type is not CallType.ANKAN
 
+    def robbable_ankan(self) -> Tile | None:
+        """The kind of the ankan just made, where the rules let thirteen orphans win on it."""
+        if self.phase is _DRAW and self.replacement_turn and self.rules.rob_ankan:
+            kan = self.melds[self.turn][-1]
+            return kan.tile if kan.type is CallType.ANKAN else None
+        return None
+
     def four_kans_abort(self) -> bool:
         """Whether the hand ends unless the next discard is won on."""
         return sum(self.kans) == 4 and 4 not in self.kans
@@ -178,6 +185,7 @@ class Table:
             after_kan,
             tsumo and self.first_turn(seat),
             self.rules.open_tanyao,
+            self.rules.double_yakuman,
         )
 
     def visible(self) -> Counts:

@@ -175,7 +175,7 @@ def test_play_goes_on_after_a_near_abort(hands, script):
         ([PINFU], ".>* 6s", "0ron:11z", "ura dora indicator without a kan"),
         (["", PINFU], "6s 1ron", "1ron", "after the result"),
         (["", PINFU, PINFU_2], "6s 2ron", "1ron", "after the result"),
-        (["", PINFU, PINFU_2, PINFU_3], "6s 1ron 2ron", "3ron", "after the result"),
+        (["", PINFU, PINFU_2, PINFU_3], "6s 1ron 2ron", "3ron", "these rules abort"),
         (["", PINFU], "6s 1ron", "end", "after the result"),
         (["", PINFU], "6s 1ron", ".", "draws out of turn"),
         (["", PINFU], "9p 9p 9p 6s", "1ron", "5 copies of 9p"),
