@@ -10,21 +10,17 @@ from pathlib import Path
 
 from machiyomi.crawler.collections import MAX_LOG_BYTES
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
+from machiyomi.game.formats.tenhou import LOG_ID, SOUTH_ROUND, THREE_PLAYERS, type_of
 
 log = logging.getLogger(__name__)
 
-# The start date and hour (which very old ids lack), the rules in hex, the lobby, a hash.
-_LOG_ID = re.compile(
-    r"(?<![0-9])\d{8}(?:\d\d)?gm-[0-9a-f]{4}-\d{4,5}-(?:[0-9a-f]{8}|x[0-9a-f]{12})(?![0-9a-z])"
-)
 _PAGE_NAME = re.compile(r"(?:\d{4}/)?scc(\d{8}|\d{10})\.html(?:\.gz)?")
 _LISTED_FILE = re.compile(r"\{\s*file\s*:\s*'([^']*)'\s*,\s*size\s*:\s*(\d{1,15})\s*\}")
-_SOUTH, _THREE_PLAYERS = 0x08, 0x10
 
 
 def parse_log_id(text: str) -> str:
     """The id in a log id, a viewer link or a file name."""
-    if found := _LOG_ID.search(text.lower()):
+    if found := LOG_ID.search(text.lower()):
         return found[0]
     raise MachiyomiError(
         f"{text!r} is not a log id (like 2026010100gm-00a9-0000-0123abcd) or a link to one"
@@ -32,11 +28,7 @@ def parse_log_id(text: str) -> str:
 
 
 def is_south(log_id: str) -> bool:
-    return bool(_rules(log_id) & _SOUTH)
-
-
-def _rules(log_id: str) -> int:
-    return int(log_id.split("-")[1], 16)
+    return bool(type_of(log_id) & SOUTH_ROUND)
 
 
 def page_stamp(name: str) -> str | None:
@@ -61,10 +53,10 @@ def parse_listing(text: str) -> dict[str, int]:
 def parse_page(text: str) -> list[str]:
     """The ids of an index page's four-player games."""
     text = html.unescape(text)
-    log_ids = _LOG_ID.findall(text)
+    log_ids = LOG_ID.findall(text)
     if text.strip() and not log_ids:
         raise MalformedLogError("not an index page")
-    return [log_id for log_id in log_ids if not _rules(log_id) & _THREE_PLAYERS]
+    return [log_id for log_id in log_ids if not type_of(log_id) & THREE_PLAYERS]
 
 
 def local_pages(path: Path) -> Iterator[tuple[str, bytes]]:

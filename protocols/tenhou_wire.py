@@ -10,7 +10,7 @@ from lxml import etree
 
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.events import Call, CallType, Move, NoWin, Riichi, Win
-from machiyomi.game.formats import mjlog
+from machiyomi.game.formats import mjlog, tenhou
 from machiyomi.game.formats.mjlog_writer import Element
 
 GUEST = "NoName"
@@ -30,14 +30,14 @@ PLAY = re.compile(r"([TUVWDEFG])([0-9]{0,3})", re.IGNORECASE)
 _AGAINST_PEOPLE = 0x01
 _TYPE_WORDS = {
     "east": 0,
-    "south": mjlog.SOUTH_ROUND,
+    "south": tenhou.SOUTH_ROUND,
     "test": 0,
     "ippan": _AGAINST_PEOPLE,
     "joukyuu": _AGAINST_PEOPLE | 0x80,
     "tokujou": _AGAINST_PEOPLE | 0x20,
     "fast": 0x40,
-    "nored": mjlog.NO_RED_FIVES,
-    "nokuitan": mjlog.NO_OPEN_TANYAO,
+    "nored": tenhou.NO_RED_FIVES,
+    "nokuitan": tenhou.NO_OPEN_TANYAO,
 }
 _EXCLUSIVE_WORDS = ({"east", "south"}, {"test", "ippan", "joukyuu", "tokujou"})
 _SEAT_FIELDS = ("who", "fromWho", "paoWho", "oya")

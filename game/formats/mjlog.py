@@ -1,13 +1,16 @@
 """Reads Tenhou's mjlog XML."""
 
+import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from typing import cast
 from urllib.parse import unquote
 
 from lxml import etree
 
-from machiyomi.game.errors import MalformedLogError, UnsupportedGameError
+from machiyomi.game.errors import MachiyomiError, MalformedLogError, UnsupportedGameError
 from machiyomi.game.events import (
     SEATS,
     Call,
@@ -26,11 +29,13 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.record import Game, Hand
+from machiyomi.game.formats.reading import fault, located
+from machiyomi.game.formats.tenhou import COMPUTERS, DANS, ROOM_BITS
+from machiyomi.game.formats.tenhou import rules_of as rules_of
+from machiyomi.game.record import Game, Hand, Header, round_name
 from machiyomi.game.tiles import EAST, Tile, TileId, in_order, tile_of_id
 
 DRAW_LETTERS, DISCARD_LETTERS = "TUVW", "DEFG"
-NO_RED_FIVES, NO_OPEN_TANYAO, SOUTH_ROUND, THREE_PLAYERS = 0x02, 0x04, 0x08, 0x10
 REASONS = {
     None: Reason.EXHAUSTED,
     "nm": Reason.NAGASHI_MANGAN,
@@ -41,11 +46,13 @@ REASONS = {
     "ron3": Reason.TRIPLE_RON,
 }
 Attributes = Mapping[str, str]
+_MAX_ATTRIBUTES = 100
+_SEED = re.compile(r'seed="(\d\d?),(\d\d?),')
 
 
 def read_mjlog(text: str) -> Game:
     root = _parse_xml(text)
-    rules, final = Rules(), None
+    rules, final, header = Rules(), None, Header()
     names: tuple[str, ...] = ("",) * 4
     hands: list[Hand] = []
     events: list[Event] = []
@@ -61,13 +68,16 @@ def read_mjlog(text: str) -> Game:
         attributes = cast(Attributes, dict(element.items()))
         try:
             if tag == "GO":
-                rules = rules_of(int(attributes["type"]))
-                plays = _plays(rules.red_fives)
+                rules = rules_of(int(attributes["type"])).changed(attributes.get("ruleset"))
+                plays, header = _plays(rules.red_fives), Header(room=_room(attributes))
             elif tag == "UN" and "n0" in attributes and "n1" in attributes and not events:
                 names = tuple(unquote(attributes.get(f"n{seat}", "")) for seat in SEATS)
+                header = _with_players(header, attributes)
             elif tag not in ("SHUFFLE", "TAIKYOKU"):
                 event = read_element(tag, attributes, rules.red_fives)
                 if type(event) is Deal:
+                    if not all(event.hands):
+                        raise ValueError("four hands are needed")
                     if events:
                         hands.append(_finished(events))
                     events, between_hands = [event, *between_hands], []
@@ -79,25 +89,60 @@ def read_mjlog(text: str) -> Game:
                     events.append(event)
                 if "owari" in attributes:
                     final = _points(attributes["owari"].split(",")[:8:2])
-        except (UnsupportedGameError, MalformedLogError):
+        except UnsupportedGameError:
             raise
-        except KeyError as error:
-            raise MalformedLogError(f"<{tag}> lacks {error}") from error
-        except ValueError as error:
-            raise MalformedLogError(f"cannot read <{tag}>: {error}") from error
+        except (KeyError, ValueError, MachiyomiError) as error:
+            is_new = tag == "INIT" and not isinstance(error, MalformedLogError)
+            deal = events[0] if events and type(events[0]) is Deal else None
+            hand = f"hand {len(hands) + bool(events) + 1}" if is_new else deal
+            line = cast(int, element.sourceline) + _blank_lines(text)
+            raise located(fault(f"<{tag[:40]}>", error), hand, line) from error
     if events and _is_result(events[-1]):
         hands.append(_finished(events))
     if not hands:
         raise MalformedLogError("no finished hand")
-    return Game(tuple(hands), final, rules, names)
+    return Game(tuple(hands), final, rules, names, header, partial(_lines, text))
 
 
-def rules_of(game_type: int) -> Rules:
-    """The rules in a GO tag's `type`."""
-    if game_type & THREE_PLAYERS:
-        raise UnsupportedGameError("three-player game")
-    winds = 2 if game_type & SOUTH_ROUND else 1
-    return Rules(not game_type & NO_RED_FIVES, not game_type & NO_OPEN_TANYAO, winds)
+def _room(go: Attributes) -> str | None:
+    """A private lobby has none."""
+    rooms = (room for room, bits in ROOM_BITS.items() if bits == int(go["type"]) & 0xA0)
+    return next(rooms) if go.get("lobby", "0") == "0" else None
+
+
+def _with_players(header: Header, players: Attributes) -> Header:
+    if players.get("sx", "").split(",") == COMPUTERS:
+        return Header()
+    with suppress(LookupError, ValueError):
+        dans, ratings = (players[name].split(",") for name in ("dan", "rate"))
+        return replace(
+            header,
+            dans=tuple(DANS[int(dans[seat])] for seat in SEATS),
+            ratings=tuple(float(ratings[seat]) for seat in SEATS),
+        )
+    return header
+
+
+def _lines(text: str) -> list[list[int]]:
+    """A `Connection` between two hands belongs to the second, and follows its deal."""
+    hands: list[list[int]] = []
+    between, is_over, skipped = 0, True, _blank_lines(text)
+    for element in _parse_xml(text):
+        tag, line = element.tag, cast(int, element.sourceline) + skipped
+        if tag == "INIT":
+            hands.append([line] * (1 + between))
+            between, is_over = 0, False
+        elif is_over and tag in ("BYE", "UN"):
+            between += bool(hands) or element.get("n0") is None or element.get("n1") is None
+        elif hands:
+            hands[-1].append(line)
+            is_over = tag in ("AGARI", "RYUUKYOKU")
+    return hands
+
+
+def _blank_lines(text: str) -> int:
+    """At its start, where the parser is not shown them."""
+    return text.count("\n", 0, len(text) - len(text.lstrip()))
 
 
 def read_element(tag: str, attributes: Attributes, red_fives: bool) -> Event:
@@ -193,6 +238,9 @@ def decode_call(seat: int, code: int, red_fives: bool) -> Call:
 
 
 def _parse_xml(text: str) -> etree._Element:
+    # The parser's time grows with the square of a tag's attributes.
+    if text.count("=") > 1000 and max(tag.count("=") for tag in text.split("<")) > _MAX_ATTRIBUTES:
+        raise MalformedLogError(f"a tag has more than {_MAX_ATTRIBUTES} attributes")
     # Some real logs repeat an attribute, so the parser recovers; any other fault is still fatal.
     parser = etree.XMLParser(
         recover=True,
@@ -207,9 +255,13 @@ def _parse_xml(text: str) -> etree._Element:
         raise MalformedLogError(f"not well-formed XML: {error.msg}") from error
     if root is None or root.tag != "mjloggm":
         raise MalformedLogError("not an mjlog: the root element is not <mjloggm>")
-    for fault in parser.error_log.filter_from_errors():
-        if fault.type_name != "ERR_ATTRIBUTE_REDEFINED":
-            raise MalformedLogError(f"damaged or cut short: {' '.join(fault.message.split())}")
+    for damage in parser.error_log.filter_from_errors():
+        if damage.type_name != "ERR_ATTRIBUTE_REDEFINED":
+            cause = f"damaged or cut short: {' '.join(damage.message.split())}"
+            *above, last = text.lstrip().split("\n")[: max(damage.line, 1)]
+            seeds = _SEED.findall("\n".join([*above, last[: damage.column]]))
+            hand = round_name(int(seeds[-1][0]) % 16, int(seeds[-1][1])) if seeds else None
+            raise located(cause, hand, damage.line + _blank_lines(text))
     if root.getroottree().docinfo.internalDTD is not None:
         raise MalformedLogError("has a DOCTYPE, whose entities are not expanded")
     return root

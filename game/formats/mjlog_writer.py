@@ -1,14 +1,12 @@
 """Writes Tenhou's mjlog XML. Tenhou's live protocol uses the same elements."""
 
 import random
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 from urllib.parse import quote
 
-import riichienv
-
+from machiyomi.common.errors import require_type
 from machiyomi.game import settlement
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import (
@@ -29,22 +27,13 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.formats import mjlog
-from machiyomi.game.record import Game, deal_of
+from machiyomi.game.formats import mjlog, tenhou
+from machiyomi.game.record import Game, Header, deal_of
 from machiyomi.game.replay import Replay
-from machiyomi.game.scoring import Value
-from machiyomi.game.tiles import DORA_OF, KIND_OF, NAMES, RED_FIVES, Tile, TileId, tile_of_id
+from machiyomi.game.rules import TENHOU
+from machiyomi.game.tiles import NAMES, Tile, TileId, tile_of_id
 
 _REASON_NAMES = {reason: name for name, reason in mjlog.REASONS.items()}
-_PLACE_BONUS = (40, 10, -10, -20)
-"""Uma and oka, in thousands."""
-
-# From here on, yaku go by Tenhou's numbers.
-_TENHOU_ID = {yaku.id: yaku.tenhou_id for yaku in riichienv.get_all_yaku()}
-_SEAT_WIND, _ROUND_WIND, _FIRST_YAKUMAN, _DORA, _URA_DORA, _RED_FIVE = 10, 14, 37, 52, 53, 54
-_CLOSED_HAN = {**dict.fromkeys(range(21), 1), **dict.fromkeys(range(21, 32), 2)}
-_CLOSED_HAN |= {32: 3, 33: 3, 34: 3, 35: 6}
-_LESS_WHEN_OPEN = (23, 24, 25, 33, 34, 35)
 
 
 class Element(NamedTuple):
@@ -60,37 +49,39 @@ class Element(NamedTuple):
 
 def write_mjlog(game: Game) -> str:
     """The log that `read_mjlog` reads back as `game`. An illegal game raises IllegalEventError."""
-    elements = opening(game.rules, game.names)
+    require_type(game, Game, "a game")
+    game.require_all_hands()
+    elements = opening(game.rules, game.names, game.header)
     for hand in game.hands:
         writer = HandWriter(deal_of(hand), game.rules)
         elements += map(writer.element, hand)
     if game.final_scores is not None:
-        elements[-1].attributes["owari"] = owari(game.final_scores)
+        elements[-1].attributes["owari"] = owari(game.final_scores, game.rules)
     return f'<mjloggm ver="2.3">{"".join(map(str, elements))}</mjloggm>'
 
 
-def opening(rules: Rules, names: Sequence[str]) -> list[Element]:
-    """GO, UN and TAIKYOKU. The players are marked as unranked computers."""
+def opening(rules: Rules, names: Sequence[str], header: Header | None = None) -> list[Element]:
+    """GO, UN and TAIKYOKU. Players without Tenhou ranks are marked as unranked computers."""
+    room, dans, ratings, sexes = tenhou.lobby_of(header or Header())
     game_type = (
         1
-        | mjlog.NO_RED_FIVES * (not rules.red_fives)
-        | mjlog.NO_OPEN_TANYAO * (not rules.open_tanyao)
-        | mjlog.SOUTH_ROUND * (rules.winds == 2)
+        | tenhou.ROOM_BITS[room]
+        | tenhou.NO_RED_FIVES * (not rules.red_fives)
+        | tenhou.NO_OPEN_TANYAO * (not rules.open_tanyao)
+        | tenhou.SOUTH_ROUND * (rules.winds == 2)
     )
     players = {f"n{seat}": quote(names[seat], safe="", errors="replace") for seat in SEATS}
     return [
-        _element("GO", type=game_type, lobby=0),
-        _element("UN", **players, dan=[0] * 4, rate=["1500.00"] * 4, sx=["C"] * 4),
+        _element("GO", type=game_type, lobby=0, ruleset=tenhou.own_rules(rules)),
+        _element("UN", **players, dan=dans, rate=[f"{each:.2f}" for each in ratings], sx=sexes),
         _element("TAIKYOKU", oya=0),
     ]
 
 
-def owari(scores: Scores) -> str:
+def owari(scores: Scores, rules: Rules = TENHOU) -> str:
     """The attribute that ends a game: each seat's score, and its result with uma and oka."""
-    return ",".join(
-        f"{score // 100},{score / 1000 - 30 + _PLACE_BONUS[place]:.1f}"
-        for score, place in zip(scores, settlement.ranks(scores), strict=True)
-    )
+    results = zip(scores, settlement.results(scores, rules), strict=True)
+    return ",".join(f"{score // 100},{result:.1f}" for score, result in results)
 
 
 def meld_code(call: Call, tile_id: TileId, consumed: Sequence[TileId]) -> int:
@@ -187,14 +178,14 @@ class HandWriter:
         hand = sorted({*self.hands[win.seat], self.last_id})
         ura = win.ura_indicators or ()
         self._ura += map(self._new_id, ura[len(self._ura) :])
-        yaku = self._yaku(win, value, hand)
-        yakuman = [each for each in yaku if _FIRST_YAKUMAN <= each < _DORA]
+        yaku = tenhou.han_by_yaku(self.replay.seats[win.seat], win, value)
+        yakuman = [each for each in yaku if each in tenhou.YAKUMAN]
         return _element(
             "AGARI",
             hai=hand,
             m=self.melds[win.seat][::-1] or None,
             machi=self.last_id,
-            ten=[value.fu, value.points, _limit(value, win.seat == table.dealer)],
+            ten=[value.fu, value.points, tenhou.limit_of(value, win.seat == table.dealer)],
             yaku=None if yakuman else list(chain(*yaku.items())),
             yakuman=yakuman or None,
             doraHai=self.indicators,
@@ -203,25 +194,6 @@ class HandWriter:
             fromWho=win.source,
             paoWho=settlement.liable_seat(table, win.seat),
         )
-
-    def _yaku(self, win: Win, value: Value, hand: Iterable[TileId]) -> dict[int, int]:
-        """The han of each yaku; `Value` has only their sum."""
-        table = self.replay.table
-        tiles = [self._tile_of[each] for each in hand]
-        tiles += (tile for meld in table.melds[win.seat] for tile in meld.tiles)
-        copies = Counter(KIND_OF[tile] for tile in tiles)
-        winds = {_SEAT_WIND: table.seat_wind(win.seat), _ROUND_WIND: table.round // 4}
-        is_open = not table.closed[win.seat]
-        dora = {
-            _DORA: sum(copies[DORA_OF[each]] for each in table.indicators),
-            _URA_DORA: sum(copies[DORA_OF[each]] for each in win.ura_indicators or ()),
-            _RED_FIVE: sum(tile in RED_FIVES for tile in tiles),
-        }
-        return {
-            yaku + winds.get(yaku, 0): dora.get(yaku)
-            or _CLOSED_HAN.get(yaku, 13) - (is_open and yaku in _LESS_WHEN_OPEN)
-            for yaku in map(_TENHOU_ID.__getitem__, value.yaku)
-        }
 
     def _no_win(self, result: NoWin) -> Element:
         turn = self.replay.table.turn
@@ -244,12 +216,6 @@ class HandWriter:
         """The copy held longest, and so the drawn one only if there is no other."""
         hand = self.hands[seat]
         return hand.pop([self._tile_of[each] for each in hand].index(tile))
-
-
-def _limit(value: Value, dealer: bool) -> int:
-    """0 below mangan, up to 5 for a yakuman."""
-    mangan = 12000 if dealer else 8000
-    return sum(value.points >= mangan * times for times in (1, 1.5, 2, 3, 4))
 
 
 def _hundreds(points: Iterable[int]) -> list[int]:

@@ -98,7 +98,7 @@ def test_archives_with_compressed_members_and_litter(tmp_path, pack):
     }
 
 
-def test_strays_are_passed_over_unless_named(tmp_path):
+def test_strays_come_only_when_asked_for_or_named(tmp_path):
     strays = {
         ".DS_Store": b"\0\0\0\1Bud1",
         ".git/a.xml": log(0),
@@ -111,8 +111,17 @@ def test_strays_are_passed_over_unless_named(tmp_path):
     }
     sqlite3.connect(tmp_path / "other.db").execute("CREATE TABLE runs (id)").connection.close()
     assert read(tmp_path, strays) == {}
+    found = {r.source.rpartition("/")[2]: r.problem for r in read_logs([tmp_path], strays=True)}
+    assert found == {
+        "about.json": "not a log: JSON, but not mjai, tenhou.net/6 or a Mahjong Soul record",
+        "logs.tar.gz.sha256": "not a log: plain text",
+        "notes.docx": "not a log: an office document",
+        "other.db": "not a machiyomi, houou-logs or phoenix-logs database",
+        "scc20260101.html.gz": "not a log: plain text",
+        "totals.tsv": "not a log: plain text",
+    }
     text, other = read_logs([tmp_path / "totals.tsv", tmp_path / "other.db"])
-    with pytest.raises(MalformedLogError, match="neither mjlog"):
+    with pytest.raises(MalformedLogError, match="not a log: plain text"):
         text.game()
     with pytest.raises(MalformedLogError, match="not a machiyomi, houou-logs or phoenix-logs"):
         other.game()
@@ -135,7 +144,7 @@ def test_damaged_logs_are_reported_not_passed_over(tmp_path):
     assert {name: problem.split(":")[0] for name, problem in found.items()} == {
         "a.xml": "empty",
         "b.gz": "cannot be read",
-        "c.json.zst": "empty",
+        "c.json.zst": "cannot be read",
         "d.zip": "cannot be read",
         "e.tar/year.zip": "cannot be read in place",
         "f.db": "cannot be read",
@@ -186,6 +195,44 @@ def test_oversized_logs_are_refused_in_little_memory(tmp_path):
     assert peak < 4 * MAX_LOG_BYTES
 
 
+@pytest.mark.parametrize("name", ["gz", "bz2", "xz", "zst"])
+@pytest.mark.parametrize("size", [20, 200_000])
+def test_a_cut_or_empty_compressed_log_is_reported_as_such(tmp_path, name, size):
+    whole = COMPRESSORS[name](log(0, size))
+    files = {f"a.mjson.{name}": whole[:-3], "b": whole[:9], f"c.mjson.{name}": b""}
+    files[f"d.mjai.{name}"] = COMPRESSORS[name](b"")
+    cut = "cannot be read: it is cut short"
+    assert list(read(tmp_path, files).values()) == [cut, cut, "empty", "empty"]
+
+
+def test_zstd_frames_are_read_one_after_another(tmp_path):
+    data = log(0, 20_000)
+    frames = b"".join(zstandard.compress(data[at : at + 3001]) for at in range(0, len(data), 3001))
+    assert read(tmp_path, {"a": b"\x50\x2a\x4d\x18\1\0\0\0?" + frames}) == {"a": data}
+
+
+@pytest.mark.parametrize("type_", [tarfile.GNUTYPE_LONGNAME, tarfile.XHDTYPE])
+def test_a_tar_header_is_not_read_at_the_size_that_it_claims(tmp_path, type_):
+    header = tarfile.TarInfo("././@LongLink")
+    header.type, header.size = type_, 1 << 30
+    sound = tar({"x" * 300 + ".xml": log(0)}).rstrip(b"\0").ljust(4 * 512, b"\0")
+    found = read(tmp_path, {"t": gzip.compress(sound + header.tobuf() + bytes(9999))})
+    assert list(found.values()) == [
+        log(0),
+        "cannot be read: a tar header claims 1,073,741,824 bytes",
+    ]
+
+
+@pytest.mark.posix
+def test_folders_that_link_to_each_other_are_each_read_once(tmp_path):
+    for number in range(9):
+        (tmp_path / str(number)).mkdir()
+        for other in range(9):
+            (tmp_path / f"{number}/to{other}").symlink_to(tmp_path / str(other))
+    found = read(tmp_path, {f"{number}/a.xml": log(number) for number in range(9)})
+    assert list(found.values()) == [log(number) for number in range(9)]
+
+
 def test_endless_nesting_is_refused(tmp_path):
     data = log(0)
     for _ in range(20):
@@ -216,6 +263,7 @@ def test_databases_are_read_and_left_untouched(tmp_path, columns, journal):
     assert path.read_bytes() == before
 
 
+@pytest.mark.posix
 def test_links_are_followed_but_not_round_a_loop(tmp_path):
     (tmp_path / "loop").symlink_to(tmp_path)
     (tmp_path / "b.xml").symlink_to("a.xml")
@@ -227,6 +275,7 @@ def test_links_are_followed_but_not_round_a_loop(tmp_path):
     }
 
 
+@pytest.mark.posix
 def test_a_name_in_a_legacy_encoding_gives_a_source_that_can_be_stored(tmp_path):
     read(tmp_path, {os.fsdecode("牌譜.xml".encode("cp932")): log(0)})
     (raw,) = read_logs([tmp_path])

@@ -7,7 +7,8 @@ from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.features.tables.schema import SCHEMAS
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import Connection
-from machiyomi.game.formats.mjai import read_mjai, write_mjai
+from machiyomi.game.formats import parse_game
+from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.game.record import Game
 from support.games import simulated_games
 from support.inputs import tables_of
@@ -100,7 +101,7 @@ def test_a_game_that_fails_late_leaves_no_row():
 
 def test_the_tables_are_the_same_from_mjai_and_have_their_schemas(games):
     ours = tables_of(games)
-    theirs = tables_of([read_mjai(write_mjai(game)) for game in games])
+    theirs = tables_of([parse_game(write_mjai(game)) for game in games])
     for name, schema in SCHEMAS.items():
         assert ours[name].schema.equals(schema, check_metadata=True)
         columns = [column for column in schema.names if column != "online"]

@@ -73,6 +73,7 @@ def test_bad_logs_are_named_and_counted_and_a_game_counts_once(tmp_path, jobs):
 
 
 def test_a_folder_without_logs_is_an_error(tmp_path):
+    (tmp_path / "README").write_text("Nothing yet.")
     with pytest.raises(MachiyomiError, match="no logs found in"):
         check(tmp_path)
 
@@ -88,4 +89,4 @@ def test_real_oddities_match_their_own_totals(real_data):
         scores = ",".join(map(str, verdict["final_scores"] or []))
         got = verdict["status"], str(verdict["hands"]), str(verdict["wins"]), scores
         assert got == ("ok", row["hands"], row["wins"], row["final_scores"])
-    assert not found
+    assert [each["reason"] for each in found.values()] == ["not a log: plain text"]

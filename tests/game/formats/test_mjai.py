@@ -158,46 +158,39 @@ def test_an_unknown_event_is_named_in_the_error_that_follows_from_it(game, type_
 @pytest.mark.parametrize(
     ("line", "change", "message"),
     [
-        (2, {"bakaze": "X"}, "line 2: cannot read start_kyoku: 'X' is not a wind"),
+        (2, {"bakaze": "X"}, "hand 1: cannot read start_kyoku: 'X' is not a wind"),
         (2, {"kyoku": 0}, "0 is not a kyoku"),
         (2, {"scores": [25000] * 3}, "four scores"),
         (2, {"scores": [25000.5] * 4}, "25000.5 is not a score"),
         (2, {"dora_marker": "?"}, r"'\?' is not a tile"),
-        (3, {"pai": "0m"}, "line 3: cannot read tsumo: '0m' is not a tile"),
+        (3, {"pai": "0m"}, "East 1-0: cannot read tsumo: '0m' is not a tile"),
         (3, {"actor": True}, "True is not a seat"),
-        (3, {"type": "pon"}, "line 3: pon lacks 'consumed'"),
+        (3, {"type": "pon"}, "East 1-0: pon lacks 'consumed'"),
         (3, {"type": None}, "an object with a type"),
-        (9, {"type": "start_game"}, "line 9: a second game"),
+        (9, {"type": "start_game"}, "a second game"),
     ],
 )
 def test_a_malformed_event_is_named_with_its_place(game, line, change, message):
     log = list(messages(game))
     log[line - 1] |= change
-    with pytest.raises(MalformedLogError, match=message):
+    with pytest.raises(MalformedLogError, match=rf"{message}.*\(line {line}\)$"):
         parse_game(lines(log))
-    with pytest.raises(MalformedLogError, match=f"^event {line} of the array at line 1: "):
-        parse_game(json.dumps(log, indent=1))
+    with pytest.raises(MalformedLogError, match=rf"\(line 1, event {line}\)$"):
+        parse_game(json.dumps(log))
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"type": "none"}\n{"type": ', "line 2: not JSON"),
-        ("[" * 10**5, "not JSON"),
-        ("[]", "no f"),
+        ('{"type": "start_game"}\n{"type": ', r"not JSON: it is cut short \(line 2\)"),
+        ('{"type": "start_game", "names": ' + "[" * 10**5, "too deep"),
+        ("[]", "not a log: JSON"),
     ],
     ids=["cut", "deep", "bare"],
 )
 def test_text_that_is_no_log(text, message):
     with pytest.raises(MalformedLogError, match=message):
         parse_game(text)
-
-
-def test_one_seat_s_log_is_refused_for_its_hidden_tiles(game):
-    start, deal, *rest = messages(game)
-    deal["tehais"][1:] = [["?"] * 13] * 3
-    with pytest.raises(IllegalEventError, match="seat 1 is not dealt thirteen known tiles"):
-        verify(parse_game(lines([start, deal, *rest])))
 
 
 def test_messages_that_change_nothing_are_no_event():

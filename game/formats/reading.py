@@ -1,0 +1,116 @@
+"""What the readers of logs share: JSON by line, checked numbers, and saying where a fault is."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from machiyomi.game.errors import MachiyomiError, MalformedLogError
+from machiyomi.game.events import SEATS, Deal, Discard, Event, Scores, Win
+from machiyomi.game.record import Hand, deal_of, hand_name
+from machiyomi.game.tiles import Tile
+
+SCORES = range(-(10**9), 10**9)
+FAULTS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+"""What JSON of the wrong shape raises in a reader."""
+_BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
+
+
+class NotJsonError(MalformedLogError):
+    def __init__(self, cause: str, offset: int = 0) -> None:
+        super().__init__(cause)
+        self.offset = offset
+
+
+def json_values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each value that stands alone or in an array, after its offset."""
+    decode, end = json.JSONDecoder().raw_decode, 0
+    while (offset := _skip(text, end)) < len(text):
+        try:
+            value, end = decode(text, offset)
+        except json.JSONDecodeError as error:
+            stop = max(offset, len(text[: error.pos].rstrip()))
+            is_cut = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
+            cause = "it is cut short" if is_cut else error.msg.removesuffix(" at")
+            raise NotJsonError(f"not JSON: {cause}", stop) from error
+        except (ValueError, RecursionError) as error:
+            raise NotJsonError("not JSON: too deep, or a number too long", offset) from error
+        yield offset, value
+    if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
+        raise NotJsonError("not JSON: it is cut short", end)
+
+
+def _skip(text: str, offset: int) -> int:
+    between = _BETWEEN_VALUES.match(text, offset)
+    return between.end() if between else offset
+
+
+def lines_at(text: str, offsets: Sequence[int], first_line: int = 1) -> list[int]:
+    """The line of each of the rising `offsets`."""
+    lines, line, last = [], first_line, 0
+    for offset in offsets:
+        line += text.count("\n", last, offset)
+        lines.append(line)
+        last = offset
+    return lines
+
+
+def located(cause: object, hand: Deal | str | None, line: object) -> MalformedLogError:
+    name = hand_name(hand) if isinstance(hand, Deal) else hand
+    return MalformedLogError(f"{name}: {cause} (line {line})" if name else f"{cause} (line {line})")
+
+
+def fault(what: str, error: Exception) -> str:
+    """The words for one of `FAULTS`, met while reading `what`."""
+    if isinstance(error, MalformedLogError):
+        return str(error)
+    if isinstance(error, KeyError):
+        return f"{what} lacks {error}"
+    cause = str(error)[:200] if isinstance(error, ValueError) else "it has the wrong shape"
+    return f"cannot read {what}: {cause}"
+
+
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except MachiyomiError:
+        raise
+    except FAULTS as error:
+        raise MalformedLogError(fault(what, error)) from error
+
+
+def within(allowed: range, value: object, what: str) -> int:
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    if type(value) is not int or value not in allowed:
+        raise ValueError(f"{value!r} is not a {what}")
+    return value
+
+
+def seat_in(value: object) -> int:
+    return within(SEATS, value, "seat")
+
+
+def scores_in(values: Sequence[object]) -> Scores:
+    if len(values) != 4:
+        raise ValueError("four scores are needed")
+    return tuple([within(SCORES, value, "score") for value in values])
+
+
+def in_turn_order(wins: Sequence[Win]) -> list[Win]:
+    return sorted(wins, key=lambda win: (win.seat - win.source) % 4)
+
+
+def opening_draw(dealt: Sequence[Tile], first: Event | None) -> Tile:
+    """Which of a dealer's 14 tiles counts as drawn: the last, unless its `first` move tells."""
+    tells = type(first) is Win or (type(first) is Discard and first.tsumogiri)
+    tile = getattr(first, "tile", None) if tells else None
+    return tile if tile is not None and tile in dealt else dealt[-1]
+
+
+def winds_shown(hands: Sequence[Hand], final_scores: Scores | None) -> int:
+    """The length of a game that states none. South games stop early only for bankruptcy."""
+    is_early = deal_of(hands[-1]).round < 7
+    return 1 if is_early and final_scores and min(final_scores) >= 0 else 2

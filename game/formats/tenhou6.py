@@ -1,0 +1,188 @@
+"""Reads tenhou.net/6 JSON: a whole game, or its hands as documents or links, one after another."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+
+from machiyomi.game.errors import UnsupportedGameError
+from machiyomi.game.events import Rules
+from machiyomi.game.formats import majsoul, tenhou
+from machiyomi.game.formats.reading import (
+    FAULTS,
+    NotJsonError,
+    fault,
+    json_values,
+    lines_at,
+    located,
+    reading,
+    scores_in,
+    winds_shown,
+)
+from machiyomi.game.formats.tenhou6_hand import read_hand, with_connections, with_sticks
+from machiyomi.game.record import Game, Hand, Header, round_name
+from machiyomi.game.rules import MAJSOUL, TENHOU
+
+ROOM_MARKS = {"general": "般", "upper": "上", "expert": "特", "phoenix": "鳳"}
+DAN_NAMES = (
+    "新人",
+    *(f"{chr(0xFF10 + kyu)}級" for kyu in range(9, 0, -1)),
+    *(f"{dan}段" for dan in "初二三四五六七八九十"),
+    "天鳳",
+)
+"""In the order of `tenhou.DANS`."""
+_DANS = dict(zip(DAN_NAMES, tenhou.DANS, strict=True)) | {"天鳳位": tenhou.DANS[-1]}
+_TENHOU_LABEL = re.compile(r"四?([般上特鳳])[東南]")
+_MAJSOUL_ROOMS = {
+    "bronze": "銅の間|铜之间|銅之間|Bronze",
+    "silver": "銀の間|银之间|銀之間|Silver",
+    "gold": "金の間|金之间|金之間|Gold",
+    "jade": "玉の間|玉之间|玉之間|Jade",
+    "throne": "王座|Throne",
+    "friendly": "友人|Friendly",
+    "tournament": "大会戦|Tournament",
+}
+_MAJSOUL_RANKS = dict(
+    zip(("初心", "雀士", "雀傑", "雀豪", "雀聖", "魂天"), majsoul.RANKS, strict=True)
+)
+_HAND_START = re.compile(r"\[\s*\[\s*(\d\d?)\s*,\s*(\d\d?)\s*,\s*\d+\s*\]")
+_LINK = re.compile(r"[#?&]json=", re.IGNORECASE)
+
+
+def documents_of(links: str) -> str:
+    """The JSON in each `#json=` link, on the link's own line. A line of notes becomes blank, and
+    another kind of link stays, to be reported."""
+    lines = []
+    for line in links.split("\n"):
+        found = _LINK.search(line)
+        document = unquote(line[found.end() :]) if found else line * line.startswith("http")
+        start, brace, options = document.rpartition("}")
+        lines.append(start + brace if options.startswith("&") else document)
+    return "\n".join(lines)
+
+
+def game_starts(text: str) -> Iterator[int]:
+    """The offset of each document whose first hand cannot come after the one before it."""
+    followers: list[object] = []
+    for offset, document in json_values(text):
+        with suppress(*FAULTS):
+            names, hands = document.get("name"), document["log"]
+            if [names, *hands[0][0][:2]] not in followers:
+                yield offset
+            round_, honba = hands[-1][0][:2]
+            steps = (round_, honba + 1), (round_ + 1, honba + 1), (round_ + 1, 0)
+            followers = [] if "sc" in document else [[names, *step] for step in steps]
+
+
+def read_tenhou6(text: str, first_line: int = 1) -> Game:
+    hands: list[Hand] = []
+    documents = []
+    try:
+        for _, document in json_values(text):
+            documents.append(document)
+            with reading("the document"):
+                entries = list(document["log"])
+            played: list[Hand] = []
+            for entry in entries:
+                played.append(_hand(entry, len(hands) + len(played), text, first_line))
+            if "sc" not in document:
+                played = list(map(with_sticks, played))
+            with reading("`connection`"):
+                hands += with_connections(played, document.get("connection") or ())
+    except NotJsonError as error:
+        begun = _HAND_START.findall(text, text.rfind('"log"', 0, error.offset), error.offset)
+        name = round_name(int(begun[-1][0]) % 16, int(begun[-1][1])) if begun else None
+        raise located(error, name, *lines_at(text, [error.offset], first_line)) from error
+    if not hands:
+        raise located("no finished hand", None, first_line)
+    with reading("the header"):
+        game = _game(documents[0], documents[-1].get("sc"), hands)
+    return replace(game, lines=partial(_lines, text, first_line))
+
+
+def _hand(entry: Any, number: int, text: str, first_line: int) -> Hand:
+    try:
+        return read_hand(entry)
+    except UnsupportedGameError:
+        raise
+    except FAULTS as error:
+        name = f"hand {number + 1}"
+        with suppress(*FAULTS):
+            name = round_name(entry[0][0], int(entry[0][1]))
+        (line,) = [[first_line], *_lines(text, first_line)][: number + 2][-1]
+        raise located(fault("the hand", error), name, line) from error
+
+
+def _lines(text: str, first_line: int) -> list[list[int]]:
+    """A hand's lists are not in the order of play, so its first line stands for it all."""
+    starts = [found.start() for found in _HAND_START.finditer(text)]
+    return [[line] for line in lines_at(text, starts, first_line)]
+
+
+def _game(document: dict[str, Any], totals: Any, hands: Sequence[Hand]) -> Game:
+    rule, names = document.get("rule") or {}, document.get("name") or ()
+    label, ref = str(rule.get("disp") or ""), str(document.get("ref") or "")
+    final = scores_in(totals[:8:2]) if totals else None
+    header = _majsoul_header(label, ref)
+    is_converted = header is not None
+    header = header or _tenhou_header(label, ref, document.get("lobby"))
+    rules = _lobby_rules(
+        MAJSOUL if is_converted else TENHOU, rule, label, winds_shown(hands, final)
+    )
+    if is_converted or document.get("sx") != tenhou.COMPUTERS:
+        header = _with_players(header, document.get("dan"), document.get("rate"))
+    else:
+        header = replace(header, room=None)
+    names = tuple(map(str, names)) if len(names) == 4 else ("",) * 4
+    return Game(tuple(hands), final, rules.changed(rule.get("ruleset")), names, header)
+
+
+def _lobby_rules(site: Rules, rule: dict[str, Any], label: str, winds: int) -> Rules:
+    reds = {rule.get(f"aka5{suit}", rule.get("aka")) for suit in (1, 2, 3)}
+    is_tenhou_s = bool(_TENHOU_LABEL.match(label))
+    if reds == {None}:
+        reds = {"赤" in label or not is_tenhou_s}
+    if reds not in ({0}, {1}):
+        raise UnsupportedGameError("a special mode: red fives other than one a suit, or none")
+    if re.search("[東东]|East", label):
+        winds = 1
+    elif re.search("南|South", label):
+        winds = 2
+    open_tanyao = "喰" in label or not is_tenhou_s
+    return replace(site, red_fives=reds == {1}, open_tanyao=open_tanyao, winds=winds)
+
+
+def _tenhou_header(label: str, ref: str, lobby: object) -> Header:
+    log_id, marked = tenhou.log_id_in(ref), _TENHOU_LABEL.match(label)
+    rooms = (room for room, mark in ROOM_MARKS.items() if marked and mark == marked[1])
+    return Header(log_id, tenhou.start_of(log_id or ""), None if lobby else next(rooms, None))
+
+
+def _majsoul_header(label: str, ref: str) -> Header | None:
+    room = next((room for room, words in _MAJSOUL_ROOMS.items() if re.search(words, label)), None)
+    if not majsoul.UUID.fullmatch(ref):
+        return Header(room=room) if room else None
+    with suppress(ValueError):
+        return Header(ref, datetime.strptime(ref[:6], "%y%m%d"), room)
+    return Header(ref, None, room)
+
+
+def _with_players(header: Header, dans: Any, ratings: Any) -> Header:
+    if isinstance(dans, list) and len(dans) == 4:
+        header = replace(header, dans=tuple(_rank(str(dan)) for dan in dans))
+    if isinstance(ratings, list) and len(ratings) == 4:
+        with suppress(*FAULTS):
+            header = replace(header, ratings=tuple(map(float, ratings)))
+    return header
+
+
+def _rank(name: str) -> str:
+    """Tenhou's 七段, or a converter's 雀豪★2, Master II or Celestial Lv3."""
+    found = re.fullmatch(r"(\D{2,9}?)[ ★]*(?:Lv)?(\d+|I+)", name)
+    if name in _DANS or not found:
+        return _DANS.get(name, name)
+    return f"{_MAJSOUL_RANKS.get(found[1], found[1])} {found[2].count('I') or found[2]}"

@@ -1,0 +1,40 @@
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from machiyomi.common.locks import owning
+from machiyomi.common.progress import progress
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.pipeline.commands.log_options import LogsArgument, RulesOption
+
+
+class Target(StrEnum):
+    MJAI = "mjai"
+    MJLOG = "mjlog"
+    TENHOU6 = "tenhou6"
+
+
+def convert(
+    logs: LogsArgument,
+    to: Annotated[Target, typer.Option(help="The format to write.")],
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    jobs: Annotated[int, typer.Option(min=1, help="Processes to convert with.")] = 1,
+    rules: RulesOption = None,
+) -> None:
+    """Write each game as a file of its own in another format. Exit 1 if any log is an error."""
+    from machiyomi.pipeline.convert import convert as convert_logs
+
+    if out.exists() and not out.is_dir():
+        raise MachiyomiError(f"{out}: --out must be a folder")
+    totals: Counter[str] = Counter()
+    verdicts = convert_logs(logs, to.value, out, jobs, rules)
+    with owning(out):
+        for verdict in progress(verdicts, "logs converted"):
+            totals[verdict.status] += 1
+            if verdict.status != "ok":
+                print(f"{verdict.source}: {verdict.status}: {verdict.reason}")
+    print("{ok:,} written, {skipped:,} skipped, {error:,} with errors".format_map(totals))
+    raise typer.Exit(1 if totals["error"] or not totals["ok"] else 0)
