@@ -239,7 +239,8 @@ def _read_deal(message: Message) -> Deal:
     hands = [[_tile(name, may_hide=True) for name in hand] for hand in message["tehais"]]
     shown = tuple(() if HIDDEN in hand else in_order(hand) for hand in hands)
     # Some three-player logs pad the table with a fourth hand that is blank.
-    if len(shown) == 3 or list(map(bool, shown)) == [True, True, True, False]:
+    is_padded = list(map(bool, shown)) == [True, True, True, False]
+    if len(shown) == 3 or is_padded or message.get("scores") == [35000, 35000, 35000, 0]:
         raise UnsupportedGameError("three-player game")
     if len(shown) != 4:
         raise ValueError("four hands are needed")

@@ -41,6 +41,7 @@ from machiyomi.game.formats.reading import (
 )
 from machiyomi.game.record import Game, Hand, Header
 from machiyomi.game.replay import replayed, verify
+from machiyomi.game.rules import MORTAL, TENHOU
 from machiyomi.game.tiles import HIDDEN, in_order
 from machiyomi.game.view import masked, needs_draw
 
@@ -234,9 +235,11 @@ class _Log:
 
     def _rules(self, hands: Sequence[_Hand]) -> Rules:
         """What `start_game` says, and where it is silent, what the play shows."""
-        start, shown = self._start, Rules()
-        if "aka_flag" not in start and len(hands) > 2 and not _RED_FIVE.search(self._text):
-            shown = shown.changed("no-red-fives" * all(hands[0].deal.hands))
+        start = self._start
+        shown = MORTAL if isinstance(start.get("seed"), list) else TENHOU  # As its arena writes it.
+        is_telling = len(hands) > 2 and all(hands[0].deal.hands)
+        if is_telling and "aka_flag" not in start and not _RED_FIVE.search(self._text):
+            shown = shown.changed("no-red-fives")
         if any(len(hand.results) == 3 for hand in hands):
             shown = shown.changed("triple-ron")
         if isinstance(stated := start.get("rules"), dict):

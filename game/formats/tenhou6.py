@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from machiyomi.game.errors import UnsupportedGameError
-from machiyomi.game.events import Rules
+from machiyomi.game.events import Rules, Win
 from machiyomi.game.formats import majsoul, tenhou
 from machiyomi.game.formats.reading import (
     FAULTS,
@@ -133,6 +133,8 @@ def _game(document: dict[str, Any], totals: Any, hands: Sequence[Hand]) -> Game:
     rules = _lobby_rules(
         MAJSOUL if is_converted else TENHOU, rule, label, winds_shown(hands, final)
     )
+    if not _TENHOU_LABEL.match(label) and any(type(hand[-3:][0]) is Win for hand in hands):
+        rules = rules.changed("triple-ron")
     if is_converted or document.get("sx") != tenhou.COMPUTERS:
         header = _with_players(header, document.get("dan"), document.get("rate"))
     else:

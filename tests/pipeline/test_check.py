@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from dataclasses import asdict
 
 import pytest
 from typer.testing import CliRunner
@@ -8,6 +9,7 @@ from typer.testing import CliRunner
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.game.formats.mjlog_writer import write_mjlog
+from machiyomi.pipeline.check import check as check_logs
 from machiyomi.pipeline.cli import app
 from support.games import simulated_games
 
@@ -90,3 +92,18 @@ def test_real_oddities_match_their_own_totals(real_data):
         got = verdict["status"], str(verdict["hands"]), str(verdict["wins"]), scores
         assert got == ("ok", row["hands"], row["wins"], row["final_scores"])
     assert [each["reason"] for each in found.values()] == ["not a log: plain text"]
+
+
+def test_real_files_of_every_format_match_their_own_totals(real_data):
+    folder = real_data / "logs/formats"
+    rows = csv.DictReader((folder / "expected.tsv").read_text().splitlines(), delimiter="\t")
+    for row in (row for row in rows if not row["path"].endswith(".xml")):
+        found = list(map(asdict, check_logs([folder / row["path"]])))
+        if row["players"] == "3":
+            assert [each["reason"] for each in found] == ["three-player game"]
+        elif "confusing-nakis-2" in row["path"]:
+            assert "wins on 7m but waits on 6p 9p" in found[0]["reason"]
+        else:
+            totals = [str(sum(each[key] for each in found)) for key in ("hands", "wins")]
+            scores = ",".join(map(str, found[0]["final_scores"] or [])) if len(found) == 1 else ""
+            assert [*totals, scores] == [row["hands"], row["wins"], row["final_scores"]], row
