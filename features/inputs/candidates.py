@@ -3,6 +3,7 @@
 A riichi, chi or pon is one candidate for each tile that could then be discarded.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from math import log2
@@ -13,6 +14,8 @@ import numpy as np
 
 from machiyomi.common.compiling import compiled, subroutine
 from machiyomi.features.arrays import WIDTH, Array
+from machiyomi.features.endings import SIZE_BOUNDS, SIZES
+from machiyomi.features.facts import option_of
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.prospects import (
     PROSPECTS,
@@ -22,6 +25,8 @@ from machiyomi.features.inputs.prospects import (
     melds_of,
     widest_after,
 )
+from machiyomi.game.events import Call, Discard, Move, Riichi, Win
+from machiyomi.game.seat import Seat
 from machiyomi.game.shanten import (
     FAR,
     HONOURS,
@@ -55,10 +60,6 @@ class Action(IntEnum):
     RIICHI = 8
     PASS = 9
 
-
-SIZES = np.array([240, 320, 480, 640, 960, 1280, 2000, 3000, 4000, 8000])
-"""The classes of a win's size, in basic points: 1,000 up to a yakuman for a non-dealer."""
-SIZE_BOUNDS = np.sqrt(SIZES[1:] * SIZES[:-1])
 
 _FIRST = PROSPECTS.index("wait_ahead")
 _FORMS = ("regular_shanten", "pairs_shanten", "orphans_shanten", "melds", "open", "in_riichi")
@@ -101,6 +102,28 @@ class LegalMoves:
 
     def __getitem__(self, rows: Array | slice) -> "LegalMoves":
         return LegalMoves(*(values[rows] for values in vars(self).values()))
+
+
+def legal_moves(decisions: Sequence[tuple[Seat, Sequence[Move]]]) -> LegalMoves:
+    rows = []
+    for seat, moves in decisions:
+        table, me = seat.table, seat.index
+        discards = riichi = kans = options = wins = 0
+        for move in moves:
+            if type(move) is Discard:
+                discards |= 1 << move.tile
+            elif type(move) is Call and move.source == me:
+                kans |= 1 << KIND_OF[move.tile]
+            elif type(move) is Call:
+                options |= 1 << option_of(move)
+            else:
+                riichi, wins = riichi or type(move) is Riichi, wins or type(move) is Win
+        offered = -1 if table.turn == me or table.offered is None else table.offered
+        flags = table.rules.open_tanyao, wins and table.riichi[me]
+        # Once it has said riichi, the seat weighs the same candidates as it did to say so.
+        riichi = riichi or table.declaring == me
+        rows.append((discards, riichi, kans, offered, (table.turn - me) % 4, options, *flags))
+    return LegalMoves(*np.array(rows, np.int64).T)
 
 
 class Candidates(NamedTuple):

@@ -20,11 +20,13 @@ from machiyomi.features.arrays import (
     by_suit,
     mask_bits,
 )
-from machiyomi.features.inputs.candidates import AFTER, Action, Candidates, LegalMoves, candidates
+from machiyomi.features.inputs.candidates import AFTER, Action, Candidates, LegalMoves, candidates, legal_moves
 from machiyomi.features.inputs.context import context
 from machiyomi.features.inputs.discards import WINDOW
 from machiyomi.features.inputs.positions import Positions, value_honours
 from machiyomi.features.inputs.risks import Risks
+from machiyomi.game.engine import HandEngine
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import EAST
 
 _SCALES = {
@@ -262,3 +264,11 @@ def _facts(positions: Positions, legal: LegalMoves, risks: Risks, sees: Array) -
         "dora_unseen": (positions.unseen * public.dora).sum(1) / 4,
         "lowest_score": np.exp(positions.scores.min(1) / -5000),
     }
+
+
+@cache
+def input_names() -> dict[str, list[str]]:
+    """The columns of each input, read off those of any one decision."""
+    seat = HandEngine(range(136), 0, 0, 0, (25_000,) * 4, Rules()).seats[0]
+    legal = legal_moves([(seat, seat.legal_moves())])
+    return move_inputs(Positions.of(seat), legal, Risks.none(1), np.ones(1, bool)).names

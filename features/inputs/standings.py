@@ -38,3 +38,7 @@ def standings(scores: Array, round_: Array, sticks: Array, winds: Array) -> dict
 
 def standing_inputs(scores: Array, round_: Array, sticks: Array, winds: Array) -> Array:
     return as_columns(standings(scores, round_, sticks, winds).values())
+
+
+STANDINGS = tuple(standings(np.zeros((0, 4), int), *np.zeros((3, 0), int)))
+"""The names of the inputs."""

@@ -75,13 +75,17 @@ class Shard:
 
     def __init__(self, folder: Path, name: str, buckets: range = ALL_BUCKETS) -> None:
         self._folder, self._name = folder, name
-        games = read_table(folder, "games", name, ("game", "bucket", "winds"))
+        games = read_table(folder, "games", name, ("game", "bucket", "winds", "open_tanyao", "final_scores"))
         chosen = np.isin(games["bucket"].to_numpy(), buckets)
         self.games = Rows(games.filter(chosen))
 
     @cached_property
     def hands(self) -> Rows:
         return self._read("hands")
+
+    @cached_property
+    def wins(self) -> Rows:
+        return self._read("wins")
 
     @cached_property
     def discards(self) -> Rows:

@@ -1,0 +1,59 @@
+"""Asks the move networks: how likely each candidate is, and how the hand ends after it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from machiyomi.agent.bundle import Models
+from machiyomi.agent.opponents import TENPAI, TYPICAL_POINTS, VALUE, WAITS
+from machiyomi.features.arrays import Array, sigmoid
+from machiyomi.features.inputs.candidates import LegalMoves
+from machiyomi.features.inputs.moves import Expansion, MoveInputs, move_inputs
+from machiyomi.features.inputs.positions import Positions
+from machiyomi.features.inputs.risks import Risks
+
+
+class Forecast(NamedTuple):
+    """A row a candidate."""
+
+    chance: Array
+    """That a Phoenix player would choose it."""
+    endings: Array
+    """(candidates, ENDINGS): their chances if its tile passes. Seat 0 is the decider, and the
+    others are in the expansion's `order`."""
+    stick: Array
+    """The chance that the seat will have paid a riichi stick, if it does not win."""
+
+
+def expand(positions: Positions, legal: LegalMoves, readings: Array, sees: Array) -> Expansion:
+    """The networks get the LSTM's reading without the ensemble's, which would treble the cost of
+    training them. They learn the rest from the rivers."""
+    public = positions.public
+    tenpai = sigmoid(readings[..., TENPAI]) * (public.turns[:, 1:] > 0)
+    tenpai = np.maximum(tenpai, public.riichi_turn[:, 1:] > 0)
+    ron = tenpai[..., None] * sigmoid(readings[..., WAITS])
+    risks = Risks(tenpai, ron, TYPICAL_POINTS * np.exp(readings[..., VALUE]))
+    return move_inputs(positions, legal, risks, sees)
+
+
+def forecast(models: Models, inputs: MoveInputs) -> Forecast:
+    decision = inputs.decision
+    logits, endings, stick = (each[: len(decision)] for each in models["moves"](*_padded(inputs)))
+    first = np.flatnonzero(np.diff(decision, prepend=-1))
+    weights = np.exp(logits - np.maximum.reduceat(logits, first)[decision], dtype=float)
+    return Forecast(weights / np.bincount(decision, weights)[decision], endings, stick)
+
+
+def _padded(inputs: MoveInputs) -> MoveInputs:
+    """To multiples of four rows, for the reason that `in_batches` gives."""
+    decisions, candidates = len(inputs.facts), len(inputs.decision)
+    rows = np.arange(decisions + 4 - decisions % 4)
+    places = np.arange(candidates + -candidates % 4)
+    return MoveInputs(
+        after=inputs.after.take(places, 0, mode="clip"),
+        move=inputs.move.take(places, 0, mode="clip"),
+        facts=inputs.facts.take(rows, 0, mode="clip"),
+        planes=inputs.planes.take(rows, 0, mode="clip"),
+        decision=np.append(inputs.decision, np.full(-candidates % 4, decisions)),
+        suit=inputs.suit.take(places, mode="clip"),
+    )
