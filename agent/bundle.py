@@ -23,7 +23,6 @@ from machiyomi.game.errors import MachiyomiError
 FORMAT_VERSION = 1
 PACKAGED = Path(__file__).with_name("bundle.zip")
 MANIFEST, CARD = "manifest.json", "README.md"
-PLAYING_MODELS = ("danger", "reader", "blend", "policy", "chi", "pon", "kan", "riichi")
 BASELINES = ("baselines.onnx", "baselines.json")
 _LARGEST = 1 << 30
 _DAMAGE = (
@@ -32,6 +31,11 @@ _DAMAGE = (
 )
 
 Model: TypeAlias = Callable[..., list[Array]]
+
+
+def playing_models(feature_version: int) -> tuple[str, ...]:
+    deciders = ("policy",) if feature_version < 3 else ("moves", "placement")
+    return "danger", "reader", "blend", *deciders, "chi", "pon", "kan", "riichi"
 
 
 class Models(Protocol):
@@ -168,7 +172,8 @@ def _load(path: Path, *_identity: int) -> Bundle:
                 raise BundleError(f"{path}: not a bundle: it unpacks to over 1 GiB")
             manifest = json.loads(archive.read(MANIFEST))
             _check_versions(path, manifest)
-            required = (CARD, *BASELINES, *(f"{name}.onnx" for name in PLAYING_MODELS))
+            models = playing_models(manifest["feature_version"])
+            required = (CARD, *BASELINES, *(f"{name}.onnx" for name in models))
             checksums = manifest["checksums"]
             files = {name: archive.read(name) for name in {*checksums, *required}}
             for name, content in files.items():

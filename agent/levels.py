@@ -5,10 +5,13 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from machiyomi.agent.objective import parse_objective
 from machiyomi.game.errors import MachiyomiError
 
 if TYPE_CHECKING:
+    from machiyomi.agent.bundle import Bundle
     from machiyomi.agent.interface import Agent
+    from machiyomi.agent.standard import StandardAgent
 
 
 class Level(StrEnum):
@@ -26,6 +29,7 @@ def make_agent(
     *,
     iterations: int | None = None,
     seconds: float | None = None,
+    objective: str | None = None,
 ) -> "Agent":
     """An agent for one seat. Without `bundle`, the packaged one is used.
 
@@ -34,19 +38,38 @@ def make_agent(
     from machiyomi.agent.simple import GreedyAgent, RandomAgent
 
     check_options(level, defence, iterations, seconds)
+    if objective is not None and level in (Level.RANDOM, Level.GREEDY):
+        raise MachiyomiError(f"level {level} values no moves, so it takes no objective")
     if level == Level.RANDOM:
         return RandomAgent(seed)
     if level == Level.GREEDY:
         return GreedyAgent()
     from machiyomi.agent.bundle import load_bundle
-    from machiyomi.agent.standard import StandardAgent
 
     models = load_bundle(bundle)
     if level == Level.SEARCH:
         from machiyomi.agent.lookahead.agent import SearchAgent
 
         return SearchAgent(models, iterations, seconds, seed)
-    return StandardAgent(models, defence)
+    return standard_agent(models, defence, objective)
+
+
+def standard_agent(
+    bundle: "Bundle", defence: bool = True, objective: str | None = None
+) -> "StandardAgent":
+    """Level `standard` with a bundle of any feature version: from 3 on, a `ValueAgent`."""
+    if bundle.manifest["feature_version"] >= 3:
+        from machiyomi.agent.value_agent import ValueAgent
+
+        return ValueAgent(bundle, defence, parse_objective(objective or "placement"))
+    if objective is not None:
+        raise MachiyomiError(
+            f"{bundle.path}: a bundle of feature version 1 or 2 values no moves, "
+            "so it takes no objective"
+        )
+    from machiyomi.agent.standard import StandardAgent
+
+    return StandardAgent(bundle, defence)
 
 
 def check_options(

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from machiyomi.agent.bundle import PLAYING_MODELS, Models, in_batches
+from machiyomi.agent.bundle import Models, in_batches, playing_models
 from machiyomi.agent.interface import Decision
 from machiyomi.agent.judgement import has_route, is_pointless, should_abort, should_win
 from machiyomi.agent.opponents import READING, OpponentModel, Threats, is_calm
@@ -30,7 +30,7 @@ class StandardAgent:
     With `defence` off, every decision is told that nobody is tenpai; nothing else changes.
     """
 
-    MODELS: tuple[str, ...] = PLAYING_MODELS
+    MODELS = playing_models(2)
     """Those that it needs. A bundle without one is refused before any move."""
 
     def __init__(self, models: Models, defence: bool = True) -> None:

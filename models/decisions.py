@@ -11,6 +11,9 @@ from machiyomi.features.inputs.candidates import Action, LegalMoves
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.tables.shards import Rows, Shard
 
+REPEAT_WEIGHT = 0.1
+"""A dama is seen again every turn, and a riichi once. Counted in full, the repeats would teach
+dama to a model that cannot see what the player chose before."""
 _TILE_BITS = 1 << np.arange(37)
 
 

@@ -7,7 +7,17 @@ from typing import Any
 
 PARTS = ("test", "validation", "blend", "decisions", "opponents")
 """The parts of the split, in the order of their buckets."""
-MODELS = ("danger", "reader", "baselines", "scaling", "blend", "policy", "forests")
+MODELS = (
+    "danger",
+    "reader",
+    "baselines",
+    "scaling",
+    "blend",
+    "policy",
+    "forests",
+    "moves",
+    "placement",
+)
 """The modules of `models/recipes/`, each after those that it needs."""
 FORESTS = ("chi", "pon", "kan", "riichi")
 

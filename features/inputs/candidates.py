@@ -63,7 +63,15 @@ class Action(IntEnum):
 
 _FIRST = PROSPECTS.index("wait_ahead")
 _FORMS = ("regular_shanten", "pairs_shanten", "orphans_shanten", "melds", "open", "in_riichi")
-_AHEAD = ("looked_ahead", "width_ahead", "good_ahead", "han_ahead", "yaku_ahead", "upgrades", "gain")
+_AHEAD = (
+    "looked_ahead",
+    "width_ahead",
+    "good_ahead",
+    "han_ahead",
+    "yaku_ahead",
+    "upgrades",
+    "gain",
+)
 _WAITS = ("live_ron", "live_tsumo", "ron_value", "tsumo_value", "suji_waits", "outer_waits")
 AFTER = (*PROSPECTS[:_FIRST], *_FORMS, *_AHEAD, *_WAITS, *(f"size_{n}" for n in SIZES))
 """The numbers that describe the hand after a move."""
@@ -74,7 +82,9 @@ _MOST = 56
 """Candidates in one decision: a pass, and five calls with eleven discards each."""
 _PON, _DAIMINKAN, _KAKAN, _ANKAN, _DISCARD, _DECLARE, _PASS = range(3, 10)
 _OUTER = mask_of(9 * suit + rank for suit in range(3) for rank in (1, 7))
-_LOW_THREE, _HIGH_THREE = (mask_of(s + r for s in (0, 9, 18) for r in x) for x in ((0, 1, 2), (6, 7, 8)))
+_LOW_THREE, _HIGH_THREE = (
+    mask_of(s + r for s in (0, 9, 18) for r in x) for x in ((0, 1, 2), (6, 7, 8))
+)
 
 _Floats: TypeAlias = Annotated[Array, numba.float32[:, ::1]]
 _Ints: TypeAlias = Annotated[Array, numba.int64[:, ::1]]
@@ -120,8 +130,6 @@ def legal_moves(decisions: Sequence[tuple[Seat, Sequence[Move]]]) -> LegalMoves:
                 riichi, wins = riichi or type(move) is Riichi, wins or type(move) is Win
         offered = -1 if table.turn == me or table.offered is None else table.offered
         flags = table.rules.open_tanyao, wins and table.riichi[me]
-        # Once it has said riichi, the seat weighs the same candidates as it did to say so.
-        riichi = riichi or table.declaring == me
         rows.append((discards, riichi, kans, offered, (table.turn - me) % 4, options, *flags))
     return LegalMoves(*np.array(rows, np.int64).T)
 
@@ -154,47 +162,6 @@ def candidates(positions: Positions, legal: LegalMoves) -> Candidates:
     count = _list(planes, np.array(facts, np.int64), moves, counts, after)
     decision, action, called, discard = moves[:count].T.copy()
     return Candidates(decision, action, called, discard, counts[0, :count], after[:count])
-
-
-@compiled
-def _list(planes: _Planes, facts: _Ints, moves: _Ints, counts: _Planes, after: _Floats) -> int:
-    count = 0
-    for row in range(len(planes)):
-        offered, open_tanyao, furiten = facts[3, row], facts[6, row], facts[7, row]
-        in_riichi, reds, seat_wind, round_wind = facts[8:, row]
-        hand, unseen = bitboard(planes[row, 0]), bitboard(planes[row, 3])
-        dora, honours = bitboard(planes[row, 4]), bitboard(planes[row, 5])
-        river, red_kinds = bitboard(planes[row, 6])[0], bitboard(planes[row, 7])[0]
-        melds, melded = melds_of(planes[row, 1], planes[row, 2])
-        first, count = count, _moves(moves, count, row, hand, red_kinds, facts[:6, row])
-        for index in range(first, count):
-            _, action, called, tile = moves[index]
-            rest, new_melds, new_melded = _called(hand, melds, melded, action, called)
-            fastest = shanten_of(rest)
-            gone = 0 if tile < 0 else 1 << _KIND[tile]
-            rest, own_river = minus(rest, gone), river | gone
-            red = reds - (tile >= 34) + (offered >= 34 and action <= _DAIMINKAN)
-            numbers = after[index]
-            numbers[:] = 0
-            shunned = -1 if furiten else own_river
-            useful = describe(numbers, rest, new_melds, new_melded, unseen, dora, honours, shunned, red)
-            is_open = new_melds[0] | new_melds[1] | new_melds[2] != 0
-            if is_open and not open_tanyao:
-                _rule_out_simples(numbers)
-            declared = in_riichi or action == _DECLARE
-            numbers[_FIRST], numbers[_FIRST + 1], numbers[_FIRST + 2] = shanten_by_form(rest)
-            numbers[_FIRST + 3] = 4 - copies(rest, -1) // 3
-            numbers[_FIRST + 4], numbers[_FIRST + 5] = is_open, declared
-            flags = OPEN_TANYAO * open_tanyao | RIICHI * (declared != 0)
-            shanten, bonus = int(numbers[0]), int(numbers[6])
-            scoring = new_melds, seat_wind, round_wind, flags
-            if shanten == 0:
-                _describe_waits(numbers, rest, useful, unseen, dora, bonus, own_river, scoring)
-            if not declared and shanten <= min(max(fastest, 1), 2):
-                _look_ahead(numbers, rest, useful, unseen, dora, bonus, scoring)
-            for kind in range(WIDTH):
-                counts[0, index, kind] = copies(rest, 1 << kind)
-    return count
 
 
 @subroutine
@@ -345,3 +312,46 @@ def _look_ahead(
             han = score(ready, melds, kind, seat_wind, round_wind, flags)[0]
             numbers[_LOOKED + 3] += weight * min(han + extra + copies(dora, 1 << kind), 13)
             numbers[_LOOKED + 4] += weight * (han > 0)
+
+
+@compiled
+def _list(planes: _Planes, facts: _Ints, moves: _Ints, counts: _Planes, after: _Floats) -> int:
+    count = 0
+    for row in range(len(planes)):
+        offered, open_tanyao, furiten = facts[3, row], facts[6, row], facts[7, row]
+        in_riichi, reds, seat_wind, round_wind = facts[8:, row]
+        hand, unseen = bitboard(planes[row, 0]), bitboard(planes[row, 3])
+        dora, honours = bitboard(planes[row, 4]), bitboard(planes[row, 5])
+        river, red_kinds = bitboard(planes[row, 6])[0], bitboard(planes[row, 7])[0]
+        melds, melded = melds_of(planes[row, 1], planes[row, 2])
+        first, count = count, _moves(moves, count, row, hand, red_kinds, facts[:6, row])
+        for index in range(first, count):
+            _, action, called, tile = moves[index]
+            rest, new_melds, new_melded = _called(hand, melds, melded, action, called)
+            fastest = shanten_of(rest)
+            gone = 0 if tile < 0 else 1 << _KIND[tile]
+            rest, own_river = minus(rest, gone), river | gone
+            red = reds - (tile >= 34) + (offered >= 34 and action <= _DAIMINKAN)
+            numbers = after[index]
+            numbers[:] = 0
+            shunned = -1 if furiten else own_river
+            useful = describe(
+                numbers, rest, new_melds, new_melded, unseen, dora, honours, shunned, red
+            )
+            is_open = new_melds[0] | new_melds[1] | new_melds[2] != 0
+            if is_open and not open_tanyao:
+                _rule_out_simples(numbers)
+            declared = in_riichi or action == _DECLARE
+            numbers[_FIRST], numbers[_FIRST + 1], numbers[_FIRST + 2] = shanten_by_form(rest)
+            numbers[_FIRST + 3] = 4 - copies(rest, -1) // 3
+            numbers[_FIRST + 4], numbers[_FIRST + 5] = is_open, declared
+            flags = OPEN_TANYAO * open_tanyao | RIICHI * (declared != 0)
+            shanten, bonus = int(numbers[0]), int(numbers[6])
+            scoring = new_melds, seat_wind, round_wind, flags
+            if shanten == 0:
+                _describe_waits(numbers, rest, useful, unseen, dora, bonus, own_river, scoring)
+            if not declared and shanten <= min(max(fastest, 1), 2):
+                _look_ahead(numbers, rest, useful, unseen, dora, bonus, scoring)
+            for kind in range(WIDTH):
+                counts[0, index, kind] = copies(rest, 1 << kind)
+    return count

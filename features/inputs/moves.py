@@ -20,7 +20,14 @@ from machiyomi.features.arrays import (
     by_suit,
     mask_bits,
 )
-from machiyomi.features.inputs.candidates import AFTER, Action, Candidates, LegalMoves, candidates, legal_moves
+from machiyomi.features.inputs.candidates import (
+    AFTER,
+    Action,
+    Candidates,
+    LegalMoves,
+    candidates,
+    legal_moves,
+)
 from machiyomi.features.inputs.context import context
 from machiyomi.features.inputs.discards import WINDOW
 from machiyomi.features.inputs.positions import Positions, value_honours
@@ -32,7 +39,9 @@ from machiyomi.game.tiles import EAST
 _SCALES = {
     **{"acceptance": 20, "accepted_orphans": 10, "accepted_kinds": 6, "width_ahead": 10},
     **{"upgrades": 15, "gain": 8, "live_ron": 6, "live_tsumo": 6, "melds": 2},
-    **dict.fromkeys(("furiten", "open", "in_riichi", "looked_ahead", "good_ahead", "yaku_ahead"), 1),
+    **dict.fromkeys(
+        ("furiten", "open", "in_riichi", "looked_ahead", "good_ahead", "yaku_ahead"), 1
+    ),
     **{name: 1 for name in AFTER if name.startswith("size")},
 }
 _SCALE = np.array([1 / _SCALES.get(name, 4) for name in AFTER], np.float32)
@@ -74,7 +83,9 @@ class Expansion(NamedTuple):
 def move_inputs(positions: Positions, legal: LegalMoves, risks: Risks, sees: Array) -> Expansion:
     """`risks` are the LSTM's alone. Where `sees` is False, no opponent's action is given."""
     found, blind = candidates(positions, legal), ~sees
-    risks = Risks(*(np.where(_spread(blind, x), 0, x) for x in (risks.tenpai, risks.ron, risks.value)))
+    risks = Risks(
+        *(np.where(_spread(blind, x), 0, x) for x in (risks.tenpai, risks.ron, risks.value))
+    )
     opponents = _opponents(positions, risks, sees)
     planes = _planes(positions, opponents)
     after = _after(found, opponents)
@@ -82,7 +93,7 @@ def move_inputs(positions: Positions, legal: LegalMoves, risks: Risks, sees: Arr
     facts = _facts(positions, legal, risks, sees)
     kind = np.where(found.called < 0, _KIND[found.discard], found.called)
     inputs = MoveInputs(
-        np.concatenate([found.after * _SCALE, as_columns(after.values())], 1),
+        np.concatenate([np.minimum(found.after * _SCALE, 5), as_columns(after.values())], 1),
         np.concatenate([as_columns(move.values()), *near.values()], 1, dtype=np.float32),
         as_columns(facts.values()),
         as_columns(planes.values()),
@@ -120,7 +131,8 @@ def _opponents(positions: Positions, risks: Risks, sees: Array) -> dict[str, Arr
         "if_tenpai": np.sqrt(10 * ron / np.maximum(risks.tenpai[row, side], 1e-9)[..., None]),
         "loss": ron * (risks.value[row, side][..., None] / 500),
         "early": ((first > 0) & shown) * np.exp(first / np.float32(-6)),
-        "late_tedashi": ((last > 0) & shown) * np.exp((last - last.max(2, keepdims=True)) / np.float32(3)),
+        "late_tedashi": ((last > 0) & shown)
+        * np.exp((last - last.max(2, keepdims=True)) / np.float32(3)),
         "melded": public.melded[row, side + 1] * shown / np.float32(3),
         "seat_wind": EYE[EAST + (positions.seat - positions.dealer + side.T + 1).T % 4],
     }
@@ -153,7 +165,8 @@ def _after(found: Candidates, opponents: dict[str, Array]) -> dict[str, Array]:
         **{f"safe_tiles_{n}": opponents["if_tenpai"][:, n] < 0.25 for n in range(3)},
         "safe_against_all": opponents["if_tenpai"].max(1) < 0.3,
     }
-    held = (counts[:, None] * np.stack(list(by_kind.values()), 1, dtype="f4")[found.decision]).sum(2)
+    weights = np.stack(list(by_kind.values()), 1, dtype="f4")[found.decision]
+    held = np.einsum("ck,cwk->cw", counts, weights)
     shanten = found.after[:, 0]
     return {
         **dict(zip(by_kind, np.sqrt(held.T) / 2, strict=True)),
@@ -193,7 +206,7 @@ def _move(
         | ((found.action == Action.CHI_HIGH) & (RANK[called] > 2)),
         "setback": setback,
         "widest": shortfall[:, 0] == 0,
-        "share_of_widest": compared[:, 0] / np.maximum(compared[:, 0] + shortfall[:, 0], 1),
+        "share_of_widest": compared[:, 0] / np.maximum(compared[:, 0] + shortfall[:, 0].clip(0), 1),
         **{f"less_{name}": np.tanh(shortfall[:, n] / 3) for n, name in enumerate(_COMPARED)},
         "dora_lost": np.maximum.reduceat(compared[:, 4], first)[row] - compared[:, 4],
         "red": found.discard >= 34,
@@ -217,7 +230,9 @@ def _move(
     threats = np.stack([opponents[name] for name in read], 3, dtype="f4").swapaxes(1, 2)
     return columns, {
         _window_names(tuple(windowed)): window[row[:, None], WINDOW[kind]].reshape(len(row), -1),
-        tuple(f"{name}_{n}" for n in range(3) for name in read): threats[row, kind].reshape(len(row), -1),
+        tuple(f"{name}_{n}" for n in range(3) for name in read): threats[row, kind].reshape(
+            len(row), -1
+        ),
         _CLASS_NAMES: _CLASSES[kind] & (kind < 35)[:, None],
     }
 
@@ -239,7 +254,11 @@ def _facts(positions: Positions, legal: LegalMoves, risks: Risks, sees: Array) -
         "riichi": riichi,
         "ippatsu": riichi & (public.riichi_turn[them] == public.turns[them]),
         "melds": public.melds[them] * shown / 2,
-        "melded_dora": ((public.melded[them] * public.dora[:, None]).sum(2) + public.red_melded[them].sum(2)) * shown / 3,
+        "melded_dora": (
+            (public.melded[them] * public.dora[:, None]).sum(2) + public.red_melded[them].sum(2)
+        )
+        * shown
+        / 3,
         "value": risks.value[row, side] / 6000,
         "deals": seats == positions.dealer[:, None],
         "on_the_right": side == 0,

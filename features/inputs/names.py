@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from machiyomi.features.arrays import Array
-from machiyomi.features.inputs import choices, danger, discards, turns
+from machiyomi.features.inputs import choices, danger, discards, moves, standings, turns
 from machiyomi.game.errors import MachiyomiError
 
 InputNames: TypeAlias = Mapping[str, Sequence[str]]
@@ -26,6 +26,8 @@ INPUT_NAMES: dict[str, InputNames] = {
     "policy": {**discards.NAMES, "kinds": ()},
     **{forest: {"inputs": choices.CALL_NAMES} for forest in ("chi", "pon", "kan")},
     "riichi": {"inputs": choices.RIICHI_NAMES},
+    "moves": {**moves.input_names(), "decision": (), "suit": ()},
+    "placement": {"standings": standings.STANDINGS},
     "baselines": {"counts": ()},
 }
 """What the present code computes."""

@@ -67,7 +67,7 @@ class Rows:
     def lists(self, name: str) -> tuple[Array, Array]:
         """A list column as each value's row, and the values."""
         lists = self._table[name].combine_chunks()
-        return lists.value_parent_indices().to_numpy(), lists.flatten().to_numpy()
+        return lists.value_parent_indices().to_numpy(), np.asarray(lists.flatten())
 
 
 class Shard:
@@ -75,7 +75,9 @@ class Shard:
 
     def __init__(self, folder: Path, name: str, buckets: range = ALL_BUCKETS) -> None:
         self._folder, self._name = folder, name
-        games = read_table(folder, "games", name, ("game", "bucket", "winds", "open_tanyao", "final_scores"))
+        games = read_table(
+            folder, "games", name, ("game", "bucket", "winds", "open_tanyao", "final_scores")
+        )
         chosen = np.isin(games["bucket"].to_numpy(), buckets)
         self.games = Rows(games.filter(chosen))
 

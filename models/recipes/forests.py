@@ -17,11 +17,16 @@ from machiyomi.features.arrays import Array, mask_bits
 from machiyomi.features.inputs.choices import FOREST_OF, as_matrix
 from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.models.choices import Choices, call_choices, riichi_choices
+from machiyomi.models.decisions import REPEAT_WEIGHT, repeated_chances
 from machiyomi.models.examples import chosen, readings
 from machiyomi.models.export.graphs import forest_onnx
 from machiyomi.models.recipe import Recipe, Run, Sample, with_last_row
 from machiyomi.models.settings import FORESTS, Forests
 from machiyomi.models.training.corpus import Corpus
+
+_EARLIER_CHOICES = ("was_tenpai", "same_waits", "throws_drawn")
+"""Inputs that only tell what the player chose a turn ago. Bundles before feature version 3 need
+them, so they stay, but as zeros no tree splits on them."""
 
 
 @dataclass
@@ -33,7 +38,8 @@ class _Examples:
     decisions: int = 0
 
     def add(self, choices: Choices, rows: Array) -> None:
-        self.matrices.append(as_matrix(choices.columns)[rows])
+        shown = [name not in _EARLIER_CHOICES for name in choices.columns]
+        self.matrices.append(as_matrix(choices.columns)[rows] * shown)
         self.labels.append(choices.taken[rows])
         self.names = list(choices.columns)
         self.rows += int(rows.sum())
@@ -85,6 +91,7 @@ def _gather(
         options = mask_bits(shard.calls["options"][calls])[:, : len(FOREST_OF)]
         calls = calls[(options & np.isin(FOREST_OF, wanted)).any(1)]
         riichi = chosen(shard.riichi)[: None if "riichi" in wanted else 0]
+        riichi = riichi[~repeated_chances(shard)[riichi] | (riichi % round(1 / REPEAT_WEIGHT) == 0)]
         for choices in chain(
             call_choices(models, shard, read, calls), riichi_choices(models, shard, read, riichi)
         ):

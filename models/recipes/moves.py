@@ -13,16 +13,15 @@ from machiyomi.agent.opponents import TENPAI
 from machiyomi.features.arrays import Array
 from machiyomi.features.inputs.moves import MoveInputs, input_names
 from machiyomi.features.tables.shards import Shard
-from machiyomi.models.decisions import Decisions, decisions, results
+from machiyomi.models.decisions import REPEAT_WEIGHT, Decisions, decisions, results
 from machiyomi.models.examples import drawn, last_discards, pieces, readings
 from machiyomi.models.networks.moves import ABORTED, DRAW_NOTEN, Moves
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample
 from machiyomi.models.settings import Fit
 from machiyomi.models.training.trainer import Batch, Batches, Tensors
 
-REPEAT_WEIGHT = 0.1
-"""A dama is seen again every turn, and a riichi once. Counted in full, the repeats would teach
-dama to a network that cannot see what the player chose before."""
+_CALL_WEIGHT = 2
+"""Of a chance to call or to declare riichi, against a plain discard. They are rarer, and matter more."""
 _FORCED_SHARE = 0.2
 """Of discards in riichi, which only the outcome network learns from."""
 _BLIND_SHARE = 0.03
@@ -53,7 +52,9 @@ def loss(moves: Moves, batch: Tensors) -> tuple[Tensor, Tensor]:
     outcome = (
         cross_entropy(heads.ending, ending, reduction="sum")
         + cross_entropy(heads.size[won, size_of], size[won], reduction="sum")
-        + binary_cross_entropy_with_logits(heads.tenpai[drew], batch["tenpai"][drew], reduction="sum")
+        + binary_cross_entropy_with_logits(
+            heads.tenpai[drew], batch["tenpai"][drew], reduction="sum"
+        )
         + binary_cross_entropy_with_logits(heads.stick[lost], batch["stick"][lost], reduction="sum")
     ) / len(weight)
     total = imitation + outcome / 4
@@ -65,6 +66,8 @@ def _examples(
 ) -> Iterator[Batch]:
     positions, read = every.positions, readings(models, shard)
     latest, ended = last_discards(shard, positions), results(shard, every.hand, positions.seat)
+    may_commit = (every.legal.offered >= 0) | (every.legal.riichi > 0)
+    weights = np.where(may_commit, _CALL_WEIGHT, 1) * np.where(every.repeats, REPEAT_WEIGHT, 1)
     for rows in groups:
         some, reading = positions[rows], read[latest[rows]]
         is_quiet = (reading[..., TENPAI].max(1) < 0.01) & ~some.public.riichi_turn[:, 1:].any(1)
@@ -84,7 +87,7 @@ def _examples(
         yield {
             **inputs._asdict(),
             "chosen": np.where(is_listed[found.decision], exact, same_action),
-            "weight": np.where(every.repeats[rows], REPEAT_WEIGHT, 1).astype(np.float32),
+            "weight": weights[rows].astype(np.float32),
             "played": played,
             "ending": np.where(ended.winner[at] < 0, no_win, 4 * winner + source),
             "size": ended.size[at],

@@ -8,7 +8,7 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from machiyomi.agent.bundle import PLAYING_MODELS, load_bundle
+from machiyomi.agent.bundle import load_bundle, playing_models
 from machiyomi.agent.interface import choose_batch
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.features.inputs.history import history_of, snapshot
@@ -58,7 +58,7 @@ def test_an_empty_batch_has_no_answers():
 
 def test_the_lstm_reads_a_hand_once_for_all_its_seats_and_moments(played):
     bundle, calls = load_bundle(), []
-    models = {name: bundle[name] for name in PLAYING_MODELS}
+    models = {name: bundle[name] for name in playing_models(2)}
     models["reader"] = lambda *inputs: calls.append(inputs) or bundle["reader"](*inputs)
     agent, seats = StandardAgent(models), [seat for (seat, _), *_ in played]
     agent.readings(seats)

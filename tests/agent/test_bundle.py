@@ -13,16 +13,18 @@ from machiyomi.agent.bundle import (
     BASELINES,
     CARD,
     MANIFEST,
-    PLAYING_MODELS,
     BundleError,
     load_bundle,
+    playing_models,
     write_bundle,
 )
 from machiyomi.features.inputs.names import INPUT_NAMES, named_axis
 
 FILES = {
     CARD: "# 千早".encode(),
-    **{name: name.encode() * 20 for name in (*BASELINES, *(f"{x}.onnx" for x in PLAYING_MODELS))},
+    **{
+        name: name.encode() * 20 for name in (*BASELINES, *(f"{x}.onnx" for x in playing_models(2)))
+    },
 }
 ABOUT = {"feature_version": 2, "inputs": {}}
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from machiyomi.agent.bundle import PLAYING_MODELS, load_bundle
+from machiyomi.agent.bundle import load_bundle, playing_models
 from machiyomi.agent.judgement import is_pointless
 from machiyomi.agent.simple import RandomAgent
 from machiyomi.agent.standard import StandardAgent
@@ -26,7 +26,7 @@ PINFU = "123456m99p23478s"
 
 def models_with(**chances):
     """The packaged models, with forests that always give these chances; and what each was fed."""
-    bundle, fed = load_bundle(), {name: [] for name in PLAYING_MODELS}
+    bundle, fed = load_bundle(), {name: [] for name in playing_models(2)}
 
     def spy(name):
         def model(*arrays):
@@ -37,7 +37,7 @@ def models_with(**chances):
 
         return model
 
-    return {name: spy(name) for name in PLAYING_MODELS}, fed
+    return {name: spy(name) for name in playing_models(2)}, fed
 
 
 def choice(hands, script, index, **chances):
