@@ -29,13 +29,16 @@ class Ending(NamedTuple):
     following: tuple[int, int] | None
     """The next hand's round and honba, or None if the game is over. Its dealer is `round % 4`."""
 
+    @classmethod
+    def of(cls, hand: HandEngine) -> "Ending":
+        return cls(tuple(hand.results), *hand.closing(), hand.following())
+
 
 def roll_out(agent: Agent, rollouts: Iterable[Rollout], width: int = WIDTH) -> list[Ending]:
     """The ending of each, with `agent` in all four seats. Every seat keeps its true tiles."""
     endings = {}
     for seating in play_together(_started(agent, list(rollouts)), width):
-        hand = seating.engine
-        endings[seating.tag] = Ending(tuple(hand.results), *hand.closing(), hand.following())
+        endings[seating.tag] = Ending.of(seating.engine)
     return [endings[number] for number in range(len(endings))]
 
 

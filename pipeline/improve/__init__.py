@@ -1,0 +1,1 @@
+"""Improves a bundle by self-play: roll-outs price the moves, and a match judges the new prices."""

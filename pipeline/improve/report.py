@@ -1,0 +1,118 @@
+"""What `improve` says of its rounds and its proof: as text, as a page and in the model card."""
+
+from collections.abc import Iterator
+from html import escape
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from machiyomi.common.files import write_text
+from machiyomi.pipeline.report import chart, page
+
+_NAMES = {
+    "all": "All moves",
+    "discard": "Discards",
+    "push_or_fold": "Push or fold",
+    "riichi": "Riichi",
+    "call": "Calls",
+}
+_ROUNDS = (
+    "Gains are in places a game against three of the other bot, so more is better. A candidate is "
+    "kept if its whole interval is above 0. Strength is against the starting bundle, on deals that "
+    "chose nothing."
+)
+_PROOF = (
+    "Each pair is the bot's move and another, played out by the bot on one wall, in games that "
+    "fitted nothing. Costs are in places. A slope of 1 means that moves cost what the bot says."
+)
+
+
+def summary(record: dict[str, Any]) -> str:
+    """Markdown."""
+    parts = []
+    for _, note, (head, *rows) in _tables(record):
+        lines = (f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+        parts += [note, "\n".join(lines)]
+    return "\n\n".join(parts)
+
+
+def card_section(record: dict[str, Any]) -> str:
+    return f"\n## Self-play\n\nBrackets hold 95% intervals over games.\n\n{summary(record)}\n"
+
+
+def write_report(path: Path, record: dict[str, Any]) -> None:
+    sections = []
+    for title, note, (head, *rows) in _tables(record):
+        figure = _strength(record["rounds"]) if note is _ROUNDS else _slopes(record["proof"])
+        body = "".join(f"<tr><th>{a}</th><td>{'</td><td>'.join(b)}</td></tr>" for a, *b in rows)
+        sections += [
+            chart(title, escape(note), figure),
+            f"<div class='scroll'><table><thead><tr><th>{'</th><th>'.join(head)}</th></tr></thead>"
+            f"<tbody>{body}</tbody></table></div>",
+        ]
+    write_text(path, page("machiyomi self-play", "Brackets hold 95% intervals over games.", sections))
+
+
+def _tables(record: dict[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]]:
+    if rounds := record["rounds"]:
+        rows = [
+            [
+                *(str(number), f"{games:,}", f"{each['rollouts']:,}", _shown(each["gain"])),
+                *("yes" if each["kept"] else "no", _shown(each["strength"])),
+            ]
+            for number, (games, each) in enumerate(zip(_games(rounds), rounds, strict=True), 1)
+        ]
+        head = ["Round", "Games so far", "Roll-outs so far", "Candidate's gain", "Kept", "Strength"]
+        yield "Strength by games played", _ROUNDS, [head, *rows]
+    if proof := record["proof"]:
+        rows = []
+        for kind in (kind for kind in _NAMES if kind in proof):
+            own = proof[kind]
+            rows.append([_NAMES[kind], f"{own['pairs']:,}", "", "", _shown(own["slope"], ".2f")])
+            rows += [
+                ["", f"{g['pairs']:,}", f"{g['predicted']:.3f}", _shown(g["measured"], ".3f"), ""]
+                for g in own["groups"]
+            ]
+        head = ["Situation", "Pairs", "Predicted cost", "Measured cost", "Slope"]
+        yield "Predicted and measured cost", _PROOF, [head, *rows]
+
+
+def _games(rounds: list[dict[str, Any]]) -> list[int]:
+    return list(accumulate(each["games"] for each in rounds))
+
+
+def _shown(figure: list[float], spec: str = "+.3f") -> str:
+    value, low, high = (format(each, spec) for each in figure)
+    return f"{value} ({low} to {high})"
+
+
+def _strength(rounds: list[dict[str, Any]]) -> Figure:
+    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    axes, games = figure.subplots(), [0, *_games(rounds)]
+    value, low, high = np.array([[0, 0, 0], *(each["strength"] for each in rounds)]).T
+    axes.plot(games, value, "o-", label="The bot that was kept, against the starting one")
+    axes.fill_between(games, low, high, alpha=0.15)
+    value, low, _ = np.array([each["gain"] for each in rounds]).T
+    label = "Each candidate, against the bot before it"
+    axes.errorbar(games[1:], value, value - low, fmt="s", color="grey", label=label)
+    axes.set(xlabel="Games of self-play", ylabel="Places gained a game")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    return figure
+
+
+def _slopes(proof: dict[str, Any]) -> Figure:
+    figure = Figure(figsize=(11, 2.8), layout="constrained")
+    for axes, kind in zip(figure.subplots(1, len(_NAMES), sharey=True), _NAMES, strict=True):
+        axes.set(title=_NAMES[kind], xlabel="Predicted")
+        if groups := proof.get(kind, {}).get("groups"):
+            predicted = np.array([each["predicted"] for each in groups])
+            value, low, _ = np.array([each["measured"] for each in groups]).T
+            ends = np.array([0, predicted.max()])
+            axes.fill_between(ends, 0.75 * ends, 1.25 * ends, color="#cfd8db")
+            axes.errorbar(predicted, value, value - low, fmt="o", ms=4)
+    figure.axes[0].set(ylabel="Measured")
+    return figure
