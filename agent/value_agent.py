@@ -38,7 +38,7 @@ class ValueAgent(StandardAgent):
         self.objective = objective
         self.weights = costs.weights_of(models.files.get(costs.FILE), term_names())
         self._appraiser = Appraiser(models, objective, defence)
-        self.placement = self._appraiser.placement
+        self.placement, self.losses = self._appraiser.placement, self._appraiser.losses
 
     def choose_batch(self, decisions: Sequence[Decision]) -> list[Move]:
         open_ = [decision for decision in decisions if len(decision[1]) > 1]

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from hashlib import shake_256
+from itertools import cycle
 from itertools import count
 from typing import Self, TypeVar
 
@@ -36,7 +37,7 @@ from machiyomi.game.progression import next_hand
 from machiyomi.game.record import Game, Hand, deal_of
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Table
-from machiyomi.game.tiles import EAST, KIND_OF, NORTH, TILES, Tile, TileId, in_order, tile_of_id
+from machiyomi.game.tiles import EAST, HIDDEN, KIND_OF, NORTH, TILES, Tile, TileId, in_order, tile_of_id
 
 T = TypeVar("T")
 _TILE_OF = [[tile_of_id(each, red_fives) for each in range(136)] for red_fives in (False, True)]
@@ -137,6 +138,31 @@ class HandEngine:
         self._indicators = 1
         self._unpaid_riichi = False
         self._draw(dealer)
+
+    @classmethod
+    def imagined(cls, seat: Seat, hands: Mapping[int, Sequence[Tile]], rest: Sequence[Tile]) -> Self:
+        """A seat's decision, were the others' tiles `hands` and the unseen ones `rest`, in order.
+
+        Only that seat is asked for this move. `events` begin here.
+        """
+        hand, own = cls.__new__(cls), object.__new__(Seat)
+        hand.table = table = object.__new__(Table)
+        vars(table).update(vars(seat.table))
+        vars(own).update(vars(seat))
+        hand.seats = [own if s == seat.index else Seat.holding(table, s, hands[s]) for s in SEATS]
+        hand._indicators, hand._replacements = len(table.indicators), sum(table.kans)
+        hand._replacements -= table.replacement_turn and table.offered is not None
+        hand._next = _FIRST_DRAW + 70 - table.tiles_left - hand._replacements
+        # A position that was typed has more unseen tiles than a wall has room for.
+        tiles, hand.wall = cycle(rest), [HIDDEN] * 136
+        shown = range(_INDICATOR, _INDICATOR - 2 * hand._indicators, -2)
+        for place in range(hand._next, _REPLACEMENT + 1 - hand._replacements):
+            hand.wall[place] = table.indicators[shown.index(place)] if place in shown else next(tiles)
+        hand._unpaid_riichi = table.riichi[table.turn] and (
+            table.scores[table.turn] == table.deal.scores[table.turn]
+        )
+        hand.events, hand.results, hand.moves = [], [], {seat.index: seat.legal_moves()}
+        return hand.copy()
 
     def step(self, chosen: Mapping[int, Move]) -> None:
         """Play a move for each waiting seat. Of competing claims, the rules pick one."""

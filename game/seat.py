@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations, product
+from typing import Self
 from numbers import Integral
 
 from machiyomi.common.errors import BadValueError, require_type
@@ -72,6 +73,15 @@ class Seat:
         self.banned: Mask = 0
         """Kinds that may not be discarded straight after a call (the swap-call ban)."""
         self._assess()
+
+    @classmethod
+    def holding(cls, table: Table, index: int, tiles: Iterable[Tile]) -> Self:
+        """In mid-hand and between its turns, with these tiles beside its melds."""
+        seat = cls.__new__(cls)
+        seat.table, seat.index, seat.tiles = table, index, bytearray(tiles)
+        seat.counts, seat.drawn, seat.banned = count_kinds(seat.tiles), None, 0
+        seat._assess()
+        return seat
 
     def apply(self, event: Event) -> None:
         if type(event) is Draw:

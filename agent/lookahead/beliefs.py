@@ -7,16 +7,15 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import numba
 import numpy as np
 
-from machiyomi.agent.lookahead.compiling import compiled
-from machiyomi.agent.lookahead.records import record
 from machiyomi.agent.opponents import Threats
+from machiyomi.common.compiling import compiled
+from machiyomi.features.arrays import Array
 from machiyomi.game.hand import Shape
 from machiyomi.game.seat import Seat
-from machiyomi.game.table import OTHERS
 from machiyomi.game.tiles import EAST, KINDS, Kind, mask_of
 
 
-class _Wait(NamedTuple):
+class Wait(NamedTuple):
     tiles: tuple[Kind, ...]
     kinds: tuple[Kind, ...]
     shape: Shape
@@ -29,62 +28,42 @@ def _in_suit(length: int) -> list[Kind]:
 
 
 _FAMILIES = (
-    [_Wait((k + 1, k + 2), (k, k + 3), Shape.RYANMEN) for k in _in_suit(4)],
-    [_Wait((*range(k + 1, k + 6),), (k, k + 3, k + 6), Shape.RYANMEN, 0.1) for k in _in_suit(7)],
-    [_Wait((k, k + 2), (k + 1,), Shape.KANCHAN) for k in _in_suit(3)],
+    [Wait((k + 1, k + 2), (k, k + 3), Shape.RYANMEN) for k in _in_suit(4)],
+    [Wait((*range(k + 1, k + 6),), (k, k + 3, k + 6), Shape.RYANMEN, 0.1) for k in _in_suit(7)],
+    [Wait((k, k + 2), (k + 1,), Shape.KANCHAN) for k in _in_suit(3)],
     [
-        _Wait((k + low, k + low + 1), (k + wait,), Shape.PENCHAN)
+        Wait((k + low, k + low + 1), (k + wait,), Shape.PENCHAN)
         for k in _in_suit(9)
         for low, wait in ((0, 2), (7, 6))
     ],
-    [_Wait((a, a, b, b), (a, b), Shape.SHANPON) for a, b in combinations(KINDS, 2)],
-    [_Wait((k,), (k,), Shape.TANKI) for k in KINDS],
-    [_Wait((*range(k, k + 4),), (k, k + 3), Shape.TANKI, 0.3) for k in _in_suit(4)],
+    [Wait((a, a, b, b), (a, b), Shape.SHANPON) for a, b in combinations(KINDS, 2)],
+    [Wait((k,), (k,), Shape.TANKI) for k in KINDS],
+    [Wait((*range(k, k + 4),), (k, k + 3), Shape.TANKI, 0.3) for k in _in_suit(4)],
 )
-_WAITS = [wait for family in _FAMILIES for wait in family]
+WAITS = [wait for family in _FAMILIES for wait in family]
 _FAMILY = np.repeat(range(len(_FAMILIES)), [len(family) for family in _FAMILIES])
-_SHAPE = np.array([wait.shape for wait in _WAITS])
-_SHARE = np.array([wait.share for wait in _WAITS])
-WAIT_TILES = np.array([np.bincount(wait.tiles, minlength=34) for wait in _WAITS])
-WAIT_KINDS = np.array([mask_of(wait.kinds) for wait in _WAITS])
-_SIZE = WAIT_TILES.sum(1)
-_COVERS = (WAIT_KINDS >> np.arange(34)[:, None] & 1).astype(float)
+_SHAPE = np.array([wait.shape for wait in WAITS])
+_SHARE = np.array([wait.share for wait in WAITS])
+_TILES = np.array([np.bincount(wait.tiles, minlength=34) for wait in WAITS])
+_KINDS = np.array([mask_of(wait.kinds) for wait in WAITS])
+_SIZE = _TILES.sum(1)
+_COVERS = (_KINDS >> np.arange(34)[:, None] & 1).astype(float)
 _COVERING = np.nonzero(_COVERS)[1].copy()
 _COVERING_FROM = np.cumsum([0, *np.count_nonzero(_COVERS, axis=1)])
 _CHOOSE = np.array([[comb(n, k) for k in range(3)] for n in range(5)])
 _SWEEPS, _TINY = 40, 1e-6
 
-_BELIEFS = np.dtype(
-    [
-        ("tenpai", "f8", 4),
-        ("waits", "f8", (4, len(_WAITS))),  # cumulative chances of the waits above
-        ("yaku", "f8", (4, 34)),  # the chance that a wait on the kind has one
-        ("points", "f8", 4),  # of a ron, were the seat not the dealer
-        ("turns", "i8", 4),
-    ]
-)
-Beliefs: TypeAlias = Annotated[Any, numba.from_dtype(_BELIEFS)]
 Floats: TypeAlias = Annotated[Any, numba.float64[::1]]
 
 
-def beliefs_of(seat: Seat, threats: Threats) -> Beliefs:
-    table, beliefs = seat.table, record(_BELIEFS)
-    ways = _CHOOSE[np.array(seat.unseen()), WAIT_TILES].prod(1)
+def wait_chances(seat: Seat, threats: Threats, other: int) -> Array:
+    """Of each of `WAITS`, if that opponent is tenpai."""
+    ways = _CHOOSE[np.array(seat.unseen()), _TILES].prod(1)
     ways = ways / np.maximum(np.bincount(_FAMILY, ways), 1)[_FAMILY]
-    for other in OTHERS[seat.index]:
-        size = 13 - 3 * len(table.melds[other])
-        chances = ways * _SHARE * (threats.shapes[other][_SHAPE] + _TINY) * (size >= _SIZE)
-        _fit(chances, np.clip(threats.waits[other], _TINY, 1 - _TINY, dtype=float))
-        tenpai = 1 if table.riichi[other] or size == 1 else threats.tenpai[other]
-        # What `ron` lacks, beyond the waits that are furiten, is put down to having no yaku.
-        could_ron = tenpai * (_COVERS @ (chances * (WAIT_KINDS & table.safe(other) == 0)))
-        ron, usual = threats.ron[other], threats.ron[other].sum() / (could_ron.sum() + 1e-12)
-        beliefs.yaku[other] = np.divide(ron, could_ron, np.full(34, usual), where=could_ron > 0)
-        beliefs.tenpai[other] = tenpai
-        beliefs.waits[other] = chances.cumsum()
-        beliefs.points[other] = threats.value[other] / (1.5 if other == table.dealer else 1)
-        beliefs.turns[other] = len(table.rivers[other])
-    return beliefs
+    fits = 13 - 3 * len(seat.table.melds[other]) >= _SIZE
+    chances: Array = ways * _SHARE * (threats.shapes[other][_SHAPE] + _TINY) * fits
+    _fit(chances, np.clip(threats.waits[other], _TINY, 1 - _TINY, dtype=float))
+    return chances
 
 
 @compiled

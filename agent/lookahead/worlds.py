@@ -1,118 +1,117 @@
 """Draws whole worlds from what one seat has seen and what its opponent model believes."""
 
-from itertools import chain
+from itertools import accumulate, chain
 from random import Random
 
-from machiyomi.agent.lookahead.beliefs import beliefs_of
-from machiyomi.agent.lookahead.dealing import deal_hands
-from machiyomi.agent.lookahead.hands import HONOUR_KEY, shanten_lookup, take
-from machiyomi.agent.lookahead.placement import placement_weights
-from machiyomi.agent.lookahead.records import (
-    NOBODY,
-    ORPHANS,
-    UNSTATED,
-    WORLD,
-    Player,
-    World,
-    record,
-)
-from machiyomi.agent.lookahead.rollout import roll_out
+from machiyomi.agent.lookahead.beliefs import WAITS, Wait, wait_chances
 from machiyomi.agent.opponents import Threats
-from machiyomi.game.events import SEATS, Call, CallType
+from machiyomi.game.engine import HandEngine
+from machiyomi.game.hand import acceptance, shanten, spare_kinds
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS
-from machiyomi.game.tiles import DORA_OF, KIND_OF, RED_FIVES, RED_OF, Kind
-from machiyomi.search.deals import Deals, Hand
+from machiyomi.game.tiles import (
+    EAST,
+    KINDS,
+    RED_OF,
+    Counts,
+    Kind,
+    Tile,
+    count_kinds,
+    kinds_in,
+    mask_of,
+)
 
-_MENACING = 0.6
-"""From this chance of tenpai on, the roll-outs defend against a seat."""
-
-
-class NoWorldError(Exception):
-    """The unseen tiles would not make the hands that the beliefs ask for."""
+_ATTEMPTS, _ATTEMPTS_A_WAIT = 200, 20
+_RUNS = [(low, low + 1, low + 2) for low in range(EAST) if low % 9 < 7]
+_SETS = [*_RUNS, *((kind,) * 3 for kind in KINDS)]
 
 
 class Worlds:
-    """For one decision of a seat that holds a tile to discard. A world is a `WORLD`'s bytes."""
+    """For one decision. Nothing is read but the seat and its `threats`."""
 
     def __init__(self, seat: Seat, threats: Threats) -> None:
-        self._lookup, self._weights = shanten_lookup(), placement_weights()
-        self._beliefs = beliefs_of(seat, threats)
-        self._memory = bytearray(WORLD.itemsize)
-        self.current: World = record(WORLD, self._memory)
-        """The world last drawn, or the end of the last roll-out."""
-        write_seen(self.current, seat)
-        for other in OTHERS[seat.index]:
-            self.current.players[other]["menacing"] = self._beliefs.tenpai[other] >= _MENACING
-        unseen = unseen_tiles(seat)
-        sizes = [13 - 3 * len(seat.table.melds[other]) for other in OTHERS[seat.index]]
-        self._deals = Deals(unseen, [Hand(size) for size in (*sizes, sum(unseen) - sum(sizes))])
-        self.current.wall_size = sum(unseen)
-        self._wall = self.current.wall[: sum(unseen)].data
-        self._seen = bytes(self._memory)
+        self._seat, self._unseen = seat, seat.unseen()
+        table = seat.table
+        self._sizes = {other: 13 - 3 * len(table.melds[other]) for other in OTHERS[seat.index]}
+        self._tenpai = {
+            other: 1.0 if table.riichi[other] or size == 1 else threats.tenpai[other]
+            for other, size in self._sizes.items()
+        }
+        self._waits = {
+            other: list(accumulate(wait_chances(seat, threats, other))) for other in self._sizes
+        }
+        melded = (meld.tiles for melds in table.melds for meld in melds)
+        seen = set(chain(seat.tiles, table.indicators, *table.rivers, *melded))
+        self._reds = [five for five, red in RED_OF.items() if table.rules.red_fives and red not in seen]
 
-    def draw(self, rng: Random) -> bytes:
-        self._memory[:] = self._seen
-        self._wall.cast("B")[:] = bytes(chain(*self._deals.sample(rng)))
-        if not deal_hands(self._lookup, self._beliefs, self.current, rng.getrandbits(32)):
-            raise NoWorldError
-        return bytes(self._memory)
+    def draw(self, random: Random) -> HandEngine | None:
+        """None if the unseen tiles would not make the tenpai hands that were drawn."""
+        left, hands = self._unseen.copy(), {}
+        for other, size in self._sizes.items():
+            if random.random() < self._tenpai[other]:
+                if not (hand := self._ready_hand(other, size, left, random)):
+                    return None
+                hands[other] = hand
+        rest = [kind for kind in KINDS for _ in range(left[kind])]
+        random.shuffle(rest)
+        for other, size in self._sizes.items():
+            if other not in hands:
+                turns = len(self._seat.table.rivers[other])
+                hands[other] = _noten_hand(size, turns, rest, random)
+        random.shuffle(rest)
+        for five in self._reds:
+            fives = [(each, at) for each in (*hands.values(), rest) for at, t in enumerate(each) if t == five]
+            if fives:
+                tiles, place = random.choice(fives)
+                tiles[place] = RED_OF[five]
+        return HandEngine.imagined(self._seat, hands, rest)
 
-    def roll_out(self, world: bytes, kind: Kind, riichi: bool) -> float:
-        """The seat's expected placement at the end of the hand, if it discards `kind` now."""
-        self._memory[:] = world
-        return roll_out(self._lookup, self._weights, self.current, kind, riichi)
-
-
-def unseen_tiles(seat: Seat) -> list[int]:
-    """Copies of each of the 37 tiles: a red five is counted apart from the plain ones."""
-    table, unseen = seat.table, [*seat.unseen(), 0, 0, 0]
-    melded = (meld.tiles for melds in table.melds for meld in melds)
-    seen = set(chain(seat.tiles, table.indicators, *table.rivers, *melded))
-    for five, red in RED_OF.items():
-        if table.rules.red_fives and red not in seen and unseen[five]:
-            unseen[five] -= 1
-            unseen[red] = 1
-    return unseen
-
-
-def write_seen(world: World, seat: Seat) -> None:
-    """Fills an empty world with all that the seat sees."""
-    table = seat.table
-    world.me, world.dealer, world.tiles_left = seat.index, table.dealer, table.tiles_left
-    world.hands_left = 4 * table.rules.winds - table.round
-    world.honba, world.sticks = table.honba, table.sticks
-    world.open_tanyao, world.indicators = table.rules.open_tanyao, len(table.indicators)
-    world.winner = world.loser = NOBODY
-    world.visible = table.visible()
-    for indicator in table.indicators:
-        world.dora[DORA_OF[indicator]] += 1
-    for index in SEATS:
-        player = world.players[index]
-        player["keys"][3], player["stated_han"], player["nerve"] = HONOUR_KEY, UNSTATED, 1
-        player["score"], player["closed"] = table.scores[index], table.closed[index]
-        player["riichi"] = table.riichi[index] + table.double_riichi[index]
-        player["ippatsu"] = table.ippatsu[index]
-        player["discarded"], player["passed"] = table.discarded[index], table.passed[index]
-        for honour in table.value_honours(index):
-            player["honours"][honour] += 1
-        for meld in table.melds[index]:
-            _write_meld(player, meld)
-    for tile in seat.tiles:
-        take(world.players[seat.index], tile)
+    def _ready_hand(self, other: int, size: int, left: Counts, random: Random) -> list[Tile]:
+        """It takes its tiles from `left`. A wait is given up slowly, to keep its frequency."""
+        for _ in range(_ATTEMPTS // _ATTEMPTS_A_WAIT if self._waits[other][-1] > 0 else 0):
+            (wait,) = random.choices(WAITS, cum_weights=self._waits[other])
+            for _ in range(_ATTEMPTS_A_WAIT):
+                if hand := _completed(wait, size, spare := left.copy(), random):
+                    left[:] = spare
+                    return hand
+        return []
 
 
-def _write_meld(player: Player, meld: Call) -> None:
-    low = KIND_OF[meld.tiles[0]]
-    for tile in meld.tiles:
-        player["melded"][KIND_OF[tile]] += 1
-        player["meld_kinds"] |= 1 << KIND_OF[tile]
-        player["meld_reds"] += tile in RED_FIVES
-    player["melds"] += 1
-    if meld.type is CallType.CHI:
-        player["meld_runs"] |= 1 << low
-        return
-    player["meld_triplets"] |= 1 << low
-    player["ankans"] += meld.type is CallType.ANKAN
-    fu = {CallType.PON: 2, CallType.ANKAN: 16}.get(meld.type, 8)
-    player["meld_fu"] += fu << (ORPHANS >> low & 1)
+def _completed(wait: Wait, size: int, left: Counts, random: Random) -> list[Tile]:
+    """The wait's tiles, with sets and a pair that are each as likely as its ways to be drawn."""
+    hand: list[Kind] = []
+    group = wait.tiles
+    while True:
+        for kind in group:
+            if not left[kind]:
+                return []
+            left[kind] -= 1
+        hand += group
+        if len(hand) == size:
+            return hand if acceptance(count_kinds(hand)) == (0, mask_of(wait.kinds)) else []
+        groups: list[tuple[Kind, ...]] = [(kind, kind) for kind in KINDS]
+        ways = [copies * (copies - 1) // 2 for copies in left[:34]]
+        if size - len(hand) > 2:
+            # Triplets count thrice, as a pon is easier than a chi.
+            triplets = (pairs * (copies - 2) for pairs, copies in zip(ways, left, strict=False))
+            groups, ways = [*_SETS], [*(left[a] * left[b] * left[c] for a, b, c in _RUNS), *triplets]
+        if not any(ways):
+            return []
+        (group,) = random.choices(groups, ways)
+
+
+def _noten_hand(size: int, turns: int, rest: list[Tile], random: Random) -> list[Tile]:
+    """Dealt from `rest`, and played for some turns short of tenpai. Its discards go back."""
+    counts = count_kinds([rest.pop() for _ in range(size)])
+    for turn in range(turns + 100):
+        # A short hand is often dealt tenpai, and then changes tiles at random until it is not.
+        if (is_noten := shanten(counts) > 0) and turn >= turns:
+            break
+        place = random.randrange(len(rest))
+        counts[thrown := rest[place]] += 1
+        steps, spare = spare_kinds(counts)
+        if not is_noten or steps > 0:
+            thrown = random.choice([k for k in KINDS if counts[k]] if not is_noten else kinds_in(spare))
+        counts[thrown] -= 1
+        rest[place] = thrown
+    return [kind for kind in KINDS for _ in range(counts[kind])]
