@@ -50,7 +50,9 @@ def make_agent(
     if level == Level.SEARCH:
         from machiyomi.agent.lookahead.agent import SearchAgent
 
-        return SearchAgent(models, iterations, seconds, seed, parse_objective(objective or "placement"))
+        return SearchAgent(
+            models, iterations, seconds, seed, parse_objective(objective or "placement")
+        )
     return standard_agent(models, defence, objective)
 
 

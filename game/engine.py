@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from hashlib import shake_256
-from itertools import cycle
-from itertools import count
+from itertools import count, cycle
 from typing import Self, TypeVar
 
 from machiyomi.game import settlement
@@ -37,7 +36,17 @@ from machiyomi.game.progression import next_hand
 from machiyomi.game.record import Game, Hand, deal_of
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Table
-from machiyomi.game.tiles import EAST, HIDDEN, KIND_OF, NORTH, TILES, Tile, TileId, in_order, tile_of_id
+from machiyomi.game.tiles import (
+    EAST,
+    HIDDEN,
+    KIND_OF,
+    NORTH,
+    TILES,
+    Tile,
+    TileId,
+    in_order,
+    tile_of_id,
+)
 
 T = TypeVar("T")
 _TILE_OF = [[tile_of_id(each, red_fives) for each in range(136)] for red_fives in (False, True)]
@@ -140,7 +149,9 @@ class HandEngine:
         self._draw(dealer)
 
     @classmethod
-    def imagined(cls, seat: Seat, hands: Mapping[int, Sequence[Tile]], rest: Sequence[Tile]) -> Self:
+    def imagined(
+        cls, seat: Seat, hands: Mapping[int, Sequence[Tile]], rest: Sequence[Tile]
+    ) -> Self:
         """A seat's decision, were the others' tiles `hands` and the unseen ones `rest`, in order.
 
         Only that seat is asked for this move. `events` begin here.
@@ -157,7 +168,9 @@ class HandEngine:
         tiles, hand.wall = cycle(rest), [HIDDEN] * 136
         shown = range(_INDICATOR, _INDICATOR - 2 * hand._indicators, -2)
         for place in range(hand._next, _REPLACEMENT + 1 - hand._replacements):
-            hand.wall[place] = table.indicators[shown.index(place)] if place in shown else next(tiles)
+            hand.wall[place] = (
+                table.indicators[shown.index(place)] if place in shown else next(tiles)
+            )
         hand._unpaid_riichi = table.riichi[table.turn] and (
             table.scores[table.turn] == table.deal.scores[table.turn]
         )

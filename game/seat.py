@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations, product
-from typing import Self
 from numbers import Integral
+from typing import Self
 
 from machiyomi.common.errors import BadValueError, require_type
 from machiyomi.game.errors import IllegalEventError

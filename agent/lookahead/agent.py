@@ -66,7 +66,10 @@ class SearchAgent(ValueAgent):
             if self._searched.get(seat, (None,))[0] != moment:
                 close = _close(appraisal, values)
                 errors = self._errors(seat, close, appraisal.hand[list(close)]) if close else []
-                self._searched[seat] = moment, dict(zip(np.array([*close]) - start, errors, strict=False))
+                self._searched[seat] = (
+                    moment,
+                    dict(zip(np.array([*close]) - start, errors, strict=False)),
+                )
             for place, error in self._searched[seat][1].items():
                 appraisal.hand[start + place] += error
         return appraisal
@@ -82,7 +85,9 @@ class SearchAgent(ValueAgent):
         worlds = Worlds(seat, self._quick.threats(seat))
         random = Random(crc32(b"%d" % self._seed + b"".join(seat.table.rivers) + seat.counts))
         # The risk of each tile itself is known, so only worlds in which all of them pass count.
-        thrown = mask_of(KIND_OF[each.discard] for each in close.values() if each.discard is not None)
+        thrown = mask_of(
+            KIND_OF[each.discard] for each in close.values() if each.discard is not None
+        )
         outcomes, drawn, count = [], 0, float(_FIRST_WORLDS)
         while (count := int(min(count, self._iterations / len(close) - drawn))) > 0:
             drawn, began = drawn + count, monotonic()
@@ -90,7 +95,9 @@ class SearchAgent(ValueAgent):
             hands = [
                 _played(world, seat.index, value)
                 for world in some
-                if not any(o.waits & thrown for o in world.seats if o.index != seat.index and not o.furiten)
+                if not any(
+                    o.waits & thrown for o in world.seats if o.index != seat.index and not o.furiten
+                )
                 for value in close.values()
             ]
             outcomes.append(roll_on(self._quick, hands, seat.index).reshape(-1, len(close), 2))
@@ -132,9 +139,8 @@ def _with_values(bundle: Bundle) -> Bundle:
         return bundle
     log.info("%s values no moves, so level search takes the packaged move networks", bundle.path)
     packaged = load_bundle()
-    borrowed = {name: packaged.files[name] for name in ("moves.onnx", "placement.onnx", costs.FILE)}
     inputs = packaged.inputs | bundle.inputs
     manifest = bundle.manifest | {"feature_version": 3, "inputs": inputs}
-    joined = Bundle(bundle.path, manifest, {**bundle.files, **borrowed})
+    joined = Bundle(bundle.path, manifest, {**packaged.files, **bundle.files})
     joined.start()
     return joined

@@ -42,7 +42,9 @@ class Worlds:
         }
         melded = (meld.tiles for melds in table.melds for meld in melds)
         seen = set(chain(seat.tiles, table.indicators, *table.rivers, *melded))
-        self._reds = [five for five, red in RED_OF.items() if table.rules.red_fives and red not in seen]
+        self._reds = [
+            five for five, red in RED_OF.items() if table.rules.red_fives and red not in seen
+        ]
 
     def draw(self, random: Random) -> HandEngine | None:
         """None if the unseen tiles would not make the tenpai hands that were drawn."""
@@ -60,7 +62,12 @@ class Worlds:
                 hands[other] = _noten_hand(size, turns, rest, random)
         random.shuffle(rest)
         for five in self._reds:
-            fives = [(each, at) for each in (*hands.values(), rest) for at, t in enumerate(each) if t == five]
+            fives = [
+                (each, at)
+                for each in (*hands.values(), rest)
+                for at, t in enumerate(each)
+                if t == five
+            ]
             if fives:
                 tiles, place = random.choice(fives)
                 tiles[place] = RED_OF[five]
@@ -94,7 +101,10 @@ def _completed(wait: Wait, size: int, left: Counts, random: Random) -> list[Tile
         if size - len(hand) > 2:
             # Triplets count thrice, as a pon is easier than a chi.
             triplets = (pairs * (copies - 2) for pairs, copies in zip(ways, left, strict=False))
-            groups, ways = [*_SETS], [*(left[a] * left[b] * left[c] for a, b, c in _RUNS), *triplets]
+            groups, ways = (
+                [*_SETS],
+                [*(left[a] * left[b] * left[c] for a, b, c in _RUNS), *triplets],
+            )
         if not any(ways):
             return []
         (group,) = random.choices(groups, ways)
@@ -111,7 +121,9 @@ def _noten_hand(size: int, turns: int, rest: list[Tile], random: Random) -> list
         counts[thrown := rest[place]] += 1
         steps, spare = spare_kinds(counts)
         if not is_noten or steps > 0:
-            thrown = random.choice([k for k in KINDS if counts[k]] if not is_noten else kinds_in(spare))
+            thrown = random.choice(
+                [k for k in KINDS if counts[k]] if not is_noten else kinds_in(spare)
+            )
         counts[thrown] -= 1
         rest[place] = thrown
     return [kind for kind in KINDS for _ in range(counts[kind])]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.agent.levels import Level
+from machiyomi.agent.levels import Level, standard_agent
 from machiyomi.pipeline.commands.agent_options import (
     AgentOption,
     BundleOption,
@@ -61,7 +61,7 @@ def bot(
             if isinstance(client.agent, StandardAgent):
                 explainer = client.agent
             else:
-                explainer = StandardAgent(load_bundle(bundle), not no_defence)
+                explainer = standard_agent(load_bundle(bundle), not no_defence)
         session = MjaiSession(client, seat, rule_words(rules, east))
         lines = lines_of(sys.stdin.buffer)
         with watched(

@@ -53,7 +53,9 @@ def write_report(path: Path, record: dict[str, Any]) -> None:
             f"<div class='scroll'><table><thead><tr><th>{'</th><th>'.join(head)}</th></tr></thead>"
             f"<tbody>{body}</tbody></table></div>",
         ]
-    write_text(path, page("machiyomi self-play", "Brackets hold 95% intervals over games.", sections))
+    write_text(
+        path, page("machiyomi self-play", "Brackets hold 95% intervals over games.", sections)
+    )
 
 
 def _tables(record: dict[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]]:

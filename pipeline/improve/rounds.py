@@ -46,7 +46,9 @@ def improve(bundle_path: Path, work: Path, plan: Plan, mapper: Mapper) -> dict[s
     with owning(folder):
         check_tracking(work)
         record = _open_record(folder, bundle, plan.seed)
-        play = SelfPlay(bundle_path, folder / f"played-{record['bundle']}-{plan.seed}", plan.seed, mapper)
+        play = SelfPlay(
+            bundle_path, folder / f"played-{record['bundle']}-{plan.seed}", plan.seed, mapper
+        )
         first = costs.weights_of(bundle.files.get(costs.FILE), term_names())
         rounds = record["rounds"]
         weights = np.array(record.get("weights", first))
