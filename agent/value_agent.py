@@ -19,7 +19,7 @@ from machiyomi.features.inputs.positions import Positions
 from machiyomi.game.events import Call, Discard, Move, NoWin, Pass, Riichi, Win
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import Phase
-from machiyomi.game.tiles import KIND_OF, RED_FIVES, Tile
+from machiyomi.game.tiles import KIND_OF, RED_FIVES, RED_OF, Tile
 
 _TYPES = {Action.RIICHI: Riichi, Action.PASS: Pass, WIN: Win, ABORT: NoWin}
 _RED_IN_MELD = 0.9
@@ -70,7 +70,8 @@ class ValueAgent(StandardAgent):
         ).tolist()
         placements, shares, discards = losses[:, 0].tolist(), a.share.tolist(), a.discard.tolist()
         answers = []
-        for listed in map(list, _listed(decisions, appraisal, scores)):
+        each_listed = map(list, _listed(decisions, appraisal, scores))
+        for (seat, _), listed in zip(decisions, each_listed, strict=True):
             total = sum(shares[row] * part for row, _, part in listed)
             best = min(placements[row] for row, _, _ in listed)
             # Near the end of a game, an estimate can fall just outside of 1 to 4.
@@ -80,7 +81,7 @@ class ValueAgent(StandardAgent):
                 placement = min(floor + placements[row] - best, 4.0)
                 answers[-1][row, move] = MoveValue(
                     move,
-                    None if discards[row] < 0 else discards[row],
+                    _discard_after(seat, move, discards[row]),
                     shares[row] * part / total,
                     placement,
                     max(placement - floor, 0.0),
@@ -126,6 +127,13 @@ class ValueAgent(StandardAgent):
                 place = moves.index(value.move)
                 own[place] = own.get(place, 0.0) + value.preference
         return shares
+
+
+def _discard_after(seat: Seat, move: Move, tile: int) -> Tile | None:
+    """A call that takes the plain five leaves the red one to be discarded."""
+    if type(move) is Call and 0 < move.consumed.count(tile) == seat.tiles.count(tile):
+        return RED_OF[tile]
+    return None if tile < 0 else tile
 
 
 def _every_move(seat: Seat, moves: Sequence[Move]) -> Sequence[Move]:

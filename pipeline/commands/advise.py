@@ -64,10 +64,11 @@ def advise(
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
     """Answer a what-would-you-discard problem: what each move is worth, and why."""
+    from machiyomi.agent.bundle import load_bundle
+    from machiyomi.agent.levels import standard_agent
     from machiyomi.game.problem import pose
     from machiyomi.game.rules import TENHOU
     from machiyomi.pipeline.advise import answer, table
-    from machiyomi.viewer.analyst import make_model
 
     problem = pose(
         " ".join(hand),
@@ -87,5 +88,6 @@ def advise(
         riichi=riichi or (),
         rules=TENHOU.changed(rules),
     )
-    answered = answer(problem, make_model(bundle, problem.opponents_known))
+    agent = standard_agent(load_bundle(bundle), problem.opponents_known, objective)
+    answered = answer(problem, agent)
     print(json.dumps(answered) if as_json else table(answered))

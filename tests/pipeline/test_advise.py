@@ -1,10 +1,13 @@
 import json
+from collections import Counter
 
 import pytest
 from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
+from machiyomi.game.notation import read_tiles
 from machiyomi.game.problem import pose
+from machiyomi.game.tiles import NAMES
 from machiyomi.pipeline.advise import answer, table
 from machiyomi.pipeline.cli import app
 from support.values import CountingValuer
@@ -49,3 +52,11 @@ def test_the_table_gives_the_figures_and_what_was_assumed():
 def test_an_offered_tile_is_answered_with_calls_and_a_pass():
     moves = advised("7m 33668p 22s S FF CC", "--offered", "C", "--from", "across")["moves"]
     assert {move["move"]["type"] for move in moves} == {"pon", "none"}
+
+
+def test_the_discard_after_a_call_is_a_tile_that_the_call_leaves():
+    hand = "450m 123p 789s EE 23s"
+    for move in advised(hand, "--offered", "3m")["moves"]:
+        left = Counter(NAMES[tile] for tile in read_tiles(hand))
+        left.subtract(move["move"].get("consumed", ()))
+        assert move.get("discard") is None or left[move["discard"]] > 0
