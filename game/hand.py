@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
 
-from machiyomi.common.compiling import Bytes, compiled
+from machiyomi.common.compiling import Bytes, compiled, subroutine
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.shanten import acceptance_of, bitboard, minus, shanten_of, spare_of
-from machiyomi.game.tiles import KINDS, Counts, Kind, Mask, kinds_in
+from machiyomi.game.shanten import (
+    HONOURS,
+    Bitboard,
+    acceptance_of,
+    bitboard,
+    minus,
+    plus,
+    shanten_of,
+    spare_of,
+)
+from machiyomi.game.tiles import EAST, KINDS, Counts, Kind, Mask
 
 _SHANTEN, _ACCEPTANCE, _SPARE = range(3)
 
@@ -92,46 +100,35 @@ def far_end(kind: Kind, low: Kind, high: Kind) -> Kind | None:
     return None
 
 
-def wait_shapes(counts: Counts, waits: Mask) -> tuple[Mask, ...]:
+@subroutine
+def _complete_without(hand: Bitboard, kinds: Mask) -> bool:
+    return hand[0] & kinds == kinds and shanten_of(minus(hand, kinds)) < 0
+
+
+@compiled
+def wait_shapes(counts: Bytes, waits: Mask) -> tuple[Mask, Mask, Mask, Mask, Mask]:
     """For each `Shape`, the waits that complete one. A wait can have several shapes."""
-    return _wait_shapes(bytes(counts), waits)
-
-
-@lru_cache(maxsize=16)
-def _wait_shapes(concealed: bytes, waits: Mask) -> tuple[Mask, ...]:
-    counts, masks = bytearray(concealed), [0] * len(Shape)
-    for kind in kinds_in(waits):
-        shapes = [
-            Shape.KANCHAN
-            if low < kind < high
-            else (Shape.PENCHAN if far_end(kind, low, high) is None else Shape.RYANMEN)
-            for low, high in RUNS_THROUGH[kind]
-            if _complete_without(counts, low, high)
-        ]
-        if _complete_without(counts, kind, kind):
-            shapes.append(Shape.SHANPON)
-        # With no other shape it is a tanki, which takes in seven pairs and thirteen orphans.
-        if not shapes or _only_sets_without(counts, kind):
-            shapes.append(Shape.TANKI)
-        for shape in shapes:
-            masks[shape] |= 1 << kind
-    return tuple(masks)
-
-
-def _complete_without(counts: Counts, first: Kind, second: Kind) -> bool:
-    if not counts[first] or counts[second] <= (first == second):
-        return False
-    rest = counts.copy()
-    rest[first] -= 1
-    rest[second] -= 1
-    return shanten(rest) < 0
-
-
-def _only_sets_without(counts: Counts, kind: Kind) -> bool:
-    spare_honour = counts.find(0, 27)
-    if not counts[kind] or spare_honour < 0:
-        return False
-    rest = counts.copy()
-    rest[kind] -= 1
-    rest[spare_honour] = 2
-    return shanten(rest) < 0
+    hand = bitboard(counts)
+    unheld = HONOURS & ~hand[0]
+    spare_honour = unheld & -unheld
+    ryanmen = kanchan = penchan = shanpon = tanki = 0
+    for kind in range(34):
+        bit, rank = waits & 1 << kind, kind % 9
+        if not bit:
+            continue
+        for place in range(3 * (kind < EAST)):  # Of the winning tile in its run.
+            if 0 <= rank - place <= 6 and _complete_without(hand, (7 << kind - place) - bit):
+                if place == 1:
+                    kanchan |= bit
+                elif rank == (2 if place else 6):
+                    penchan |= bit
+                else:
+                    ryanmen |= bit
+        if hand[1] & bit and _complete_without(minus(hand, bit), bit):
+            shanpon |= bit
+        # Only sets are left beside a tanki's tile, so any pair would complete them. A wait of no
+        # other shape is a tanki too, which takes in seven pairs and thirteen orphans.
+        with_pair = plus(plus(hand, spare_honour), spare_honour)
+        if not (ryanmen | kanchan | penchan | shanpon) & bit or _complete_without(with_pair, bit):
+            tanki |= bit
+    return ryanmen, kanchan, penchan, shanpon, tanki

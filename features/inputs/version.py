@@ -3,5 +3,3 @@
 FEATURE_VERSION = 3
 """Raise it when a bundle's set of models changes. A new input needs only a name: see `names`."""
 KNOWN_FEATURE_VERSIONS = range(1, FEATURE_VERSION + 1)
-SAME_TABLES = {1: 3, 2: 3}
-"""For an earlier version, the latest whose inputs its tables can give. `extract` keeps those."""

@@ -1,16 +1,15 @@
 """Games in, Arrow tables out."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from machiyomi.features.arrays import ranges
+from machiyomi.features.arrays import WIDTH, mask_bits, ranges
 from machiyomi.features.facts import ACTION_COLUMNS
 from machiyomi.features.tables.labels import Truth, TruthList
-from machiyomi.features.tables.rows import DISCARD_RECORD, Row, Rows, rows_of
+from machiyomi.features.tables.rows import RECORDS, Row, RowBuffer, rows_of
 from machiyomi.features.tables.schema import OPPONENTS, SCHEMAS, SHAPE_COLUMNS
 from machiyomi.game.record import Game
 
@@ -21,7 +20,7 @@ _GAMES_A_BATCH = 25
 class TableBuilder:
     def __init__(self) -> None:
         self._batches = {name: [schema.empty_table()] for name, schema in SCHEMAS.items()}
-        self._rows, self._truths = Rows(), TruthList()
+        self._rows, self._truths = RowBuffer(), TruthList()
 
     def add(self, game: Game, source: str) -> None:
         """Replays and verifies `game`. If that raises IllegalEventError, nothing is added."""
@@ -39,27 +38,32 @@ class TableBuilder:
             return
         columns = {
             name: _columns(getattr(rows, name), SCHEMAS[name])
-            for name in ("games", "hands", "wins", "calls", "riichi")
+            for name in ("games", "hands", "wins")
         }
         columns["actions"] = _action_columns(rows.actions, columns["hands"])
-        columns["discards"] = _discard_columns(rows.discards, self._truths.truths)
+        records = {name: np.frombuffer(getattr(rows, name), RECORDS[name]) for name in RECORDS}
+        columns |= {name: _decision_columns(records[name], SCHEMAS[name]) for name in RECORDS}
+        columns["discards"] |= _discard_columns(records["discards"], self._truths.truths)
         for name, schema in SCHEMAS.items():
             self._batches[name].append(pa.table(columns[name], schema=schema))
-        self._rows, self._truths = Rows(), TruthList()
+        self._rows, self._truths = RowBuffer(), TruthList()
 
 
 def _columns(rows: list[Row], schema: pa.Schema) -> dict[str, Any]:
     values = list(zip(*rows, strict=True)) or [()] * len(schema)
     return {
-        field.name: _array(each, field.type) for field, each in zip(schema, values, strict=True)
+        field.name: pa.array(each, field.type) for field, each in zip(schema, values, strict=True)
     }
 
 
-def _array(values: Sequence[Any], type_: pa.DataType) -> pa.Array:
-    if type_ != pa.list_(pa.int8()) or not values:
-        return pa.array(values, type_)
-    sizes = np.array([len(tiles) for tiles in values])
-    return _hands(sizes, np.frombuffer(b"".join(values), np.int8))
+def _decision_columns(records: NDArray[np.void], schema: pa.Schema) -> dict[str, Any]:
+    columns: dict[str, Any] = {
+        name: np.ascontiguousarray(records[name])
+        for name in schema.names
+        if name in (records.dtype.names or ())
+    }
+    sizes, tiles = columns["tiles"][:, 0], columns["tiles"][:, 1:]
+    return columns | {"tiles": _hands(sizes, tiles[np.arange(14) < sizes[:, None]])}
 
 
 def _hands(sizes: NDArray[Any], tiles: NDArray[np.int8]) -> pa.Array:
@@ -78,32 +82,27 @@ def _action_columns(actions: list[bytearray], hands: dict[str, Any]) -> dict[str
     return columns
 
 
-def _discard_columns(rows: list[bytes], truths: list[Truth]) -> dict[str, Any]:
-    records = np.frombuffer(b"".join(rows), DISCARD_RECORD)
+def _discard_columns(records: NDArray[np.void], truths: list[Truth]) -> dict[str, Any]:
+    """Those that are not fields of the records."""
     each_row, seats = np.arange(len(records)), records["seat"]
-    columns: dict[str, Any] = {
-        name: np.ascontiguousarray(records[name])
-        for name in SCHEMAS["discards"].names
-        if name in (DISCARD_RECORD.names or ())
-    }
-    sizes, tiles = records["tiles"][:, 0], records["tiles"][:, 1:]
-    columns["tiles"] = _hands(sizes, tiles[np.arange(14) < sizes[:, None]])
-    columns["forced"] = records["was_riichi"][each_row, seats]
+    columns: dict[str, Any] = {"forced": records["in_riichi"][each_row, seats] & ~records["riichi"]}
     columns["river"], *rivers = _rivers(records)
 
-    waits, with_yaku, points, shapes = zip(*truths, strict=True)
-    masks = np.column_stack([waits, with_yaku, shapes])
+    waits, points, shapes = zip(*truths, strict=True)
     point_lists = pa.array(points, pa.list_(pa.int32()))
+    pays = mask_bits(np.array(waits))
+    pays[pays.nonzero()] = point_lists.flatten().to_numpy() > 0
+    masks = np.column_stack([waits, pays @ (1 << np.arange(WIDTH)), shapes])
     own = records["truths"][each_row, seats]
     columns |= {"waits": masks[own, 0], "points": point_lists.take(own)}
     columns |= {name: masks[own, 2 + shape] for shape, name in enumerate(SHAPE_COLUMNS)}
     for offset, side in enumerate(OPPONENTS, 1):
         opponent = each_row, (seats + offset) % 4
         truth = records["truths"][opponent]
-        furiten = masks[truth, 0] & columns[f"{side}_safe"] != 0
+        furiten = masks[truth, 0] & records[f"{side}_safe"] != 0
         columns |= {
             f"{side}_river": rivers[offset - 1],
-            f"{side}_riichi": records["was_riichi"][opponent],
+            f"{side}_riichi": records["in_riichi"][opponent],
             f"{side}_open": ~records["closed"][opponent],
             f"{side}_tenpai": truth != 0,
             f"{side}_waits": masks[truth, 0],

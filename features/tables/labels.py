@@ -1,32 +1,23 @@
 """The hidden truth about a hand. Only extraction may import this, never the agent."""
 
-from typing import NamedTuple
+from typing import TypeAlias
 
 from machiyomi.game.hand import Shape, wait_shapes
+from machiyomi.game.scoring import ron_points
 from machiyomi.game.seat import Seat
-from machiyomi.game.tiles import Mask, kinds_in
+from machiyomi.game.tiles import Mask
 
-
-class Truth(NamedTuple):
-    waits: Mask
-    with_yaku: Mask
-    """The waits on which a ron would have a yaku, furiten or not."""
-    points: tuple[int, ...]
-    """What a ron on each wait would pay, in the order of their kinds; 0 without a yaku."""
-    shapes: tuple[Mask, ...]
-
-
-NOT_TENPAI = Truth(0, 0, (), (0,) * len(Shape))
+Truth: TypeAlias = tuple[Mask, list[int], tuple[Mask, ...]]
+"""The waits; what a ron on each would pay, furiten or not, by ascending kind; their shapes."""
+NOT_TENPAI: Truth = 0, [], (0,) * len(Shape)
 
 
 def truth_of(seat: Seat) -> Truth:
     """For a hand at rest, just after some seat's discard."""
-    with_yaku, points = 0, []
-    for kind in kinds_in(seat.waits):
-        value = seat.ron_value(kind)
-        with_yaku |= bool(value) << kind
-        points.append(value.points if value else 0)
-    return Truth(seat.waits, with_yaku, tuple(points), wait_shapes(seat.counts, seat.waits))
+    table, counts, waits = seat.table, seat.counts, seat.waits
+    occasion = table.occasion(seat.index, tsumo=False)
+    points = ron_points(seat.tiles, counts, seat.melds, waits, occasion, table.indicators)
+    return waits, points, wait_shapes(counts, waits)
 
 
 class TruthList:

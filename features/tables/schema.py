@@ -4,16 +4,23 @@ import pyarrow as pa
 
 from machiyomi.game.hand import Shape
 
-TABLES_VERSION = 1
+TABLES_VERSION = 2
+"""Version 1 lacks only the columns that say so. Raise it when columns are added. They must be
+nullable, as `extract` gives them to stored games whose logs are gone."""
 OPPONENTS = ("right", "across", "left")
 SHAPE_COLUMNS = tuple(shape.name.lower() for shape in Shape)
 
 _SMALL, _STEP, _POINTS, _MASK, _FLAG = pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.bool_()
 _TILES, _SCORES, _FLAGS = pa.list_(_SMALL), pa.list_(_POINTS), pa.list_(_FLAG)
+_TEXTS = pa.list_(pa.string())
 
 
 def _column(name: str, type_: pa.DataType, meaning: str, nullable: bool = False) -> pa.Field:
     return pa.field(name, type_, nullable, {"meaning": meaning})
+
+
+def _since_2(name: str, type_: pa.DataType, meaning: str) -> pa.Field:
+    return _column(name, type_, f"Since version 2: {meaning}", nullable=True)
 
 
 def _per_opponent(name: str, type_: pa.DataType, meaning: str) -> list[pa.Field]:
@@ -47,12 +54,22 @@ SCHEMAS: dict[str, pa.Schema] = {
         _GAME,
         _column("bucket", _SMALL, "0-99, a hash of the first deal; splits are ranges of it"),
         _column("source", pa.string(), "The file, and the member or row, that it was read from"),
-        _column("names", pa.list_(pa.string()), "Players by seat; empty if the log has none"),
+        _column("names", _TEXTS, "Players by seat; empty if the log has none"),
         _column("winds", _SMALL, "1 for an East game, 2 for a South game"),
         _column("red_fives", _FLAG, "Played with red fives"),
         _column("open_tanyao", _FLAG, "All simples counts in an open hand"),
         _column("hands", _STEP, "Finished hands"),
         _column("final_scores", _SCORES, "By seat; null if the log is unfinished", nullable=True),
+        _since_2("rules", pa.string(), "the rules followed, in the words of `--rules`"),
+        _since_2("log_id", pa.string(), "Tenhou's log id or Mahjong Soul's uuid"),
+        _since_2("date", pa.timestamp("ms"), "the start, in Japan's time; Tenhou gives the hour"),
+        _since_2("room", pa.string(), "such as `phoenix`, `expert`, `jade` or `throne`"),
+        _since_2("dans", _TEXTS, "by seat, such as `3 kyu`, `7 dan` or `Master 2`"),
+        _since_2(
+            "ratings",
+            pa.list_(pa.float64()),
+            "by seat, Tenhou's rating or Mahjong Soul's points within the rank",
+        ),
     ),
     "hands": _table(
         *_KEY,
@@ -72,8 +89,9 @@ SCHEMAS: dict[str, pa.Schema] = {
         _column("source", _SMALL, "The seat that dealt in; for a tsumo, the winner"),
         _column("tile", _SMALL, "The winning tile"),
         _column("han", _SMALL, "With every dora; 13 for each yakuman"),
-        _column("fu", _STEP, "Fu, rounded up"),
+        _column("fu", _STEP, "Rounded up; 0 for a yakuman"),
         _column("points", _POINTS, "The win's value, without honba and sticks"),
+        _since_2("yaku", _TEXTS, "their names, with `Dora`, `Aka Dora` and `Ura Dora` once each"),
     ),
     "actions": _table(
         *_KEY,
@@ -131,3 +149,13 @@ SCHEMAS: dict[str, pa.Schema] = {
         _column("preempted", _FLAG, "It won, made a kan or aborted instead of discarding"),
     ),
 }
+
+
+def upgraded(table: pa.Table, name: str) -> pa.Table:
+    """A table of any version in the present schema. The columns that it lacks are null."""
+    schema = SCHEMAS[name]
+    columns = [
+        table[field.name] if field.name in table.column_names else pa.nulls(len(table), field.type)
+        for field in schema
+    ]
+    return pa.table(columns, schema=schema)

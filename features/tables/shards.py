@@ -11,14 +11,14 @@ import pyarrow.parquet as pq
 from machiyomi.features.arrays import Array
 from machiyomi.features.facts import ACTION_COLUMNS
 from machiyomi.features.inputs.positions import Positions
-from machiyomi.features.tables.schema import OPPONENTS, SCHEMAS, TABLES_VERSION
+from machiyomi.features.tables.schema import OPPONENTS, SCHEMAS, TABLES_VERSION, upgraded
 from machiyomi.game.errors import MachiyomiError
 
 ALL_BUCKETS = range(100)
 
 
 class TablesError(MachiyomiError):
-    """A folder that does not hold tables of this version."""
+    """A folder that does not hold tables that can be read."""
 
 
 def shard_names(folder: Path) -> list[str]:
@@ -33,11 +33,13 @@ def read_table(folder: Path, table: str, shard: str, columns: Sequence[str]) -> 
     try:
         with pq.ParquetFile(path) as file:
             version = (file.schema_arrow.metadata or {}).get(b"machiyomi.tables_version", b"none")
-            if version.decode() != str(TABLES_VERSION):
+            if version.decode() not in map(str, range(1, TABLES_VERSION + 1)):
                 raise TablesError(
-                    f"{path}: tables of version {version.decode()}, not {TABLES_VERSION}; "
-                    "run `machiyomi extract` again"
+                    f"{path}: tables of version {version.decode()}, and this machiyomi reads "
+                    f"up to {TABLES_VERSION}; run `machiyomi extract` into another folder"
                 )
+            if version == b"1" and not set(columns) <= set(file.schema_arrow.names):
+                return upgraded(file.read(use_threads=False), table).select(columns)
             return file.read(list(columns), use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise TablesError(
@@ -49,15 +51,15 @@ class Rows:
     """The rows of one table that belong to a shard's chosen games."""
 
     def __init__(self, table: pa.Table) -> None:
-        self._table = table
+        self.table = table
         self._arrays: dict[str, Array] = {}
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self.table)
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._arrays:
-            self._arrays[name] = self._table[name].to_numpy()
+            self._arrays[name] = self.table[name].to_numpy()
         return self._arrays[name]
 
     def sides(self, name: str) -> Array:
@@ -66,7 +68,7 @@ class Rows:
 
     def lists(self, name: str) -> tuple[Array, Array]:
         """A list column as each value's row, and the values."""
-        lists = self._table[name].combine_chunks()
+        lists = self.table[name].combine_chunks()
         return lists.value_parent_indices().to_numpy(), np.asarray(lists.flatten())
 
 
@@ -102,14 +104,18 @@ class Shard:
         return self._read("riichi")
 
     @cached_property
+    def action_rows(self) -> Rows:
+        return self._read("actions")
+
+    @cached_property
     def actions(self) -> Array:
-        columns = [self._action_rows[name].astype(np.int8) for name in ACTION_COLUMNS]
+        columns = [self.action_rows[name].astype(np.int8) for name in ACTION_COLUMNS]
         return np.column_stack(columns)
 
     @cached_property
     def hand_starts(self) -> Array:
         """Where each hand begins in `actions`."""
-        return np.flatnonzero(self._action_rows["step"] == 0)
+        return np.flatnonzero(self.action_rows["step"] == 0)
 
     def game_of(self, rows: Rows) -> Array:
         """Each row's index in `games`."""
@@ -141,10 +147,6 @@ class Shard:
             },
             **{n: hands[n][hand].astype(np.int64) for n in ("round", "honba", "sticks", "dealer")},
         )
-
-    @cached_property
-    def _action_rows(self) -> Rows:
-        return self._read("actions")
 
     def _read(self, table: str) -> Rows:
         columns = [name for name in SCHEMAS[table].names if not name.endswith("river")]

@@ -1,13 +1,13 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from machiyomi.pipeline.commands.log_options import LogsArgument, RulesOption
 from machiyomi.pipeline.extras import extra
 
 
 def extract(
-    logs: Annotated[list[Path], typer.Argument(help="Files, folders, archives and databases.")],
+    logs: LogsArgument,
     out: Annotated[str, typer.Option(help="The tables' folder: a path or a storage URL.")],
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Local processes.", show_default="one a core")
@@ -18,10 +18,15 @@ def extract(
     append: Annotated[
         bool, typer.Option("--append", help="Keep earlier games that are not in these logs.")
     ] = False,
+    rules: RulesOption = None,
 ) -> None:
     """Turn logs into Parquet tables. A rerun does only new or unfinished work."""
     with extra("train"):
         from machiyomi.pipeline.extract import extract as extract_logs
     from machiyomi.pipeline.workers import available_cores
 
-    print(extract_logs(logs, out, jobs or available_cores(), scheduler, append=append))
+    jobs = jobs or available_cores()
+    summary = extract_logs(logs, out, jobs, scheduler, append=append, rules=rules)
+    print(summary)
+    if summary.kept:
+        raise typer.Exit(1)

@@ -7,10 +7,12 @@ into bytes, so they need no access to storage and the tables never depend on how
 import hashlib
 import logging
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from machiyomi.common.progress import progress
 from machiyomi.crawler.collections import RawLog, read_logs
@@ -18,7 +20,7 @@ from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline.check import Verdict, refusal
 from machiyomi.pipeline.extract.index import Index, Standing
-from machiyomi.pipeline.extract.shards import ShardFolder, encode, only_games
+from machiyomi.pipeline.extract.shards import Record, ShardFolder, encode, only_games
 from machiyomi.pipeline.workers import ordered_map
 
 log = logging.getLogger(__name__)
@@ -32,14 +34,19 @@ class Summary:
     games: int = 0  # In the tables now.
     new: int = 0  # Added by this run.
     duplicates: int = 0  # Logs of a game that an earlier log of this run holds.
-    skipped: int = 0  # Sound logs of another kind of game.
+    skipped: int = 0  # Sound logs of another kind of game, and files that are no logs.
     errors: int = 0
     removed: int = 0  # Games of an earlier run that none of these logs holds.
+    updated: int = 0  # Games of an earlier run that were extracted again, in place.
+    kept: int = 0  # Games that would have been removed, had every log been readable.
 
     def __str__(self) -> str:
+        more = f", {self.updated:,} updated" if self.updated else ""
+        more += f", {self.kept:,} kept whose logs were not read" if self.kept else ""
         return (
-            f"{self.games:,} games ({self.new:,} new, {self.removed:,} removed); logs left out: "
-            f"{self.duplicates:,} duplicates, {self.skipped:,} skipped, {self.errors:,} with errors"
+            f"{self.games:,} games ({self.new:,} new, {self.removed:,} removed{more}); "
+            f"logs left out: {self.duplicates:,} duplicates, {self.skipped:,} skipped, "
+            f"{self.errors:,} with errors"
         )
 
 
@@ -58,50 +65,50 @@ class _Shard:
 
 
 def extract(
-    logs: Sequence[Path],
+    logs: Sequence[Path | str],
     out: Path | str,
     jobs: int,
     scheduler: str | None = None,
     *,
     append: bool = False,
+    rules: str | None = None,
 ) -> Summary:
     """Make the tables in `out` hold each usable game of `logs` once, doing only what is missing.
 
-    Games from earlier runs that `logs` no longer holds are removed, unless `append` is set.
+    Games from earlier runs that `logs` no longer holds are removed, unless `append` is set or
+    they may be in a log that could not be read.
     """
-    stream = progress(read_logs(logs), "logs read")
+    stream = progress(read_logs(logs, rules, strays=True), "logs read")
     folder = ShardFolder(out)
     try:
-        with folder.lock(), closing(Index()) as index:
-            run = _Run(folder, index)
+        with folder.lock(), closing(Index(rules or "")) as index:
+            run = _Run(folder, index, rules or "")
             for shard in ordered_map(_build, run.batches(stream), jobs, scheduler):
                 run.commit(shard)
             summary = run.summary
             if not summary.games:
                 raise MachiyomiError(
-                    f"no usable game in {', '.join(map(str, logs))} "
+                    f"no usable game in {', '.join(str(each)[:200] for each in logs)} "
                     f"({summary.skipped:,} logs skipped, {summary.errors:,} with errors)"
                 )
-            if append:
-                summary.games = index.game_count()
-            elif removed := index.game_count() - summary.games:
-                log.warning("removing %d games that are not in these logs (see --append)", removed)
-                summary.removed = removed
-                for number, games in index.stale_shards():
-                    folder.keep_games(number, games)
+            if not append:
+                run.remove_unwanted()
+            summary.games = index.game_count() - summary.removed
             return summary
     except sqlite3.OperationalError as error:
         raise MachiyomiError(f"cannot keep a scratch index in TMPDIR: {error}") from error
 
 
 class _Run:
-    def __init__(self, folder: ShardFolder, index: Index) -> None:
+    def __init__(self, folder: ShardFolder, index: Index, rules: str) -> None:
         self.summary = Summary()
         self._folder = folder
         self._index = index
+        self._rules = rules
         self._next_shard = 0
+        self._errors: dict[int | None, str] = {}  # Sources by fingerprint; None if unreadable.
         for number, record in folder.recover():
-            index.add_games(number, record.games)
+            index.add_games(number, record.rules_by_game())
             index.add_earlier_logs(record.logs)
             self._next_shard = number + 1
         index.forget_lost_games()
@@ -110,44 +117,88 @@ class _Run:
         """The logs that need work.
 
         Those refused before get another try, as a newer release may read them. They travel apart,
-        so that a resumed run cuts its shards exactly where a clean run does.
+        so that a resumed run cuts its shards exactly where a clean run does. Those of outdated
+        games travel by shard, so that few shards are written more than once.
         """
-        filling = {retry: _Batch(retry) for retry in (False, True)}
+        filling: dict[Standing | int | None, _Batch] = {}
         for raw in logs:
             if raw.problem:
-                self._refuse(Verdict(raw.source, "error", raw.problem))
+                if not self._folder.holds(raw.source):
+                    status: Literal["skipped", "error"] = "skipped" if raw.stray else "error"
+                    self._refuse(None, Verdict(raw.source, status, raw.problem))
                 continue
             fingerprint = int.from_bytes(hashlib.sha256(raw.data).digest()[:8], signed=True)
             standing, game = self._index.meet(fingerprint)
             if standing is Standing.REPEATED:
                 self.summary.duplicates += 1
-            elif game is not None:
+            elif standing is Standing.DONE and game is not None:
                 self._count(game)
             else:
-                batch = filling[standing is Standing.REFUSED]
+                key = standing if game is None else self._index.shard_to_update(game)
+                batch = filling.setdefault(key, _Batch(retry=standing is not Standing.NEW))
                 batch.logs[fingerprint] = raw
                 batch.size += len(raw.data)
                 if len(batch.logs) >= LOGS_PER_SHARD or batch.size >= _BYTES_PER_SHARD:
-                    filling[batch.retry] = _Batch(batch.retry)
-                    yield batch
-        yield from (batch for batch in filling.values() if batch.logs)
+                    yield filling.pop(key)
+                elif game is not None and sum(b.size for b in filling.values()) > _BYTES_PER_SHARD:
+                    shards = [key for key in filling if isinstance(key, int)]
+                    yield filling.pop(max(shards, key=lambda shard: filling[shard].size))
+        yield from sorted(filling.values(), key=lambda batch: batch.retry)
 
     def commit(self, shard: _Shard) -> None:
         games = [game for game in shard.outcomes.values() if isinstance(game, int)]
         distinct = list(dict.fromkeys(games))
+        updated = self._update(distinct, shard.files)
         new = [game for game in distinct if not self._index.has(game)]
-        if games or not shard.retry:
+        if len(distinct) > updated or not shard.retry:
             files = shard.files if new and new == distinct else only_games(shard.files, new)
             logs = [(key, o if isinstance(o, int) else None) for key, o in shard.outcomes.items()]
-            self._folder.write(self._next_shard, files, new, logs)
-            self._index.add_games(self._next_shard, new)
+            record = Record({}, new, logs, [self._rules] * len(new))
+            self._folder.write(self._next_shard, files, record)
+            self._index.add_games(self._next_shard, record.rules_by_game())
             self._next_shard += 1
             self.summary.new += len(new)
-        for outcome in shard.outcomes.values():
+        for fingerprint, outcome in shard.outcomes.items():
             if isinstance(outcome, int):
                 self._count(outcome)
             else:
-                self._refuse(outcome)
+                self._refuse(fingerprint, outcome)
+
+    def remove_unwanted(self) -> None:
+        """A broken log may be all that is left of a stored game, so it stops every removal,
+        unless it was already there, byte for byte, when every game had a log."""
+        unwanted = self._index.game_count() - self.summary.games
+        harmless = self._folder.harmless_errors()
+        suspects = [source for key, source in self._errors.items() if key not in harmless]
+        if unwanted and suspects:
+            self.summary.kept = unwanted
+            log.warning(
+                "keeping %d games whose logs were not read, as they may be in %s; "
+                "repair what has errors, or leave it out to have them removed",
+                unwanted,
+                suspects[-1],
+            )
+            return
+        if unwanted:
+            log.warning("removing %d games that are not in these logs (see --append)", unwanted)
+            self.summary.removed = unwanted
+            for number, games in self._index.stale_shards():
+                self._folder.keep_games(number, games)
+        self._folder.note_harmless_errors(key for key in self._errors if key is not None)
+
+    def _update(self, games: list[int], files: dict[str, bytes]) -> int:
+        """Replace the rows of those `games` that are outdated, and say how many they are."""
+        by_shard = defaultdict(list)
+        for game in games:
+            if (number := self._index.shard_to_update(game)) is not None:
+                by_shard[number].append(game)
+        for number, outdated in by_shard.items():
+            rows = files if outdated == games else only_games(files, outdated)
+            self._folder.replace_games(number, outdated, rows, self._rules)
+            self._index.add_games(number, dict.fromkeys(outdated, self._rules))
+        updated = sum(map(len, by_shard.values()))
+        self.summary.updated += updated
+        return updated
 
     def _count(self, game: int) -> None:
         if self._index.want(game):
@@ -155,9 +206,10 @@ class _Run:
         else:
             self.summary.duplicates += 1
 
-    def _refuse(self, verdict: Verdict) -> None:
+    def _refuse(self, fingerprint: int | None, verdict: Verdict) -> None:
         if verdict.status == "error":
             self.summary.errors += 1
+            self._errors[fingerprint] = verdict.source
         else:
             self.summary.skipped += 1
         log.warning("%s: %s: %s", verdict.source, verdict.status, verdict.reason)

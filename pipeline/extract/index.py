@@ -1,13 +1,14 @@
 """What an extraction knows of each log and game, kept on disk so that memory stays flat."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 
 
 class Standing(Enum):
     NEW = auto()
     DONE = auto()  # An earlier run put its game in the tables.
+    OUTDATED = auto()  # As DONE, but with other `--rules` or with fewer columns.
     REFUSED = auto()  # An earlier run could not use it.
     REPEATED = auto()  # This run has met the same bytes already.
 
@@ -15,12 +16,13 @@ class Standing(Enum):
 class Index:
     """Lasts one run: it is rebuilt from the shards' records, which are the truth."""
 
-    def __init__(self) -> None:
+    def __init__(self, rules: str) -> None:
+        self._rules = rules
         self._database = sqlite3.connect("", isolation_level=None)  # "" is a scratch file.
         self._database.executescript(
             """
             PRAGMA journal_mode = OFF;
-            CREATE TABLE games (id INTEGER PRIMARY KEY, shard, wanted DEFAULT 0);
+            CREATE TABLE games (id INTEGER PRIMARY KEY, shard, outdated, wanted DEFAULT 0);
             CREATE TABLE logs (fingerprint INTEGER PRIMARY KEY, game, met DEFAULT 0);
             CREATE INDEX games_by_shard ON games (shard);
             BEGIN;
@@ -30,9 +32,10 @@ class Index:
     def close(self) -> None:
         self._database.close()
 
-    def add_games(self, shard: int, games: Iterable[int]) -> None:
-        rows = ((game, shard) for game in games)
-        self._database.executemany("INSERT INTO games (id, shard) VALUES (?, ?)", rows)
+    def add_games(self, shard: int, rules_by_game: Mapping[int, str | None]) -> None:
+        rows = ((game, shard, rules != self._rules) for game, rules in rules_by_game.items())
+        insert = "INSERT INTO games (id, shard, outdated) VALUES (?, ?, ?)"
+        self._database.executemany(f"{insert} ON CONFLICT DO UPDATE SET outdated = 0", rows)
 
     def add_earlier_logs(self, logs: Iterable[tuple[int, int | None]]) -> None:
         self._database.executemany("REPLACE INTO logs (fingerprint, game) VALUES (?, ?)", logs)
@@ -53,7 +56,15 @@ class Index:
         game, met = row
         if met:
             return Standing.REPEATED, None
-        return Standing.REFUSED if game is None else Standing.DONE, game
+        if game is None:
+            return Standing.REFUSED, None
+        return Standing.DONE if self.shard_to_update(game) is None else Standing.OUTDATED, game
+
+    def shard_to_update(self, game: int) -> int | None:
+        """The shard of a stored game whose rows are outdated."""
+        query = "SELECT shard FROM games WHERE id = ? AND outdated"
+        row = self._database.execute(query, (game,)).fetchone()
+        return int(row[0]) if row else None
 
     def has(self, game: int) -> bool:
         return bool(self._database.execute("SELECT 1 FROM games WHERE id = ?", (game,)).fetchone())

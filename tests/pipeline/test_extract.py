@@ -3,15 +3,19 @@ import json
 import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
 
 import fsspec
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from golden.probes import FILES
 from typer.testing import CliRunner
 
 from machiyomi.features.tables.extraction import TableBuilder
@@ -157,25 +161,94 @@ def test_a_value_that_fits_no_column_costs_only_its_game(logs, out, games):
     assert_holds(out, games[1:])
 
 
-def test_a_new_version_rebuilds_and_spares_other_files(logs, out, games, monkeypatch):
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+
+
+@pytest.mark.parametrize("packing", ["gztar", "tar", "zip", "a log"])
+def test_an_input_that_was_cut_short_costs_no_rows(logs, out, games, packing):
+    spare = (logs / "0.xml").rename(logs.parent / "0.xml")
+    given = logs if packing == "a log" else Path(shutil.make_archive(logs, packing, logs))
+    extract([spare, given], out, jobs=1)
+    before = files(out)
+    cut_short(logs / "3.xml" if packing == "a log" else given)
+    moved = given.rename(given.with_name(f"moved-{given.name}"))
+    arguments = ["extract", str(spare), str(moved), "--out", str(out), "--jobs", "1"]
+    for _ in range(2):
+        result = CliRunner().invoke(app, arguments)
+        assert re.match(r"6 games \(0 new, 0 removed, [1-5] kept ", result.stdout)
+        assert (result.exit_code, files(out)) == (1, before)
+    assert extract([spare], out, jobs=1) == Summary(games=1, removed=5)
+
+
+def test_a_log_that_was_always_broken_stops_no_removal(messy_logs, out, games):
+    extract([messy_logs], out, jobs=1)
+    (messy_logs / "5.xml").unlink()
+    assert extract([messy_logs], out, jobs=1).removed == 1
+    assert_holds(out, games[:5])
+
+
+def test_what_cannot_be_extracted_is_named_and_counted(logs, games, caplog):
+    events = [json.loads(line) for line in write_mjai(games[0]).splitlines()]
+    for event in events:
+        if "tehais" in event:
+            event["tehais"][1:] = [["?"] * 13] * 3
+        elif event["type"] == "tsumo" and event["actor"]:
+            event["pai"] = "?"
+    (logs / "0.xml").write_text("\n".join(map(json.dumps, events)))
+    (logs / "notes.txt").write_text("Six games.")
+    for new in (5, 0):  # The second run meets the first one's tables.
+        assert extract([logs], logs / "tables", jobs=1) == Summary(games=5, new=new, skipped=2)
+    assert "0.xml: skipped: one seat's record" in caplog.text
+    assert "notes.txt: skipped: not a log" in caplog.text
+
+
+def test_other_rules_replace_the_rows_in_place(logs, out, games):
     extract([logs], out, jobs=1)
-    others = [out / "notes.txt", out / "games/_notes.txt", out / "mine/shard-000000.parquet"]
-    for path in others:
-        path.parent.mkdir(exist_ok=True)
-        path.write_text("mine")
-    monkeypatch.setattr(extract_shards, "FEATURE_VERSION", 999)
-    assert extract([logs / "5.xml"], out, jobs=1) == Summary(games=1, new=1)
-    assert json.loads((out / "_extract/versions.json").read_text())["feature_version"] == 999
-    assert_holds(out, games[5:])
-    assert [path.read_text() for path in others] == ["mine"] * 3
+    before = files(out)
+    arguments = [logs / "4.xml", logs / "1.xml", "--out", out, "--jobs", 1, "--append"]
+    result = CliRunner().invoke(app, ["extract", *map(str, arguments), "--rules", "mortal,east"])
+    assert result.stdout.startswith("6 games (0 new, 0 removed, 2 updated)")
+    changed = [replace(game, rules=game.rules.changed("mortal,east")) for game in games]
+    assert_holds(out, [changed[n] if n in (1, 4) else games[n] for n in range(COUNT)])
+    assert pd.read_parquet(out / "games").rules[:2].tolist() == ["tenhou", "mortal,east"]
+    assert extract([logs], out, jobs=1) == Summary(games=6, updated=2)
+    assert files(out) == before
 
 
-def test_tables_of_feature_version_1_are_kept(logs, out, games, monkeypatch):
-    with monkeypatch.context() as earlier:
-        earlier.setattr(extract_shards, "FEATURE_VERSION", 1)
+def test_tables_of_version_1_keep_their_games_and_gain_columns(logs, out):
+    shutil.copytree(FILES / "tables", out)
+    (out / "games/_notes.txt").write_text("mine")
+    old = pd.read_parquet(out / "games").game.tolist()
+    assert extract([logs / "0.xml"], out, jobs=1, append=True) == Summary(games=11, new=1)
+    wins = pd.read_parquet(out / "wins")
+    assert wins.yaku.isna().equals(wins.game.isin(old))
+    assert extract([FILES / "logs.db"], out, jobs=1) == Summary(games=10, removed=1, updated=10)
+    assert pd.read_parquet(out / "games").game.tolist() == old
+    assert pd.read_parquet(out / "wins").yaku.notna().all()
+    assert (out / "games/_notes.txt").read_text() == "mine"
+
+
+def test_tables_of_a_later_version_are_refused_and_left(logs, out, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr(extract_shards, "TABLES_VERSION", 999)
+        extract([logs / "0.xml"], out, jobs=1)
+    before = files(out)
+    with pytest.raises(MachiyomiError, match="made by a later machiyomi"):
         extract([logs], out, jobs=1)
-    assert extract([logs], out, jobs=1) == Summary(games=6, new=0)
-    assert_holds(out, games)
+    assert files(out) == before
+
+
+def test_a_rewrite_that_is_killed_loses_no_game(logs, out, games, monkeypatch):
+    extract([logs], out, jobs=1)
+    move = extract_shards.ShardFolder._move_into_place
+    with monkeypatch.context() as patch:
+        doomed = lambda folder, name: sys.exit() if "discards" in name else move(folder, name)  # noqa: E731
+        patch.setattr(extract_shards.ShardFolder, "_move_into_place", doomed)
+        with pytest.raises(SystemExit):
+            extract(sorted(logs.iterdir())[1:], out, jobs=1)
+    assert extract([logs / "5.xml"], out, jobs=1, append=True) == Summary(games=5)
+    assert_holds(out, games[1:])
 
 
 def test_a_folder_of_someone_else_s_tables_is_refused(logs, out):
@@ -231,7 +304,7 @@ def test_a_kill_halfway_through_a_shard(messy_logs, out, tmp_path, moment):
     for table in SCHEMAS:
         assert names(out / "games") <= names(out / table)
         assert "game" in pd.read_parquet(out / table)
-    assert extract([messy_logs], out, jobs=1).new == COUNT - 2
+    assert extract([messy_logs], out, jobs=1).new == COUNT - 3
     extract([messy_logs], tmp_path / "clean", jobs=1)
     assert files(out) == files(tmp_path / "clean")
     assert not list(out.rglob("*.part"))
