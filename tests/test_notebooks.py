@@ -11,7 +11,7 @@ from support.games import simulated_games
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 
 
-@pytest.mark.parametrize("name", ["tables", "reading-a-hand"])
+@pytest.mark.parametrize("name", ["tables", "suji", "reading-a-hand"])
 def test_a_notebook_runs_and_draws_its_chart(name, tmp_path, monkeypatch):
     for number, game in enumerate(simulated_games(3)):
         (tmp_path / f"{number}.xml").write_text(write_mjlog(game))

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 import pyarrow as pa
+from golden.probes import FILES
 
+from machiyomi.features.tables.decisions import scan_decisions
 from machiyomi.features.tables.schema import SCHEMAS, TABLES_VERSION
 from support.games import simulated_games
 from support.inputs import shard_of
@@ -49,4 +51,13 @@ def test_the_example_runs(tmp_path, monkeypatch):
     (code,) = re.findall(r"(?s)```python\n(.*?)```", PAGE.read_text(encoding="utf-8"))
     exec(code, names := {})
     assert 0 < names["facing"]["dealt_in"].mean() < 0.5
-    assert names["waits"]
+    assert names["facing"]["right_waits"].ne("").all()
+
+
+def test_every_column_that_the_view_adds_is_documented():
+    text = PAGE.read_text(encoding="utf-8").partition("## Encodings")[0]
+    for table in DECISIONS:
+        added = set(scan_decisions(FILES / "tables", table).schema.names) - {*SCHEMAS[table].names}
+        assert {re.sub("^(right|across|left)_", "SIDE_", name) for name in added} <= set(
+            re.findall(r"`(\w+)`", text)
+        )
