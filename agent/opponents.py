@@ -24,8 +24,8 @@ TENPAI, VALUE, SHAPES, WAITS = 0, 1, slice(2, 7), slice(7, 43)
 """Where its logits lie in a reading. The rest is a summary for the blend."""
 TYPICAL_POINTS = 4000
 """The networks give value as the log of a multiple of this."""
-_PAIRS_AT_ONCE = 24
-"""Few enough that the ensemble's activations stay in the processor's cache."""
+_PAIRS_AT_ONCE = 64
+"""Enough to pay for fetching the ensemble's weights, with activations that still fit the cache."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The agent that plays with a bundle: the policy discards, and the forests call and declare."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -105,23 +105,19 @@ class StandardAgent:
     ) -> list[Shares]:
         """The chance of riichi and of each of `sensible_calls` that `has_route`."""
         chances: list[Shares] = [{} for _ in decisions]
-        groups: list[int] = []
         asked: list[tuple[int, int, int, int]] = []
         declaring: dict[int, int] = {}
         for row, (seat, moves) in enumerate(decisions):
-            for number, (place, call) in enumerate(sensible_calls(seat, moves).items()):
-                # The tables hold each kan on the seat's own turn as a decision of its own.
-                if (own_turn := call.source == call.seat) or number == 0:
-                    groups.append(row)
-                tile = KIND_OF[call.tile] if own_turn else call.tile
-                asked.append((len(groups) - 1, tile, option_of(call), place))
-            if Riichi in (types := list(map(type, moves))):
+            types = list(map(type, moves))
+            if Call in types:
+                for place, call in sensible_calls(seat, moves).items():
+                    tile = KIND_OF[call.tile] if call.source == call.seat else call.tile
+                    asked.append((row, tile, option_of(call), place))
+            if Riichi in types:
                 declaring[row] = types.index(Riichi)
         if asked:
-            group, tiles, options, places = np.array(asked).T
-            rows = np.array(groups)
-            some = positions if groups == list(range(len(positions))) else positions[rows]
-            columns = call_inputs(some, risks[rows], group, tiles, options)
+            rows, tiles, options, _ = np.array(asked).T
+            columns = call_inputs(positions, risks, rows, tiles, options)
             matrix, forests = (
                 as_matrix(columns),
                 np.where(has_route(columns), FOREST_OF[options], ""),
@@ -129,8 +125,9 @@ class StandardAgent:
             for name in sorted(set(forests.tolist()) - {""}):
                 each = np.flatnonzero(forests == name)
                 answers = in_batches(self._models[name], matrix[each])[0][:, 0].tolist()
-                for index, chance in zip(each, answers, strict=True):
-                    chances[groups[group[index]]][int(places[index])] = chance
+                for index, chance in zip(each.tolist(), answers, strict=True):
+                    row, _, _, place = asked[index]
+                    chances[row][place] = chance
         if declaring:
             rows = np.array(list(declaring))
             matrix = as_matrix(riichi_inputs(positions.only(rows), risks[rows]))
@@ -158,24 +155,25 @@ class StandardAgent:
     ) -> list[Shares]:
         """Over the discards; empty where there are none."""
         by_kind = [discards_by_kind(moves) for _, moves in decisions]
-        shares = [dict.fromkeys(places.values(), 1.0) for places in by_kind]
         asked = [row for row, places in enumerate(by_kind) if len(places) > 1]
-        if not asked:
-            return shares
-        rows = np.array(asked)
-        inputs = discard_inputs(positions.only(rows), risks[rows])
-        scores = np.zeros((len(rows), WIDTH))
-        scores[np.arange(len(rows))[:, None], inputs.kinds] = in_batches(
-            self._models["policy"], *inputs, most=32
-        )[0]
-        legal = [WIDTH * each + kind for each, row in enumerate(asked) for kind in by_kind[row]]
-        logits = np.full(scores.shape, -np.inf)
-        logits.put(legal, scores.take(legal))
-        weights = np.exp(logits - logits.max(1, keepdims=True))
-        found = iter((weights / weights.sum(1, keepdims=True)).take(legal).tolist())
-        for row in asked:
-            shares[row] = dict(zip(by_kind[row].values(), found, strict=False))
-        return shares
+        found: Iterator[float] = iter(())
+        if asked:
+            rows = np.array(asked)
+            inputs = discard_inputs(positions.only(rows), risks[rows])
+            scores = np.zeros((len(positions), WIDTH))
+            scores[rows[:, None], inputs.kinds] = in_batches(
+                self._models["policy"], *inputs, most=64
+            )[0]
+            legal = np.array([WIDTH * row + kind for row in asked for kind in by_kind[row]])
+            logits = np.full(scores.shape, -np.inf)
+            logits.put(legal, scores.take(legal))
+            weights = np.exp(logits[rows] - logits[rows].max(1, keepdims=True))
+            scores[rows] = weights / weights.sum(1, keepdims=True)
+            found = iter(scores.take(legal).tolist())
+        return [
+            dict(zip(places.values(), found if len(places) > 1 else [1.0], strict=False))
+            for places in by_kind
+        ]
 
 
 def by_rule(seat: Seat, moves: Sequence[Move]) -> int | None:

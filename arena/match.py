@@ -25,7 +25,7 @@ from machiyomi.game.record import Game
 log = logging.getLogger(__name__)
 FAULTS_IN_A_ROW = 3
 """So many void deals stop a match, since a broken bot would void them all."""
-BATCH = 64
+BATCH = 128
 """Deals in play at once, where the agents gain from batches."""
 _SHORT_TASK = 16
 

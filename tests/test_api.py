@@ -10,9 +10,13 @@ from machiyomi.agent.hand_reader import HandReader
 from machiyomi.agent.mahjongai import Tile
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import play_game
+from machiyomi.crawler.collections import read_logs
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.formats import parse_game
 from machiyomi.game.hand import acceptance_without
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.replay import verify
 from machiyomi.game.tiles import count_kinds, kinds_in, parse_tiles
 from machiyomi.search.connect4 import ConnectFour
 from machiyomi.search.deals import Deals, Hand
@@ -34,6 +38,12 @@ BAD_CALLS = [
     (lambda: SEAT.ron_value("3s"), TypeError),
     (lambda: SEAT.table.safe(4), IndexError),
     (lambda: parse_game("{"), ValueError),
+    (lambda: parse_game(None), AttributeError),
+    (lambda: verify("a game"), AttributeError),
+    (lambda: write_mjai(None), AttributeError),
+    (lambda: write_mjlog(None), AttributeError),
+    (lambda: list(read_logs(5)), TypeError),
+    (lambda: list(read_logs([None])), TypeError),
     (lambda: HandReader(bundle=5), TypeError),
     (lambda: HandReader(0).feed(None), TypeError),
     (lambda: play_game([GreedyAgent()] * 3, 0), ValueError),

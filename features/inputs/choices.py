@@ -60,7 +60,8 @@ def call_inputs(
     held_loss = np.where(hands.counts > 0, loss, 1e6)
     return {
         "option": option,
-        "options": np.bincount(row)[row],
+        # Each kan on the seat's own turn counts as a decision of its own, as in the tables.
+        "options": np.where(own_turn, 1, np.bincount(row)[row]),
         "in_riichi": positions.public.riichi_turn[row, 0] > 0,
         "from_edge": FROM_EDGE[kind],
         "two_sided": two_sided,

@@ -57,7 +57,7 @@ def arena(
         typer.Option(
             min=1,
             help="Deals that each process plays at once.",
-            show_default="64 for a bundle; 1 with a class, a command or search",
+            show_default="128 for a bundle; 1 with a class, a command or search",
         ),
     ] = None,
     timeout: Annotated[
