@@ -115,7 +115,7 @@ class Appraiser:
         """
         sees = np.full(len(positions), self._defence)
         inputs, found, order, _ = expand(positions, legal, readings, sees)
-        told, row = forecast(self._models, inputs), found.decision
+        told, row = forecast(self._models, inputs, found), found.decision
         tables = self._tables(positions, order)
         stick = np.where(found.action == Action.RIICHI, 1, told.stick)[:, None]
         both = np.einsum("ce,cske->csk", told.endings, tables[row]).astype(float)

@@ -7,10 +7,13 @@ import numpy as np
 from machiyomi.agent.bundle import Models
 from machiyomi.agent.opponents import TENPAI, TYPICAL_POINTS, VALUE, WAITS
 from machiyomi.features.arrays import Array, sigmoid
-from machiyomi.features.inputs.candidates import LegalMoves
+from machiyomi.features.endings import SIZES, wins_of
+from machiyomi.features.inputs.candidates import AFTER, Candidates, LegalMoves
 from machiyomi.features.inputs.moves import Expansion, MoveInputs, move_inputs
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
+
+_SIZES = AFTER.index(f"size_{SIZES[0]}")
 
 
 class Forecast(NamedTuple):
@@ -36,12 +39,23 @@ def expand(positions: Positions, legal: LegalMoves, readings: Array, sees: Array
     return move_inputs(positions, legal, risks, sees)
 
 
-def forecast(models: Models, inputs: MoveInputs) -> Forecast:
+def forecast(models: Models, inputs: MoveInputs, found: Candidates) -> Forecast:
     decision = inputs.decision
     logits, endings, stick = (each[: len(decision)] for each in models["moves"](*_padded(inputs)))
+    _floor_sizes(endings, found.after[:, _SIZES:])
     first = np.flatnonzero(np.diff(decision, prepend=-1))
     weights = np.exp(logits - np.maximum.reduceat(logits, first)[decision], dtype=float)
     return Forecast(weights / np.bincount(decision, weights)[decision], endings, stick)
+
+
+def _floor_sizes(endings: Array, scored: Array) -> None:
+    """A tenpai hand wins no less than it scores. The network alone doubts the rarest hands."""
+    rows = np.flatnonzero(scored.any(1))
+    least, wins = (scored[rows] > 0).argmax(1), wins_of(endings)
+    own, below = wins[rows, 0], (np.arange(len(SIZES)) < least[:, None])[:, None]
+    floored = own * ~below
+    floored[np.arange(len(rows)), :, least] += (own * below).sum(2)
+    endings[rows, : 4 * len(SIZES)] = floored.reshape(len(rows), 4 * len(SIZES))
 
 
 def _padded(inputs: MoveInputs) -> MoveInputs:

@@ -76,7 +76,7 @@ def _payments(dealer_share: Array, other_share: Array, ron: Array, dealer: int) 
     deltas = np.zeros((4, ENDINGS), np.int64)
     wins = wins_of(deltas)
     for winner in _SEATS:
-        for payer in _SEATS[_SEATS != winner]:
+        for payer in _SEATS[winner != _SEATS]:
             share = dealer_share if dealer in (winner, payer) else other_share
             for source, amount in ((winner, share), (payer, ron[int(winner == dealer)])):
                 wins[payer, winner, source] -= amount

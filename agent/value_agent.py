@@ -27,7 +27,7 @@ _RED_IN_MELD = 0.9
 
 
 class ValueAgent(StandardAgent):
-    """For bundles of feature version 3. `weigh` gives the preferences, which `choose` may overrule."""
+    """For feature version 3. `weigh` gives the preferences, which `choose` may overrule."""
 
     MODELS = playing_models(3)
 

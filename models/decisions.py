@@ -1,4 +1,4 @@
-"""A shard's decisions of every kind as one list: what was legal, what was chosen, what came of it."""
+"""A shard's decisions of every kind: what was legal, what was chosen, and what came of it."""
 
 from dataclasses import dataclass, fields
 from typing import NamedTuple
@@ -85,11 +85,12 @@ def decisions(shard: Shard) -> Decisions:
         open_tanyao=shard.games["open_tanyao"][shard.game_of(shard.hands)][hand],
         stays_furiten=np.zeros(len(key), bool),
     )
-    follows = made & (calls["choice"] <= Action.PON)
-    after_call = np.where(follows, _look_up(keys, discards["tile"], call_keys + 4, -1), -1)
     ron = discards.sides("ron") >> KIND[discards["tile"]][:, None] & 1
     is_last = np.diff(keys >> 12, append=-1) != 0
-    ends_in_ron = (shard.hands["outcome"] == "ron")[keys >> 12]
+    deals_in = is_last & (shard.hands["outcome"] == "ron")[keys >> 12] & ron.any(1)
+    follows = made & (calls["choice"] <= Action.PON)
+    after_call = np.where(follows, _look_up(keys, discards["tile"], call_keys + 4, -1), -1)
+    then_deals_in = follows & _look_up(keys, deals_in, call_keys + 4, False)
     return Decisions(
         positions,
         legal,
@@ -99,7 +100,7 @@ def decisions(shard: Shard) -> Decisions:
         discard=joined(discards["tile"], after_call),
         forced=in_riichi & (legal.kans == 0),
         repeats=joined(_keeps_waits(shard), 0).astype(bool) & legal.riichi,
-        deals_in=joined(is_last & ends_in_ron & ron.any(1), 0).astype(bool),
+        deals_in=joined(deals_in, then_deals_in).astype(bool),
     )
 
 

@@ -37,8 +37,15 @@ from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import EAST
 
 _SCALES = {
-    **{"acceptance": 20, "accepted_orphans": 10, "accepted_kinds": 6, "width_ahead": 10},
-    **{"upgrades": 15, "gain": 8, "live_ron": 6, "live_tsumo": 6, "melds": 2},
+    "acceptance": 20,
+    "accepted_orphans": 10,
+    "accepted_kinds": 6,
+    "width_ahead": 10,
+    "upgrades": 15,
+    "gain": 8,
+    "live_ron": 6,
+    "live_tsumo": 6,
+    "melds": 2,
     **dict.fromkeys(
         ("furiten", "open", "in_riichi", "looked_ahead", "good_ahead", "yaku_ahead"), 1
     ),
@@ -53,7 +60,7 @@ _AWAY = {
 """For each kind, the kind that many ranks away; off the suit's end, a padding column."""
 _KIND = np.append(KIND, 35)
 """Of a tile, and the padding column for -1."""
-_CLASSES = np.column_stack([FROM_EDGE == n for n in range(5)] + [IS_HONOUR, np.arange(WIDTH) > 30])
+_CLASSES = np.column_stack([n == FROM_EDGE for n in range(5)] + [IS_HONOUR, np.arange(WIDTH) > 30])
 _CLASS_NAMES = (*(f"from_edge_{n}" for n in range(5)), "honour", "dragon")
 
 
@@ -75,7 +82,7 @@ class Expansion(NamedTuple):
     inputs: MoveInputs
     candidates: Candidates
     order: Array
-    """(decisions, 3): the opponents, 0 for right, in the order that inputs and outputs have them."""
+    """(decisions, 3): the opponents, 0 for right, as inputs and outputs order them."""
     names: dict[str, list[str]]
     """The columns of each input."""
 

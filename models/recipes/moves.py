@@ -21,7 +21,7 @@ from machiyomi.models.settings import Fit
 from machiyomi.models.training.trainer import Batch, Batches, Tensors
 
 _CALL_WEIGHT = 2
-"""Of a chance to call or to declare riichi, against a plain discard. They are rarer, and matter more."""
+"""Of a chance to call or declare, against a plain discard. They are rarer, and matter more."""
 _FORCED_SHARE = 0.2
 """Of discards in riichi, which only the outcome network learns from."""
 _BLIND_SHARE = 0.03

@@ -78,8 +78,12 @@ def _judge(
         strength = play.match(f"strength-{number}", plan.match_games, candidate, first)
     rounds.append(
         {
-            **{"games": plan.games, "match_games": plan.match_games},
-            **{"rollouts": len(trials.position), "gain": gain, "kept": kept, "strength": strength},
+            "games": plan.games,
+            "match_games": plan.match_games,
+            "rollouts": len(trials.position),
+            "gain": gain,
+            "kept": kept,
+            "strength": strength,
         }
     )
     log.info(

@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import pytest
+from golden.probes import BUNDLES
+from typer.testing import CliRunner
+
+from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.levels import make_agent
+from machiyomi.agent.simple import RandomAgent
+from machiyomi.arena import selfplay
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.game.engine import Engine
+from machiyomi.game.events import Rules
+from machiyomi.models.tracking import tracked_run
+from machiyomi.pipeline.cli import app
+from machiyomi.pipeline.improve import tasks
+
+
+@pytest.fixture(autouse=True)
+def one_hand_games(monkeypatch):
+    class OneHand(Engine):
+        def __init__(self, seed):
+            super().__init__(seed, Rules())
+            self.hand.following = lambda: None
+
+    monkeypatch.setattr(selfplay, "Engine", OneHand)
+
+
+def improve(work, *options):
+    sizes = "--games", 2, "--match-games", 2, "--proof-games", 2, "--jobs", 1
+    arguments = map(str, ("improve", "--work", work, *sizes, *options))
+    result = CliRunner().invoke(app, list(arguments), catch_exceptions=False)
+    return result.stdout, json.loads((work / "improved/improve.json").read_text())
+
+
+def test_a_hand_match_is_even_between_equals_and_not_otherwise():
+    agent = make_agent()
+    assert selfplay.hand_match(agent, agent, [0, 1]) == pytest.approx([0, 0], abs=1e-5)
+    assert selfplay.hand_match(RandomAgent(0), agent, range(4)).mean() < -0.02
+
+
+def test_it_keeps_only_what_a_match_shows_to_gain_and_resumes(tmp_path, monkeypatch):
+    gains, candidates = iter([[-0.1, 0.3], [0.3, 0.31], [0.2, 0.21]]), []
+
+    def match(source, challenger, field, seeds):
+        candidates.append((challenger, field, seeds))
+        return (np.array(next(gains)),)
+
+    def direction(weights):
+        return np.array(weights) / np.array(weights)[:, :1]
+
+    monkeypatch.setattr(tasks, "_match", match)
+    _, first = improve(tmp_path, "--rounds", 1)
+    assert not first["rounds"][0]["kept"]
+    assert direction(first["weights"]) == pytest.approx(direction(make_agent().weights))
+
+    # A kill after a round's games were played, but before it was recorded, loses none of them.
+    (tmp_path / "improved/improve.json").unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks, "try_moves", None)
+        assert improve(tmp_path, "--rounds", 1)[1] == first
+
+    text, second = improve(tmp_path, "--rounds", 2)
+    assert second["rounds"][0] == first["rounds"][0]
+    assert second["rounds"][1]["kept"]
+    assert second["rounds"][1]["strength"][0] == 0.205
+    seeds = [seed for _, _, some in candidates for seed in some]
+    assert len(set(seeds)) == len(seeds) == 6
+    improved = make_agent(bundle=tmp_path / "improved/bundle.zip")
+    assert direction(improved.weights) == pytest.approx(direction(candidates[1][0]), abs=1e-5)
+    assert "| All moves |" in text
+    assert text.strip() in load_bundle(tmp_path / "improved/bundle.zip").card
+    assert (tmp_path / "improved/report.html").read_text().count("<img") == 2
+    with tracked_run("a look", tmp_path) as mlflow:
+        assert mlflow.search_runs(filter_string="run_name = 'improve'")["metrics.kept"].max() == 1
+
+    with pytest.raises(MachiyomiError, match="another seed"):
+        improve(tmp_path, "--seed", 1)
+    with pytest.raises(MachiyomiError, match="one of the inputs"):
+        improve(tmp_path, "--bundle", tmp_path / "improved/bundle.zip")
+
+
+def test_an_old_bundle_is_refused(tmp_path):
+    with pytest.raises(MachiyomiError, match="values no moves"):
+        improve(tmp_path, "--bundle", BUNDLES[2])
