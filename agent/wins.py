@@ -16,8 +16,10 @@ from machiyomi.game.seat import Seat
 
 WIN, ABORT = len(Action), len(Action) + 1
 """Two more actions."""
-_TAKEN = {WIN: 0.998, ABORT: 0.7}
-"""How often Phoenix players take a ron, and a nine-terminals abort, that is open to them."""
+_TAKEN = {WIN: 0.99, ABORT: 0.83}
+"""How often Phoenix players take a ron, and a nine-terminals abort, that is open to them: of
+25,536 and 624 chances in the training games."""
+_LEAST_STAKE = 0.2
 
 
 def with_wins_and_aborts(
@@ -32,31 +34,21 @@ def with_wins_and_aborts(
             else:
                 action, points, worth = ABORT, 0.0, 0.0
                 places = appraiser.placement.after(seat.table, [move])[seat.index]
-            taken = _TAKEN[action]
+            taken, loss = _TAKEN[action], places @ appraiser.losses
+            stake = appraisal.stake[appraisal.decision == row][0]
+            if action == WIN:
+                # A win that leaves the seat last secures nothing, so little holds the bot to it.
+                stake = np.minimum(stake, 4 - loss + _LEAST_STAKE)
             for part in parts:
                 own = part.decision == row
                 part.chance[own] *= 1 - taken
                 part.share[own] *= 1 - taken
                 part.traits[own, 0] -= np.log(1 - taken)
-                part.situation[own] = Situation.WIN_OR_ABORT
-            traits, stake = (
-                np.zeros(appraisal.traits.shape[1]),
-                appraisal.stake[appraisal.decision == row][0],
-            )
+                part.situation[own], part.stake[own] = Situation.WIN_OR_ABORT, stake
+            traits = np.zeros(appraisal.traits.shape[1])
             traits[0] = -np.log(taken)
             values = (
-                *(
-                    row,
-                    action,
-                    -1,
-                    -1,
-                    taken,
-                    taken,
-                    places @ appraiser.losses,
-                    np.zeros(2),
-                    stake,
-                    traits,
-                ),
+                *(row, action, -1, -1, taken, taken, loss, np.zeros(2), stake, traits),
                 *(Situation.WIN_OR_ABORT, points, float(action == WIN), 0.0, 0.0, worth),
             )
             parts.append(Appraisal(*(np.array([value]) for value in values)))
