@@ -181,7 +181,6 @@ stages:
       - features/inputs/prospects.py
       - features/inputs/public.py
       - features/inputs/risks.py
-      - game/hand.py
       - game/shanten.py
       - game/yaku.py
       - models/choices.py
@@ -207,3 +206,11 @@ stages:
     metrics:
       - data/work/metrics.json: {cache: false}
     outs: [data/work/report.html]
+
+  improve:
+    cmd: >-
+      machiyomi improve --work data/work --seed ${seed} --rounds ${improve.rounds}
+      --games ${improve.games} --match-games ${improve.match_games} --proof-games ${improve.proof_games}
+    deps: [data/work/bundle.zip, pipeline/improve]
+    outs:
+      - data/work/improved: {cache: false}

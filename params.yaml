@@ -16,7 +16,16 @@ baselines:
   learning_rate: 0.001
 blend:
   learning_rate: 0.003
-policy:
-  learning_rate: 0.002
 forests:
   max_features: 0.3
+moves:
+  patience: 4
+placement:
+  learning_rate: 0.003
+
+# For DVC only: the options of `machiyomi improve`. These are enough to try it, not to gain.
+improve:
+  rounds: 1
+  games: 20
+  match_games: 20
+  proof_games: 10

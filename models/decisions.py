@@ -126,6 +126,14 @@ def results(shard: Shard, hand: Array, seat: Array) -> Results:
     return Results(winner, source, size, exhausted[hand], tenpai[hand], riichi)
 
 
+def final_places(shard: Shard) -> Array:
+    """(games, 4): each seat's, from 0; -1 if the log is unfinished."""
+    game, scores = shard.games.lists("final_scores")
+    places = np.full((len(shard.games), 4), -1)
+    places[game[::4]] = (-scores.reshape(-1, 4)).argsort(1, kind="stable").argsort(1)
+    return places
+
+
 def _keys(shard: Shard, rows: Rows) -> Array:
     """One number for the hand, the step and the seat. It ascends in `shard.discards`."""
     keys: Array = shard.hand_of(rows) << 12 | rows["step"].astype(np.int64) << 2 | rows["seat"]

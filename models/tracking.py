@@ -21,7 +21,7 @@ def tracked_run(name: str, store_dir: Path) -> Iterator[ModuleType]:
 
 
 def check_tracking(store_dir: Path) -> None:
-    """Fail before a training rather than after it, as a rerun would not log it."""
+    """Fail before a long training rather than after it."""
     with _connected(store_dir):
         pass
 
@@ -41,6 +41,11 @@ def _connected(store_dir: Path) -> Iterator[ModuleType]:
     store = store_dir.resolve() / "mlflow.db"
     artefacts = None if server else store.with_name("mlartifacts").as_uri()
     mlflow.set_tracking_uri(server or str(URL.create("sqlite", database=str(store))))
+    # MLflow makes its tables in many steps, and cannot go on from a store that was left half made.
+    unfinished = store.with_name("mlflow.db.unfinished")
+    if not server and (unfinished.exists() or not store.exists()):
+        unfinished.touch()
+        store.unlink(missing_ok=True)
     try:
         experiment = mlflow.get_experiment_by_name(EXPERIMENT)
         if experiment is None:
@@ -48,8 +53,10 @@ def _connected(store_dir: Path) -> Iterator[ModuleType]:
         elif artefacts and experiment.artifact_location != artefacts:
             _relocate(store, artefacts)
         mlflow.set_experiment(EXPERIMENT)
+        if not server:
+            unfinished.unlink(missing_ok=True)
         yield mlflow
-    except (mlflow.MlflowException, DBAPIError) as error:
+    except (mlflow.MlflowException, DBAPIError, sqlite3.Error) as error:
         place = "MLFLOW_TRACKING_URI" if server else store
         raise MachiyomiError(f"{place}: MLflow: {str(error).splitlines()[0].strip()}") from error
     finally:

@@ -35,6 +35,7 @@ COMMANDS = {
     "extract": ["extract"],
     "stages": ["run", "train", "export", "evaluate", "simulate"],
     "predict": ["predict"],
+    "experiment": ["experiment"],
     "improve": ["improve"],
     "boardgame": ["boardgame"],
 }

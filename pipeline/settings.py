@@ -15,27 +15,33 @@ _SHARES = ("share", "max_features")
 
 
 def read_settings(
-    preset: Preset | None = None, params: Path | None = None, seed: int | None = None
+    preset: Preset | None = None,
+    params: Path | None = None,
+    seed: int | None = None,
+    defaults: Settings | None = None,
 ) -> Settings:
-    """The settings that the command line chose. A flag outranks the file."""
+    """The settings that the command line chose. A flag outranks the file.
+
+    `defaults` take the place of any preset.
+    """
     try:
         given = yaml.safe_load(params.read_bytes()) or {} if params else {}
-        settings = _settings(given, preset)
+        settings = _settings(given, preset, defaults)
     except (yaml.YAMLError, ValueError) as error:
         raise MachiyomiError(f"{params}: {' '.join(str(error).split())}") from error
     return settings if seed is None else replace(settings, seed=seed)
 
 
-def _settings(given: Any, preset: Preset | None) -> Settings:
+def _settings(given: Any, preset: Preset | None, defaults: Settings | None) -> Settings:
     if not isinstance(given, dict):
         raise ValueError("must be a mapping of settings")
     named = given.get("preset", Preset.QUICK)
     if named not in list(Preset):
         raise ValueError(f"preset must be quick or full, not {named!r}")
-    defaults = preset_settings(preset or named)
+    defaults = defaults or preset_settings(preset or named)
     sections = {"split": defaults.split, **defaults.models}
-    # Only dvc.yaml reads `logs`.
-    _check_known(given, ["logs", "preset", "seed", *sections], "")
+    # Only dvc.yaml reads `logs` and `improve`.
+    _check_known(given, ["logs", "improve", "preset", "seed", *sections], "")
     sections = {name: _changed(each, given.get(name), name) for name, each in sections.items()}
     split = sections.pop("split")
     if sections["forests"].leaves < 2:

@@ -4,22 +4,45 @@ import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import shorten
 from typing import Any
 
 from machiyomi.agent.bundle import BundleError, load_bundle
 from machiyomi.common.files import write_text
 from machiyomi.features.tables.shards import ALL_BUCKETS
+from machiyomi.models.evaluation.predictions import write_predictions
 from machiyomi.models.evaluation.scoring import BUNDLE, evaluate
 from machiyomi.models.settings import Settings, Split
 from machiyomi.models.tracking import tracked_run
 from machiyomi.pipeline.extract import extract
-from machiyomi.pipeline.report import report_page
+from machiyomi.pipeline.report import Subjects, report_page
 from machiyomi.pipeline.workers import ordered_map
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Games:
+    """What to score on: `logs`, or else the held-out games of `work`."""
+
+    logs: Sequence[str]
+    work: Path | None
+    rules: str | None = None
+
+    @property
+    def tables(self) -> Path:
+        assert self.work is not None
+        return self.work / "tables"
+
+    def __str__(self) -> str:
+        if not self.logs:
+            return f"the held-out games of {self.work}"
+        named = ", ".join(shorten(name, 100, placeholder="a link") for name in self.logs[:3])
+        return named + (f" and {len(self.logs) - 3:,} more" if len(self.logs) > 3 else "")
 
 
 def train_models(
@@ -29,12 +52,13 @@ def train_models(
     only: Sequence[str] = (),
     device: str = "cpu",
     earlier: Path | None = None,
+    tables: Path | None = None,
 ) -> None:
     from machiyomi.models.training.run import Job, train
 
     # A GPU cannot be shared with forked workers.
     mapper = partial(_spread, jobs if device == "cpu" else 1)
-    train(Job(work / "tables", work, settings, device, earlier), only, mapper)
+    train(Job(tables or work / "tables", work, settings, device, earlier), only, mapper)
 
 
 def set_base(work: Path, bundle: Path) -> None:
@@ -43,30 +67,34 @@ def set_base(work: Path, bundle: Path) -> None:
     ModelStore(work / "models").set_base(bundle)
 
 
-def export_bundle(work: Path, jobs: int, test: Sequence[Path] = (), origin: str = "") -> Path:
-    """The bundle records its own figures: on `test`, or else on the split's held-out games."""
+def export_bundle(work: Path, jobs: int, games: Games, origin: str = "") -> Path:
+    """The bundle records its own figures on `games`."""
     from machiyomi.models.export.packing import pack
 
-    def score(bundle: Path) -> dict[str, Any]:
-        return score_bundle(bundle, test, work, jobs)
-
-    pack(work, work / "bundle.zip", score, origin, held_out=not test)
+    score = partial(score_bundle, games=games, jobs=jobs)
+    pack(work / "models", games.tables, work / "bundle.zip", score, origin, not games.logs)
     return work / "bundle.zip"
 
 
 def score_bundle(
-    bundle: Path, logs: Sequence[Path], work: Path | None, jobs: int, against: Path | None = None
+    bundle: Path,
+    games: Games,
+    jobs: int,
+    against: Path | None = None,
+    predictions: Sequence[Path] = (),
 ) -> dict[str, Any]:
-    # Bundles of different splits are compared only on the games that both held out.
-    held_out = min((_held_out(path) for path in (bundle, against) if path), key=len)
-    with _tables(logs, work, jobs) as tables:
-        buckets = ALL_BUCKETS if logs else held_out
-        return evaluate(bundle, tables, buckets, against, partial(_spread, jobs))
+    with _extracted(games, [bundle, against], jobs) as (tables, buckets):
+        return evaluate(bundle, tables, buckets, against, partial(_spread, jobs), predictions)
 
 
-def write_report(bundle: Path, metrics: dict[str, Any], out: Path) -> None:
+def predict(bundle: Path, games: Games, out: Path, jobs: int) -> dict[Path, int]:
+    with _extracted(games, [bundle], jobs) as (tables, buckets):
+        return write_predictions(bundle, tables, buckets, out, partial(_spread, jobs))
+
+
+def write_report(subjects: Subjects, metrics: dict[str, Any], out: Path) -> None:
     write_text(out / "metrics.json", json.dumps(metrics, indent=1) + "\n")
-    write_text(out / "report.html", report_page(metrics, load_bundle(bundle).manifest))
+    write_text(out / "report.html", report_page(metrics, subjects))
     with tracked_run("evaluate", out) as mlflow:
         mlflow.log_params({"games": metrics["games"]})
         mlflow.log_metrics(
@@ -77,7 +105,7 @@ def write_report(bundle: Path, metrics: dict[str, Any], out: Path) -> None:
                 if estimate["value"] is not None
             }
         )
-        for path in (bundle, out / "metrics.json", out / "report.html"):
+        for path in (subjects.bundle, out / "metrics.json", out / "report.html"):
             mlflow.log_artifact(str(path))
 
 
@@ -91,13 +119,15 @@ def _held_out(bundle: Path) -> range:
 
 
 @contextmanager
-def _tables(logs: Sequence[Path], work: Path | None, jobs: int) -> Iterator[Path]:
-    if not logs and work:
-        yield work / "tables"
+def _extracted(games: Games, bundles: list[Path | None], jobs: int) -> Iterator[tuple[Path, range]]:
+    """Tables, and the buckets to score: in a work folder, those that every bundle held out."""
+    held_out = min((_held_out(path) for path in bundles if path), key=len)
+    if not games.logs:
+        yield games.tables, held_out
         return
     with TemporaryDirectory(prefix="machiyomi-") as folder:
-        log.info("%s", extract(logs, Path(folder), jobs))
-        yield Path(folder)
+        log.info("%s", extract(games.logs, Path(folder), jobs, rules=games.rules))
+        yield Path(folder), ALL_BUCKETS
 
 
 def _spread(jobs: int, work: Callable[[Any], Any], tasks: list[Any]) -> Iterable[Any]:

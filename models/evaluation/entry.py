@@ -112,7 +112,10 @@ def _deal_out(paths: Sequence[Path], pieces: list[Piece], entry: Entry) -> Count
         for owner in np.unique(owners[place[known]]):
             rows, piece = known & (owners[place] == owner), pieces[owner]
             records = np.empty(rows.sum(), _RECORD)
-            records["task"], records["prediction"] = TASK_NAMES.index(task), columns["prediction"][rows]
+            records["task"], records["prediction"] = (
+                TASK_NAMES.index(task),
+                columns["prediction"][rows],
+            )
             records["key"] = _as_numbers(task, {k: v[rows] for k, v in columns.items()}, piece)
             with entry.file(piece).open("ab") as file:
                 file.write(records.tobytes())
@@ -161,7 +164,10 @@ def _column(task: str, name: str, values: pa.Array) -> Array:
         raise ValueError(f"`{name}` must hold numbers: {error}") from error
     if name != "prediction":
         return np.asarray(numbers.fill_null(-1))
-    found, (lowest, highest, what) = np.asarray(numbers.fill_null(np.nan)), _RANGES.get(task, _CHANCES)
+    found, (lowest, highest, what) = (
+        np.asarray(numbers.fill_null(np.nan)),
+        _RANGES.get(task, _CHANCES),
+    )
     if len(bad := found[~((found >= lowest - _ROUNDING) & (found <= highest + _ROUNDING))]):
         raise ValueError(f"the predictions of {task} must be {what}, not {bad[0]:g}")
     return found

@@ -45,7 +45,9 @@ def write_predictions(
         for tasks in progress(results, "predict: batches of games", len(pieces)):
             for task, table in tasks.items():
                 if task not in writers:
-                    file = stack.enter_context(stack.enter_context(replacing(paths[task])).open("wb"))
+                    file = stack.enter_context(
+                        stack.enter_context(replacing(paths[task])).open("wb")
+                    )
                     writer = pq.ParquetWriter(file, SCHEMA, compression="zstd")
                     writers[task] = stack.enter_context(writer)
                 names = pa.repeat(task, len(table))

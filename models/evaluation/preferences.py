@@ -61,6 +61,7 @@ class Preferences:
 
 
 def preferences(bundle: Bundle, shard: Shard, beliefs: Beliefs) -> Preferences:
+    """Of a bundle of feature version 1 or 2."""
     found, discards = Preferences.empty(shard), shard.discards
     positions = shard.positions(discards)
     for rows in pieces(np.flatnonzero(discards["online"] & ~discards["forced"]), CHUNK):
@@ -106,10 +107,11 @@ def choice_baselines(bundle: Bundle, shard: Shard, tasks: dict[str, TaskRows]) -
             "uniform": is_first * 1.0,
         }
     }
+    found["placement"] = {"middle place": np.full(len(tasks["placement"].label), 2.5)}
     forests = bundle.manifest["training"]["forests"]["forests"]
-    for task in (*CALL_TASKS, *RIICHI_TASKS):
-        rate = forests[task.removesuffix("_first")]["rate"]
-        found[task] = {"majority": np.full(len(tasks[task].label), rate)}
+    for task in (*CALL_TASKS, "riichi"):
+        found[task] = {"majority": np.full(len(tasks[task].label), forests[task]["rate"])}
+    found["riichi_first"] = {"always riichi": np.ones(len(tasks["riichi_first"].label))}
     return found
 
 

@@ -1,4 +1,4 @@
-"""The rows and labels of each task, which no model has a say in. docs/evaluation.md defines them."""
+"""Each task's rows and labels, which no model has a say in. docs/evaluation.md defines them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +9,7 @@ from machiyomi.features.arrays import KIND, Array, mask_bits
 from machiyomi.features.inputs.choices import FOREST_OF
 from machiyomi.features.tables.schema import OPPONENTS
 from machiyomi.features.tables.shards import Shard
+from machiyomi.models.decisions import final_places
 from machiyomi.models.evaluation.baselines import CLOSED, OPEN, RIICHI, points_by_kind
 from machiyomi.models.examples import chosen
 
@@ -20,12 +21,13 @@ OUTCOME_TASKS = ("placement", "win", "deal_in")
 _BY_OPPONENT = (*DANGER_TASKS, *TENPAI_TASKS, "value")
 _BY_TILE = (*DANGER_TASKS, "value", "discard", *CALL_TASKS)
 TASK_NAMES = (*_BY_OPPONENT, "discard", *CALL_TASKS, *RIICHI_TASKS, *OUTCOME_TASKS)
-KEYS = ("game", "hand", "step", "seat", "opponent", "tile")
+DECISION_KEYS = ("game", "hand", "step", "seat")
+KEYS = (*DECISION_KEYS, "opponent", "tile")
 
 
 def keys_of(task: str) -> tuple[str, ...]:
     """Those that tell its rows apart. The others are -1."""
-    return KEYS[:4] + ("opponent",) * (task in _BY_OPPONENT) + ("tile",) * (task in _BY_TILE)
+    return DECISION_KEYS + ("opponent",) * (task in _BY_OPPONENT) + ("tile",) * (task in _BY_TILE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class TaskRows:
         return values
 
     def keys(self) -> dict[str, Array]:
-        keys = {name: self.column(name) for name in KEYS[:4]}
+        keys = {name: self.column(name) for name in DECISION_KEYS}
         opponent = tile = np.full(len(self.label), -1)
         if self.task in _BY_OPPONENT:
             opponent = (keys["seat"] + self.index[1] + 1) % 4
@@ -100,7 +102,16 @@ def _choice_rows(shard: Shard) -> list[TaskRows]:
 
 
 def _outcome_rows(shard: Shard) -> list[TaskRows]:
-    return []
+    """For each free discard, what became of the player."""
+    discards, wins, free = shard.discards, shard.wins, _is_free(shard)
+    hand, ron = shard.hand_of(wins), wins["source"] != wins["seat"]
+    player = 4 * shard.hand_of(discards) + discards["seat"]
+    place = final_places(shard)[shard.game_of(discards), discards["seat"]] + 1
+    masks = free & (place > 0), free, free
+    winners, payers = 4 * hand + wins["seat"], (4 * hand + wins["source"])[ron]
+    labels = place, np.isin(player, winners), np.isin(player, payers)
+    tasks = zip(OUTCOME_TASKS, masks, labels, strict=True)
+    return [TaskRows(task, shard, "discards", mask, label) for task, mask, label in tasks]
 
 
 def _is_free(shard: Shard) -> Array:

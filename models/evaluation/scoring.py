@@ -33,6 +33,7 @@ from machiyomi.models.evaluation.rows import (
     TaskRows,
     task_rows,
 )
+from machiyomi.models.evaluation.values import valued_preferences
 from machiyomi.models.examples import Mapper
 from machiyomi.models.training.corpus import Piece, pieces_of
 
@@ -43,8 +44,9 @@ _ONLY = {
     "widest acceptance": "accuracy",
     "always the tile drawn": "accuracy",
     "uniform": "log_loss",
+    "always riichi": "accuracy",
 }
-"""The baselines of discards that have but one metric."""
+"""The baselines that have but one metric."""
 
 
 class Predicted(NamedTuple):
@@ -62,7 +64,7 @@ def evaluate(
     mapper: Mapper = map,
     predictions: Sequence[Path] = (),
 ) -> dict[str, Any]:
-    """The content of metrics.json. A second bundle, and files of predictions, meet the same rows."""
+    """The content of metrics.json. A second bundle and any predictions meet the same rows."""
     paths = {BUNDLE: bundle, **({OTHER: against} if against else {})}
     pieces, total = scored_pieces(tables, buckets), Tally()
     learnt = {label: games_learnt_from(load_bundle(path), pieces) for label, path in paths.items()}
@@ -89,9 +91,12 @@ def predicted(paths: dict[str, Path], shard: Shard) -> Predicted:
     """Baselines come from the first bundle, which carries the ones fitted on its own games."""
     bundles, rows = {label: load_bundle(path) for label, path in paths.items()}, task_rows(shard)
     found: Predictions = defaultdict(dict)
+    chosen: dict[str, Preferences] = {}
     with threadpool_limits(1):
         beliefs, rivals = read_opponents(bundles, shard, rows)
-        chosen = {label: preferences(each, shard, beliefs[label]) for label, each in bundles.items()}
+        for label, bundle in bundles.items():
+            ask = preferences if bundle.manifest["feature_version"] < 3 else valued_preferences
+            chosen[label] = ask(bundle, shard, beliefs[label])
     for label in bundles:
         ours = opponent_predictions(beliefs[label].risks, rows) | chosen[label].predictions(rows)
         for task, values in ours.items():
@@ -125,7 +130,8 @@ def _score_piece(paths: dict[str, Path], entry: Entry | None, piece: Piece) -> T
             else:
                 if task in (*CALL_TASKS, *RIICHI_TASKS):
                     _add_agreement(tally, rows, group, model, values, chosen.get(model))
-                tally.chances(task, model, group, values, rows.label)
+                if model not in _ONLY:
+                    tally.chances(task, model, group, values, rows.label)
             if task in DANGER_TASKS:
                 first = _starts(3 * rows.index[0] + rows.index[1])
                 hits = _share_of_best(-values, first, rows.label)

@@ -1,76 +1,167 @@
 """Names and formats of the figures, and their short form for a terminal or a model card."""
 
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from machiyomi.models.evaluation.metrics import Estimate
-from machiyomi.models.evaluation.scoring import BUNDLE, OTHER
+from machiyomi.models.evaluation.scoring import BUNDLE, ENTRY, OTHER
 
+
+class Task(NamedTuple):
+    title: str
+    metrics: tuple[str, ...]
+    """Those worth showing."""
+    question: str
+
+
+class Metric(NamedTuple):
+    title: str
+    format: str
+    best: Callable[..., Any]
+    meaning: str
+
+    @property
+    def direction(self) -> str:
+        return "higher" if self.best is max else "lower"
+
+
+_DANGER, _CHANCE = ("auc", "log_loss", "safest"), ("auc", "log_loss")
+_CHOICE = "accuracy", "pr_auc", "log_loss"
+_CALL = "accuracy", "accuracy_at_half", "pr_auc", "log_loss"
+_RON = "For each kind in the hand that is not known to be safe: could {} ron it?"
 TASKS = {
-    "danger_riichi": ("Danger against riichi", ("auc", "log_loss", "safest")),
-    "deal_in_open": ("Deal-in against open hands", ("auc", "log_loss", "safest")),
-    "deal_in_closed": ("Deal-in against quiet closed hands", ("auc", "log_loss", "safest")),
-    "tenpai_open": ("Tenpai of open hands", ("auc", "log_loss")),
-    "tenpai_closed": ("Tenpai of quiet closed hands", ("auc", "log_loss")),
-    "value": ("Value of a deal-in", ("squared_error",)),
-    "discard": ("Discard", ("accuracy", "log_loss")),
-    "chi": ("Chi", ("accuracy", "same_run", "pr_auc", "log_loss")),
-    "pon": ("Pon", ("accuracy", "pr_auc", "log_loss")),
-    "kan": ("Kan", ("accuracy", "pr_auc", "log_loss")),
-    "riichi": ("Riichi", ("accuracy", "pr_auc", "log_loss")),
+    "danger_riichi": Task("Danger against riichi", _DANGER, _RON.format("an opponent in riichi")),
+    "deal_in_open": Task("Deal-in against open hands", _DANGER, _RON.format("an open hand")),
+    "deal_in_closed": Task(
+        "Deal-in against quiet closed hands", _DANGER, _RON.format("a closed hand without riichi")
+    ),
+    "tenpai_open": Task("Tenpai of open hands", _CHANCE, "Is an opponent who has called tenpai?"),
+    "tenpai_closed": Task(
+        "Tenpai of quiet closed hands", _CHANCE, "Is a closed hand without riichi tenpai?"
+    ),
+    "value": Task(
+        "Value of a deal-in", ("squared_error",), "What would a tile that deals in cost?"
+    ),
+    "discard": Task("Discard", ("accuracy", "log_loss"), "Which tile did the player discard?"),
+    "chi": Task("Chi", (_CALL[0], "same_run", *_CALL[1:]), "Did a player who could chi do so?"),
+    "pon": Task("Pon", _CALL, "Did a player who could pon do so?"),
+    "kan": Task("Kan", _CALL, "Did a player who could kan do so?"),
+    "riichi": Task("Riichi", _CHOICE, "Did a player who could declare riichi do so?"),
+    "riichi_first": Task(
+        "Riichi, first chance", _CHOICE, "The same, at each player's first chance in a hand only."
+    ),
+    "placement": Task(
+        "Final placement", ("place_error",), "After each discard: where did the player finish?"
+    ),
+    "win": Task("Winning the hand", _CHANCE, "After each discard: did the player win the hand?"),
+    "deal_in": Task(
+        "Dealing in", _CHANCE, "After each discard: did the player deal in, by it or later?"
+    ),
 }
-"""Each task's title, and the metrics worth showing for it."""
 METRICS = {
-    "auc": ("AUC", ".4f", max),
-    "pr_auc": ("PR-AUC", ".3f", max),
-    "log_loss": ("log loss", ".4f", min),
-    "safest": ("safest deals in", ".2%", min),
-    "squared_error": ("squared error of log points", ".4f", min),
-    "accuracy": ("accuracy", ".1%", max),
-    "same_run": ("accuracy, the run too", ".1%", max),
+    "auc": Metric("AUC", ".4f", max, "The chance that a positive row outscores a negative one."),
+    "pr_auc": Metric("PR-AUC", ".3f", max, "The mean precision over the positive rows."),
+    "log_loss": Metric("log loss", ".4f", min, "Minus the log of the chance given to the truth."),
+    "safest": Metric(
+        "safest deals in", ".2%", min, "How often a position's lowest-scored tile deals in."
+    ),
+    "squared_error": Metric(
+        "squared error of log points", ".4f", min, "Points are without ura dora, honba and sticks."
+    ),
+    "place_error": Metric("squared error of the place", ".4f", min, "Places run from 1 to 4."),
+    "accuracy": Metric(
+        "accuracy", ".1%", max, "How often the model's likeliest choice is the player's."
+    ),
+    "accuracy_at_half": Metric(
+        "accuracy at one half",
+        ".1%",
+        max,
+        "Accuracy if it calls whenever this call's own chance is over a half.",
+    ),
+    "same_run": Metric("accuracy, the run too", ".1%", max, "A chi must also be of the same run."),
 }
-"""Each metric's title, its format, and which way is better."""
+FEW_GAMES = 30
+"""Below this, resampling gives intervals that are too narrow."""
 
 
 def shown(estimate: Estimate | None, metric: str, sign: str = "") -> str:
     if not estimate or estimate["value"] is None:
         return "-"
-    value, low, high = (
-        format(estimate[key], sign + METRICS[metric][1]) for key in ("value", "low", "high")
-    )
+    form = sign + METRICS[metric].format
+    if estimate["low"] == estimate["high"]:
+        return format(estimate["value"], form)
+    # A narrow interval gets more digits, or it would look like none.
+    for _ in range(2):
+        if format(estimate["low"], form) == format(estimate["high"], form):
+            form = f"{form[:-2]}{int(form[-2]) + 1}{form[-1]}"
+    value, low, high = (format(estimate[key], form) for key in ("value", "low", "high"))
     return f"{value} ({low} to {high})"
 
 
+def verdict(difference: Estimate | None, metric: str) -> str:
+    """Whether the bundle is "better" or "worse"; empty if the interval does not tell."""
+    low, high = (difference["low"], difference["high"]) if difference else (None, None)
+    if low is None or high is None or low <= 0 <= high:
+        return ""
+    return "better" if (low > 0) == (METRICS[metric].best is max) else "worse"
+
+
+def games_scored(metrics: dict[str, Any]) -> str:
+    games = metrics["games"]
+    if games == 1:
+        return "On 1 game, which is too few for intervals."
+    caution = " With so few games they are too narrow." if games < FEW_GAMES else ""
+    return f"On {games:,} games, with 95% intervals that resample whole games.{caution}"
+
+
+def shown_metrics(task: str, figures: dict[str, Any]) -> list[str]:
+    """Accuracy at one half is there for predictions, which have no other."""
+    has_entry = ENTRY in figures["models"]
+    return [name for name in TASKS[task].metrics if has_entry or name != "accuracy_at_half"]
+
+
 def summary_table(metrics: dict[str, Any]) -> str:
-    """Markdown: the bundle beside the other bundle if there is one, else the best baseline."""
+    """Markdown: the bundle beside the predictions, the other bundle, or else the best baseline."""
+    tasks = metrics["tasks"]
+    entered = {task: figures for task, figures in tasks.items() if ENTRY in figures["models"]}
     lines = [
-        f"On {metrics['games']:,} games, with 95% intervals that resample whole games.",
+        f"{games_scored(metrics)} A difference is the bundle's figure minus the other.",
         "",
-        "| Task | Metric | Bundle | Compared with | Its figure | Paired difference |",
-        "|---|---|---|---|---|---|",
+        "| Task | Metric | Bundle | Compared with | Its figure | Paired difference | Bundle is |",
+        "|---|---|---|---|---|---|---|",
     ]
-    for task, (title, names) in TASKS.items():
-        figures = metrics["tasks"].get(task)
-        for metric in names if figures else ():
-            models = figures["models"]
-            values = {
-                model: each[metric]["value"]
-                for model, each in models.items()
-                if model != BUNDLE and not model.endswith(" alone")
-                if metric in each and each[metric]["value"] is not None
-            }
-            cells = [
-                title,
-                METRICS[metric][0],
-                shown(models[BUNDLE].get(metric), metric),
-                "-",
-                "-",
-                "-",
-            ]
-            if values:
-                rival = (
-                    OTHER if OTHER in values else METRICS[metric][2](values, key=values.__getitem__)
-                )
-                difference = shown(figures["differences"][rival].get(metric), metric, "+")
-                cells[3:] = rival, format(values[rival], METRICS[metric][1]), difference
-            lines.append(f"| {' | '.join(cells)} |")
+    for task in (task for task in TASKS if task in (entered or tasks)):
+        lines += (f"| {' | '.join(cells)} |" for cells in _rows(task, tasks[task]))
     return "\n".join(lines)
+
+
+def _rows(task: str, figures: dict[str, Any]) -> Iterator[list[str]]:
+    models = figures["models"]
+    for name in shown_metrics(task, figures):
+        if ENTRY in models and name not in models[ENTRY]:
+            continue
+        values = {
+            model: each[name]["value"]
+            for model, each in models.items()
+            if model != BUNDLE and not model.endswith(" alone")
+            if name in each and each[name]["value"] is not None
+        }
+        cells = [TASKS[task].title, METRICS[name].title, shown(models[BUNDLE].get(name), name)]
+        if not values:
+            yield [*cells, *"----"]
+            continue
+        best = METRICS[name].best(values, key=values.__getitem__)
+        rival = next((model for model in (ENTRY, OTHER) if model in values), best)
+        difference = figures["differences"][rival].get(name)
+        yield [
+            *cells,
+            model_title(rival),
+            format(values[rival], METRICS[name].format),
+            shown(difference, name, "+"),
+            verdict(difference, name) or "-",
+        ]
+
+
+def model_title(model: str) -> str:
+    """metrics.json keeps the keys that it has always had."""
+    return model.replace("bag of", "ensemble of")

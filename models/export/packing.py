@@ -14,6 +14,7 @@ from machiyomi.agent.bundle import CARD, MANIFEST, Models, load_bundle, write_bu
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.inputs.version import FEATURE_VERSION
 from machiyomi.features.tables.shards import Shard
+from machiyomi.models.evaluation.overlap import GAMES_FILE
 from machiyomi.models.evaluation.summary import summary_table
 from machiyomi.models.export.card import model_card
 from machiyomi.models.recipe import Sample
@@ -27,18 +28,23 @@ log = logging.getLogger(__name__)
 
 TOLERANCE = 1e-3
 _PRIVATE = (
-    *("tables", "data", "needs", "code", "graphs"),
+    *("tables", "data", "needs", "graphs", "inputs"),
     *("fingerprint", "feature_version", "cpu_seconds"),
 )
 """What the manifest leaves out of a model's record."""
 
 
 def pack(
-    work: Path, path: Path, score: Callable[[Path], dict[str, Any]], origin: str, held_out: bool
+    models: Path,
+    tables: Path,
+    path: Path,
+    score: Callable[[Path], dict[str, Any]],
+    origin: str,
+    held_out: bool,
 ) -> None:
     """`path` is written only once the export has passed its check, and `score` has scored it."""
     torch.set_num_threads(1)
-    store = ModelStore(work / "models")
+    store = ModelStore(models)
     version = _feature_version(store)
     records = {recipe.name: store.record(recipe.name) for recipe in recipes(version)}
     own = {name: record for name, record in records.items() if store.is_own(name)}
@@ -46,15 +52,18 @@ def pack(
         raise MachiyomiError(f"{store.folder}: nothing is trained yet; run `machiyomi train` first")
     _check_current(store, records, own)
     first = next(iter(own.values()))
-    shards = Corpus(work / "tables", Split(**first["split"])).shards("decisions")
+    shards = Corpus(tables, Split(**first["split"])).shards("decisions")
     shard = next((shard for shard in shards if len(shard.calls) and len(shard.riichi)), None)
     if shard is None:
-        raise MachiyomiError(f"{work / 'tables'}: too few games to check the export on")
+        raise MachiyomiError(f"{tables}: too few games to check the export on")
     samples = sample_inputs(store, shard, list(own))
     files = _files(store, records, samples)
+    files[GAMES_FILE] = store.training_games(tables).dumps()
+    graphs = [graph for name in records for graph in RECIPES[name].graphs]
     about = {
         "feature_version": version,
         "machiyomi_version": __version__,
+        "inputs": {graph: names for graph in graphs if (names := store.inputs(graph))},
         "data": {"origin": origin, **first["data"]},
         "training": {
             name: {key: value for key, value in record.items() if key not in _PRIVATE}
@@ -113,9 +122,9 @@ def _check_current(store: ModelStore, records: dict[str, Any], own: dict[str, An
             raise MachiyomiError(f"{store.folder / name}: out of date; run `machiyomi train`")
         if record.get("code") not in (None, code_digest(name)):
             log.warning("export: the code of %s has changed since it was trained", name)
-    for name in (name for name in records if name not in own):
-        if changed := [need for need in all_needs(RECIPES[name]) if need in own]:
-            log.warning("export: the base's %s was trained on its own %s", name, ", ".join(changed))
+    kept = [n for n in records if n not in own and set(own) & set(all_needs(RECIPES[n]))]
+    if kept:
+        log.info("export: keeping the base's %s, trained on its models' outputs", ", ".join(kept))
 
 
 def _files(
@@ -127,8 +136,10 @@ def _files(
         trained = store.load(name) if store.own_graphs(name) else None
         for graph in recipe.graphs:
             file = f"{graph}.onnx"
-            is_own = graph in samples
-            files[file] = recipe.onnx(trained, graph, samples[graph][0]) if is_own else base[file]
+            if graph in samples:
+                files[file] = recipe.onnx(trained, graph, store.selected(graph, samples[graph][0]))
+            else:
+                files[file] = base[file]
         if store.is_own(name):
             files |= recipe.other_files(record)
     others = (name for name in sorted(base) if not name.endswith(".onnx"))

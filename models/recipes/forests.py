@@ -36,6 +36,7 @@ class _Examples:
     names: list[str] = field(default_factory=list)
     rows: int = 0
     decisions: int = 0
+    acted: int = 0
 
     def add(self, choices: Choices, rows: Array) -> None:
         shown = [name not in _EARLIER_CHOICES for name in choices.columns]
@@ -43,6 +44,7 @@ class _Examples:
         self.labels.append(choices.taken[rows])
         self.names = list(choices.columns)
         self.rows += int(rows.sum())
+        self.acted += int(choices.taken[rows].sum())
         self.decisions += len(np.unique(choices.decision[rows]))
 
 
@@ -68,7 +70,7 @@ def fit_forests(
         ).fit(np.concatenate(examples.matrices), labels)
         notes[name] = {
             "rows": examples.rows,
-            "rate": (int(labels.sum()) + 0.5) / (examples.decisions + 1),
+            "rate": (examples.acted + 0.5) / (examples.decisions + 1),
             "importances": dict(
                 zip(examples.names, forest.feature_importances_.round(5), strict=True)
             ),
@@ -91,7 +93,12 @@ def _gather(
         options = mask_bits(shard.calls["options"][calls])[:, : len(FOREST_OF)]
         calls = calls[(options & np.isin(FOREST_OF, wanted)).any(1)]
         riichi = chosen(shard.riichi)[: None if "riichi" in wanted else 0]
-        riichi = riichi[~repeated_chances(shard)[riichi] | (riichi % round(1 / REPEAT_WEIGHT) == 0)]
+        kept = ~repeated_chances(shard)[riichi] | (riichi % round(1 / REPEAT_WEIGHT) == 0)
+        if not kept.all():
+            # The rate, which is the report's baseline, is of every chance.
+            gathered["riichi"].decisions += int((~kept).sum())
+            gathered["riichi"].acted += int(shard.riichi["declared"][riichi[~kept]].sum())
+        riichi = riichi[kept]
         for choices in chain(
             call_choices(models, shard, read, calls), riichi_choices(models, shard, read, riichi)
         ):

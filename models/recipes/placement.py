@@ -8,6 +8,7 @@ from machiyomi.agent.bundle import Models
 from machiyomi.features.arrays import Array
 from machiyomi.features.inputs.standings import STANDINGS, standing_inputs
 from machiyomi.features.tables.shards import Shard
+from machiyomi.models.decisions import final_places
 from machiyomi.models.examples import drawn, pieces
 from machiyomi.models.networks.placement import ORDERS, Placement
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
@@ -26,14 +27,6 @@ def dataset(context: Context[Fit], shard: Shard, random: np.random.Generator) ->
 def loss(placement: Placement, batch: Tensors) -> tuple[Tensor, Tensor]:
     error = cross_entropy(placement.logits(batch["standings"]), batch["order"])
     return error, error
-
-
-def final_places(shard: Shard) -> Array:
-    """(games, 4): each seat's, from 0; -1 if the log is unfinished."""
-    game, scores = shard.games.lists("final_scores")
-    places = np.full((len(shard.games), 4), -1)
-    places[game[::4]] = (-scores.reshape(-1, 4)).argsort(1, kind="stable").argsort(1)
-    return places
 
 
 def _standings(shard: Shard) -> Array:

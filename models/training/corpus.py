@@ -19,7 +19,7 @@ _GAMES_A_PIECE = 100
 
 
 class Piece(NamedTuple):
-    """Some games of one shard. Work that goes piece by piece needs the same memory for any corpus."""
+    """Some games of one shard. Piece by piece, any corpus takes the same memory."""
 
     folder: Path
     name: str
@@ -60,11 +60,9 @@ class Corpus:
 
 def describe(corpus: Corpus) -> dict[str, Any]:
     """The games in each part of the split, and a digest of which they are."""
-    digest, per_bucket = hashlib.sha256(), np.zeros(100, int)
+    per_bucket = np.zeros(100, int)
     for name in shard_names(corpus.folder):
-        games = read_table(corpus.folder, "games", name, ("game", "bucket"))
-        digest.update(games["game"].to_numpy().tobytes())
-        per_bucket += np.bincount(games["bucket"].to_numpy(), minlength=100)
+        per_bucket += np.bincount(Shard(corpus.folder, name).games["bucket"], minlength=100)
     games_for = {part: int(per_bucket[corpus.split.buckets(part)].sum()) for part in PARTS}
     part = min(games_for, key=games_for.__getitem__)
     if games_for[part] < _FEWEST_GAMES:
@@ -72,4 +70,13 @@ def describe(corpus: Corpus) -> dict[str, Any]:
             f"too few games to train: {per_bucket.sum():,} in {corpus.folder} leave "
             f"{games_for[part]} for the {part} part of the split; give a few hundred at least"
         )
-    return {"games": int(per_bucket.sum()), "split": games_for, "digest": digest.hexdigest()[:16]}
+    digest = games_digest(corpus.folder)
+    return {"games": int(per_bucket.sum()), "split": games_for, "digest": digest}
+
+
+def games_digest(folder: Path, columns: tuple[str, ...] = ("game",)) -> str:
+    digest = hashlib.sha256()
+    for name in shard_names(folder):
+        for column in read_table(folder, "games", name, columns).columns:
+            digest.update(column.to_numpy().tobytes())
+    return digest.hexdigest()[:16]

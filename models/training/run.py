@@ -14,15 +14,17 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.files import write_bytes
+from machiyomi.features.inputs.names import INPUT_NAMES
 from machiyomi.features.inputs.version import FEATURE_VERSION
 from machiyomi.models.examples import Mapper
 from machiyomi.models.recipe import NetworkRecipe, Recipe, Run
 from machiyomi.models.registry import RECIPES, recipes, rounds
 from machiyomi.models.settings import Settings
 from machiyomi.models.tracking import check_tracking, tracked_run
-from machiyomi.models.training.corpus import Corpus, describe
+from machiyomi.models.training.corpus import Corpus, describe, games_digest
 from machiyomi.models.training.sources import code_digest
-from machiyomi.models.training.store import ModelStore, earlier_network
+from machiyomi.models.training.store import ModelStore, earlier_games, earlier_network
 
 log = logging.getLogger(__name__)
 
@@ -52,17 +54,20 @@ def train(job: Job, only: Sequence[str] = (), mapper: Mapper = map) -> None:
     """
     _check_device(job.device)
     data, store = describe(job.corpus), job.store
+    # Extracted again by other rules, the same games have other rows.
+    rules = games_digest(job.tables, ("winds", "red_fives", "open_tanyao"))
+    for name in RECIPES:
+        if store.is_own(name) and store.untracked(name).exists():
+            _track(job, name)
     chosen = [r for r in RECIPES.values() if {r.name, *r.graphs} & set(only)] or recipes()
     for round_ in rounds(chosen):
         due = {}
         for recipe in round_:
-            record = _plan(job, recipe, only, data)
-            if not store.has(recipe.name, record["fingerprint"]):
+            record = _plan(job, recipe, only, data, rules)
+            if store.has(recipe.name, record["fingerprint"]):
+                log.info("%s: up to date", recipe.name)
+            else:
                 due[recipe.name] = record
-                continue
-            log.info("%s: up to date", recipe.name)
-            if store.untracked(recipe.name).exists():
-                _track(job, recipe.name)
         if due:
             check_tracking(job.work)
         for name in mapper(partial(_train_model, job), list(due.items())):
@@ -70,7 +75,7 @@ def train(job: Job, only: Sequence[str] = (), mapper: Mapper = map) -> None:
 
 
 def _plan(
-    job: Job, recipe: Recipe[Any], only: Sequence[str], data: dict[str, Any]
+    job: Job, recipe: Recipe[Any], only: Sequence[str], data: dict[str, Any], rules: str
 ) -> dict[str, Any]:
     """The record of all that a model depends on, with a `fingerprint` of that."""
     settings, store = job.settings, job.store
@@ -85,7 +90,7 @@ def _plan(
         "graphs": graphs if graphs and store.base else list(recipe.graphs),
         "feature_version": min(FEATURE_VERSION, recipe.feature_versions[-1]),
     }
-    digest = hashlib.sha256(json.dumps(record).encode())
+    digest = hashlib.sha256((json.dumps(record) + rules).encode())
     if network := _earlier(job, recipe):
         for weights in network.state_dict().values():
             digest.update(weights.numpy().tobytes())
@@ -119,6 +124,9 @@ def _train_model(job: Job, task: tuple[str, dict[str, Any]]) -> str:
     )
     with threadpool_limits(1):
         trained, results = recipe.train(run)
+    if run.earlier:
+        write_bytes(store.earlier_games(name), earlier_games(run.earlier[0], job.tables).dumps())
+    results["inputs"] = {graph: INPUT_NAMES[graph] for graph in run.graphs if graph in INPUT_NAMES}
     store.save(name, trained, results | record | {"cpu_seconds": time.process_time() - started})
     return name
 

@@ -7,10 +7,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _FOLLOWED = (
+    "agent.move_model",
     "features.inputs.",
     "models.networks.",
     "models.recipes.",
     "models.choices",
+    "models.decisions",
     "models.evaluation.baselines",
     "models.training.optimiser",
     "models.training.trainer",
@@ -19,6 +21,7 @@ _FOLLOWED = (
 _COUNTED = (
     "agent.opponents",
     "features.arrays",
+    "features.endings",
     "features.facts",
     "game.hand",
     "game.scoring",

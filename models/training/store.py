@@ -1,7 +1,7 @@
 """The folder in which trained models wait for export."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,16 @@ from torch import nn
 from machiyomi.agent.bundle import Bundle, Model, load_bundle
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes, write_text
+from machiyomi.features.arrays import Array
+from machiyomi.features.inputs.names import INPUT_NAMES, InputNames, selection
+from machiyomi.features.inputs.released import released_names
 from machiyomi.features.inputs.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
+from machiyomi.models.evaluation.overlap import GAMES_FILE, TrainingGames
 from machiyomi.models.export.graphs import onnx_weights
-from machiyomi.models.recipe import NetworkRecipe
+from machiyomi.models.recipe import NetworkRecipe, Sample
 from machiyomi.models.registry import RECIPE_OF_GRAPH, RECIPES
+from machiyomi.models.settings import Split
+from machiyomi.models.training.corpus import Corpus, games_digest
 from machiyomi.models.training.trainer import reading
 
 
@@ -29,6 +35,7 @@ class ModelStore:
         self.folder = folder
         self.device = device
         self._models: dict[str, Model] = {}
+        self._selections: dict[str, Callable[..., Sequence[Array]]] = {}
 
     def __getitem__(self, graph: str) -> Model:
         if graph not in self._models:
@@ -37,8 +44,27 @@ class ModelStore:
                 self.record(recipe.name)
                 self._models[graph] = self.base[graph]
             else:
-                self._models[graph] = recipe.function(self.load(recipe.name), graph, self.device)
+                model = recipe.function(self.load(recipe.name), graph, self.device)
+                self._models[graph] = lambda *arrays: model(*self.selected(graph, arrays))
         return self._models[graph]
+
+    def inputs(self, graph: str) -> InputNames | None:
+        """Those that it was trained on, if they have names."""
+        name = RECIPE_OF_GRAPH[graph].name
+        if self.base and graph not in self.own_graphs(name):
+            return self.base.inputs.get(graph)
+        record = self.record(name)
+        # Weights of feature version 1 are widened to version 2's inputs as they are loaded.
+        unrecorded = released_names(2) if record["feature_version"] < 3 else INPUT_NAMES
+        names: InputNames | None = record.get("inputs", unrecorded).get(graph)
+        return names
+
+    def selected(self, graph: str, arrays: Sample) -> Sample:
+        """Of the inputs that the present code computes, those that it was trained on."""
+        if graph not in self._selections:
+            names = self.inputs(graph)
+            self._selections[graph] = selection(graph, names) if names else lambda *every: every
+        return tuple(self._selections[graph](*arrays))
 
     @cached_property
     def base(self) -> Bundle | None:
@@ -103,11 +129,59 @@ class ModelStore:
         """A file that exists from the end of a training until MLflow has all of it."""
         return self.folder / name / "untracked"
 
+    def earlier_games(self, name: str) -> Path:
+        """The file that lists the games of the weights that a model was fine-tuned from."""
+        return self.folder / name / GAMES_FILE
+
+    def training_games(self, tables: Path) -> TrainingGames:
+        """Of every model here, as far as `tables` are still the ones that they were trained on."""
+        own = {name: self.record(name) for name in RECIPES if self.is_own(name)}
+        found = _games_in(tables, own.values())
+        for path in (self.earlier_games(name) for name in own if own[name]["fine_tuned"]):
+            with reading(path):
+                found |= (
+                    TrainingGames.loads(path.read_bytes()) if path.exists() else TrainingGames()
+                )
+        if self.base:
+            found |= _games_of_bundle(self.base, tables)
+        return found
+
     def load(self, name: str) -> Any:
         """A network, or the forests by name."""
         self.record(name)
+        names = self.inputs(name) if isinstance(RECIPES[name], NetworkRecipe) else None
+        if names and any(len(names[array]) != len(x) for array, x in INPUT_NAMES[name].items()):
+            raise MachiyomiError(
+                f"{self.folder / name}: trained on other inputs; run `machiyomi train`"
+            )
         with reading(path := self.model_file(name)):
             return RECIPES[name].load(path)
+
+
+def earlier_games(earlier: Path, tables: Path) -> TrainingGames:
+    """Those of a work folder or a bundle."""
+    if earlier.is_dir():
+        return ModelStore(earlier / "models").training_games(earlier / "tables")
+    return _games_of_bundle(load_bundle(earlier), tables)
+
+
+def _games_of_bundle(bundle: Bundle, tables: Path) -> TrainingGames:
+    """One that has no list may have been trained on these very tables."""
+    manifest = bundle.manifest
+    if GAMES_FILE in bundle.files or not manifest.get("training"):
+        return TrainingGames.of_bundle(bundle)
+    records = [record | {"data": manifest["data"]} for record in manifest["training"].values()]
+    found = _games_in(tables, records)
+    return found | TrainingGames() if any(each["fine_tuned"] for each in records) else found
+
+
+def _games_in(tables: Path, records: Iterable[Mapping[str, Any]]) -> TrainingGames:
+    found = TrainingGames(complete=True)
+    for digest, test in {(each["data"]["digest"], each["split"]["test"]) for each in records}:
+        is_same = tables.is_dir() and digest == games_digest(tables)
+        corpus = Corpus(tables, Split(test=test))
+        found |= TrainingGames.of_corpus(corpus) if is_same else TrainingGames()
+    return found
 
 
 def earlier_network(name: str, earlier: Path) -> nn.Module | None:

@@ -16,11 +16,9 @@ def _known_rules(words: str | None) -> str | None:
     return words
 
 
+LOGS_HELP = "Files, folders, archives, databases, Tenhou links and log ids."
 # Text, since `Path` would fold a link's slashes.
-LogsArgument = Annotated[
-    list[str],
-    typer.Argument(help="Files, folders, archives, databases, Tenhou links and log ids."),
-]
+LogsArgument = Annotated[list[str], typer.Argument(help=LOGS_HELP)]
 LogArgument = Annotated[
     str, typer.Argument(help="A log, a Tenhou link or log id, or a folder, archive or database.")
 ]

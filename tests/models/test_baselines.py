@@ -2,13 +2,13 @@ import json
 
 import numpy as np
 import pytest
+from golden.probes import run
 
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.game.events import Deal, Discard, Draw, Riichi
 from machiyomi.game.tiles import HIDDEN, parse_tiles
 from machiyomi.game.view import View
 from machiyomi.models.evaluation.baselines import RIICHI, TILE_CLASSES, Pairs, shape_count
-from support.tiny import machiyomi
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_the_shape_count_orders_tiles_as_players_do(pairs):
 
 def test_the_packaged_bundle_beats_its_baselines_on_real_games(real_data):
     logs = sorted((real_data / "logs/odd").glob("[a-n]*.xml"))
-    tasks = json.loads(machiyomi("evaluate", *logs, "--json", "--jobs", 1).stdout)["tasks"]
+    tasks = json.loads(run("evaluate", *logs, "--json", "--jobs", 1))["tasks"]
     assert tasks["danger_riichi"]["differences"]["constant"]["auc"]["low"] > 0.05
     assert tasks["tenpai_open"]["differences"]["turn and meld table"]["log_loss"]["high"] < 0
     assert tasks["discard"]["differences"]["widest acceptance"]["accuracy"]["low"] > 0.1

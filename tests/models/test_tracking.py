@@ -28,3 +28,23 @@ def test_a_damaged_store_is_named(tmp_path):
     (tmp_path / "mlflow.db").write_text("not a database" * 100)
     with pytest.raises(MachiyomiError, match=r"mlflow\.db: MLflow: .*not a database$"):
         check_tracking(tmp_path)
+
+
+@pytest.mark.posix
+def test_a_full_disk_is_named_and_the_next_command_goes_on(tmp_path):
+    import resource
+
+    first, copy = tmp_path / "first", tmp_path / "copy"
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    for folder in (first, copy):
+        if folder == copy:
+            shutil.copytree(first, copy)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000 if folder == first else 1000, limits[1]))
+        try:
+            with pytest.raises(MachiyomiError, match=r"mlflow\.db: MLflow: .*(I/O error|full)"):
+                check_tracking(folder)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        with tracked_run("run", folder) as mlflow:
+            mlflow.log_text("", f"{folder.name}.txt")
+        assert list(folder.rglob(f"{folder.name}.txt"))

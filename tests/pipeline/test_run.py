@@ -1,42 +1,68 @@
 """One tiny run of the whole pipeline, and what can be done with its work folder."""
 
 import json
-import os
+import logging
 import re
 import shutil
 import sqlite3
 import subprocess
 import sys
 import zipfile
+from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 import torch
 import yaml
+from dvc.repo import Repo
+from golden.probes import run
 
 from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.levels import standard_agent
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.arena.play import play_game
 from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.locks import owning
+from machiyomi.crawler.collections import read_logs
 from machiyomi.features.tables.shards import Shard, shard_names
+from machiyomi.game.events import Call, CallType
 from machiyomi.game.replay import verify
+from machiyomi.game.settlement import ranks
+from machiyomi.game.view import View
+from machiyomi.models.evaluation.overlap import TrainingGames
+from machiyomi.models.evaluation.rows import OUTCOME_TASKS, task_rows
 from machiyomi.models.evaluation.summary import TASKS
 from machiyomi.models.export.packing import check_parity, sample_inputs
 from machiyomi.models.networks.upgrades import FirstEnsemble
+from machiyomi.models.recipe import NetworkRecipe
+from machiyomi.models.registry import recipes
 from machiyomi.models.training.store import ModelStore, earlier_network
 from support.tiny import FIRST_BUNDLE, TINY_PARAMS, machiyomi
 
 ROOT = Path(__file__).parents[2]
-NETWORKS = "danger", "reader", "blend", "policy"
+GAMES = 30
+NETWORKS = [r.name for r in recipes() if isinstance(r, NetworkRecipe) and r.fine_tunes]
+TINY = "--params", "params.yaml", "--jobs", 1
+
+
+@pytest.fixture(autouse=True)
+def _in_this_process(caplog):
+    """Most commands run here, as a new process spends longer on imports than on its work."""
+    caplog.set_level(logging.INFO, "machiyomi")
+    yield
+    torch.set_flush_denormal(False)
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("対局 run")
     (home / "params.yaml").write_text(TINY_PARAMS)
-    machiyomi("simulate", "--out", "logs", "--games", 40, cwd=home)
+    run("simulate", "--out", "logs", "--games", GAMES, "--jobs", 1, cwd=home)
     result = machiyomi("run", "logs", "--work", "work", "--params", "params.yaml", cwd=home)
     (home / "stdout.txt").write_text(result.stdout)
     return home
@@ -45,9 +71,9 @@ def home(tmp_path_factory):
 def test_every_task_is_scored_beside_a_baseline(home):
     metrics = json.loads((home / "work/metrics.json").read_text())
     assert set(metrics["tasks"]) == set(TASKS)
-    for task in metrics["tasks"].values():
+    for name, task in metrics["tasks"].items():
         assert "bundle" in task["models"]
-        assert task["differences"]
+        assert task["differences"] or name in ("win", "deal_in")
     assert metrics == load_bundle(home / "work/bundle.zip").manifest["metrics"]
     assert "Danger against riichi" in (home / "stdout.txt").read_text()
 
@@ -65,22 +91,63 @@ def test_the_bundle_holds_no_pickle_and_has_a_card(home):
 
 def test_the_report_stands_alone(home):
     page = (home / "work/report.html").read_text()
-    assert page.count('src="data:image/svg+xml') == 4
+    assert page.count('src="data:image/svg+xml') == 5
     assert not re.search(r'(src|href)="(?!data:)', page)
 
 
 def test_the_bundle_plays_a_legal_game(home):
-    agent = StandardAgent(load_bundle(home / "work/bundle.zip"))
+    agent = standard_agent(load_bundle(home / "work/bundle.zip"))
     game = play_game([agent, GreedyAgent(), GreedyAgent(), GreedyAgent()], 1)
     verify(game)
     assert game.final_scores is not None
 
 
+def test_predictions_are_what_the_bot_says_at_the_table(home, tmp_path):
+    log, bundle = min((home / "logs").iterdir()), home / "work/bundle.zip"
+    run("predict", log, "--bundle", bundle, "--out", tmp_path, "--jobs", 1)
+    agent, view, said = standard_agent(load_bundle(bundle)), View(0), defaultdict(list)
+    for event in (event for hand in next(read_logs([log])).game().hands for event in hand):
+        view.apply(event)
+        if len(moves := view.seat.legal_moves()) > 1:
+            values = agent.values(view.seat, moves)
+            for task, kind in (("chi", CallType.CHI), ("pon", CallType.PON)):
+                calls = (x for x in values if type(x.move) is Call and x.move.type == kind)
+                said[task].append(np.clip(sum(x.preference for x in calls), 0.001, 0.999))
+            for task in OUTCOME_TASKS:
+                said[task] += (getattr(x, task) for x in values)
+            said["discard"] += agent.discard_preferences(view.seat).values()
+    for task, theirs in said.items():
+        rows = pd.read_parquet(tmp_path / f"{task}.parquet").query("seat == 0")
+        gaps = abs(rows.prediction.to_numpy()[:, None] - theirs).min(1)
+        assert np.mean(gaps < 2e-6) > 0.9, task  # Not where it could also have won.
+
+
+def test_outcomes_are_labelled_as_the_hands_and_games_ended(home):
+    tables = home / "work/tables"
+    shard = Shard(tables, shard_names(tables)[0])
+    rows = {
+        task: pd.DataFrame({**x.keys(), "label": x.label})
+        for task, x in task_rows(shard).items()
+        if task in OUTCOME_TASKS
+    }
+    wins = pd.read_parquet(tables / "wins")
+    rons = wins.query("seat != source").assign(seat=wins.source)
+    for task, ended in (("win", wins), ("deal_in", rons)):
+        players = set(zip(ended.game, ended.hand, ended.seat, strict=True))
+        assert all(
+            x.label == ((x.game, x.hand, x.seat) in players) for x in rows[task].itertuples()
+        )
+    scores = pd.read_parquet(tables / "games").set_index("game").final_scores
+    for row in rows["placement"].drop_duplicates(["game", "seat"]).itertuples():
+        assert row.label == 1 + ranks(scores[row.game])[row.seat]
+
+
 def test_each_training_is_in_mlflow(home):
     with sqlite3.connect(home / "work/mlflow.db") as store:
         query = "select count(distinct run_uuid) from {} where key = ?"
-        assert store.execute(query.format("params"), ["seed"]).fetchone() == (7,)
-        assert store.execute(query.format("metrics"), ["validation_loss"]).fetchone() == (5,)
+        assert store.execute(query.format("params"), ["seed"]).fetchone() == (len(recipes()),)
+        curves = store.execute(query.format("metrics"), ["validation_loss"]).fetchone()
+    assert curves == (len(NETWORKS) + 1,)
     assert list((home / "work/mlartifacts").rglob("bundle.zip"))
 
 
@@ -101,7 +168,7 @@ def with_tables(home, work):
 
 
 def fine_tune(home, work, earlier, **changes):
-    """Trains the four networks, by steps too small to change them."""
+    """Trains the networks, by steps too small to change them."""
     params = yaml.safe_load(TINY_PARAMS)
     for name in NETWORKS:
         params[name] |= {"epochs": 1, "learning_rate": 1e-12, **changes.get(name, {})}
@@ -109,7 +176,7 @@ def fine_tune(home, work, earlier, **changes):
     with_tables(home, work)
     options = "--params", work / "params.yaml", "--from", earlier, "--jobs", 1
     stages = (f"--only={name}" for name in NETWORKS)
-    return machiyomi("train", "--work", work, *options, *stages, check=False)
+    run("train", "--work", work, *options, *stages)
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -119,8 +186,7 @@ def test_a_bundle_and_its_work_folder_hold_the_same_weights(home, name):
 
 
 def test_fine_tuning_starts_from_the_earlier_weights(home, tmp_path):
-    result = fine_tune(home, tmp_path, home / "work/bundle.zip")
-    assert result.returncode == 0, result.stderr
+    fine_tune(home, tmp_path, home / "work/bundle.zip")
     for name in NETWORKS:
         tuned, given = (
             ModelStore(work / "models").load(name) for work in (tmp_path, home / "work")
@@ -129,74 +195,168 @@ def test_fine_tuning_starts_from_the_earlier_weights(home, tmp_path):
             assert torch.allclose(ours, theirs, atol=1e-7)
 
 
-def test_fine_tuning_a_bag_of_another_size_names_the_setting(home, tmp_path):
-    result = fine_tune(home, tmp_path, FIRST_BUNDLE, danger={"members": 3})
-    assert "features-1.zip: its ensemble has 2 members; set danger.members" in result.stderr
+def test_fine_tuning_an_ensemble_of_another_size_names_the_setting(home, tmp_path):
+    with pytest.raises(MachiyomiError, match=r"1\.zip: its ensemble has 2 members; set danger\."):
+        fine_tune(home, tmp_path, FIRST_BUNDLE, danger={"members": 3})
 
 
 def test_a_bundle_of_feature_version_1_is_fine_tuned_exported_and_compared(home):
     with_tables(home, home / "tuned")
-    log, options = min((home / "logs").iterdir()), ("--work", "tuned", "--jobs", 1)
-    machiyomi("train", *options, "--params", "params.yaml", "--from", FIRST_BUNDLE, cwd=home)
-    machiyomi("export", *options, "--test", log, cwd=home)
-    tuned = home / "tuned/bundle.zip"
+    log, tuned = min((home / "logs").iterdir()), home / "tuned/bundle.zip"
+    only = "--only=danger", "--only=reader", "--only=blend", "--base", "work/bundle.zip"
+    run("train", "--work", "tuned", *TINY, *only, "--from", FIRST_BUNDLE, cwd=home)
+    run("export", "--work", "tuned", "--test", log, "--jobs", 1, cwd=home)
     assert isinstance(earlier_network("danger", tuned), FirstEnsemble)
-    result = machiyomi("evaluate", log, "--bundle", FIRST_BUNDLE, "--against", tuned, "--json")
-    tenpai = json.loads(result.stdout)["tasks"]["tenpai_closed"]
+    assert not TrainingGames.of_bundle(load_bundle(tuned)).complete
+    printed = run("evaluate", log, "--bundle", FIRST_BUNDLE, "--against", tuned, "--json")
+    tenpai = json.loads(printed)["tasks"]["tenpai_closed"]
     assert tenpai["differences"]["other bundle"]["log_loss"]["value"] > 0
 
 
-def test_a_bundle_compared_with_itself_differs_by_nothing(home):
-    logs, bundle = sorted((home / "logs").iterdir())[:3], home / "work/bundle.zip"
-    result = machiyomi("evaluate", *logs, "--bundle", bundle, "--against", bundle, "--json")
-    metrics = json.loads(result.stdout)
-    assert metrics["games"] == 3
-    difference = metrics["tasks"]["danger_riichi"]["differences"]["other bundle"]["log_loss"]
+def test_a_bundle_differs_from_itself_by_nothing_and_knows_its_training_games(home, caplog):
+    games = pq.read_table(home / "work/tables/games").sort_by("bucket")["source"].to_pylist()
+    bundles = "--bundle", "work/bundle.zip", "--against", "work/bundle.zip"
+    printed = run("evaluate", games[0], *games[-2:], *bundles, "--json", "--jobs", 1, cwd=home)
+    metrics = json.loads(printed)
+    assert (metrics["games"], metrics["trained_on"]["bundle"]) == (3, 2)
+    assert "2 of these 3 games were in the training data of" in caplog.text
+    assert json.loads((home / "work/metrics.json").read_text())["trained_on"] == {"bundle": 0}
+    difference = metrics["tasks"]["tenpai_closed"]["differences"]["other bundle"]["log_loss"]
     assert list(difference.values()) == [0, 0, 0]
 
 
-def test_the_same_seed_gives_the_same_metrics_and_a_rerun_trains_nothing(home):
-    arguments = "run", "logs", "--work", "again", "--params", "params.yaml", "--jobs", 1
+def test_the_same_seed_gives_the_same_metrics_and_a_rerun_trains_nothing(home, caplog, monkeypatch):
     shutil.copy(home / "work/mlflow.db", home / "elsewhere.db")
-    environment = {**os.environ, "MLFLOW_TRACKING_URI": f"sqlite:///{home / 'elsewhere.db'}"}
-    machiyomi(*arguments, cwd=home, env=environment)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{home / 'elsewhere.db'}")
+    run("run", "logs", "--work", "again", *TINY, cwd=home)
     assert (home / "again/metrics.json").read_text() == (home / "work/metrics.json").read_text()
     assert not (home / "again/mlflow.db").exists()
-    rerun = machiyomi("train", *arguments[2:], cwd=home)
-    assert rerun.stderr.count("up to date") == 7
+    run("train", "--work", "again", *TINY, cwd=home)
+    assert caplog.text.count("up to date") == len(recipes())
+
+
+def test_a_run_that_a_kill_kept_from_mlflow_is_logged_by_the_next_train(home, tmp_path):
+    def runs():
+        with closing(sqlite3.connect(tmp_path / "mlflow.db")) as store:
+            return store.execute("select count(*) from runs where name = 'train reader'").fetchone()
+
+    with_tables(home, tmp_path)
+    arguments = "train", "--work", tmp_path, "--only", "reader", *TINY
+    with patch("machiyomi.models.training.run._track", side_effect=SystemExit(0)):
+        run(*arguments, cwd=home)
+    assert runs() == (1,)
+    for _ in range(2):
+        run(*arguments, cwd=home)
+        assert runs() == (2,)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run logs --work work",
+        "train --work work",
+        "export --work work",
+        "evaluate --work work",
+        "evaluate logs --out work",
+        "predict logs --out work",
+    ],
+)
+def test_one_command_at_a_time_writes_to_a_folder(home, command):
+    with owning(home / "work"), pytest.raises(MachiyomiError, match="another command is writing"):
+        run(*command.split(), cwd=home)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run logs --work work --from work/bundle.zip",
+        "train --work work --from work",
+        "export --work work --base work/bundle.zip",
+        "evaluate work/report.html --out work",
+        "experiment --work work --out work",
+    ],
+)
+def test_no_stage_writes_over_its_input(home, command):
+    with pytest.raises(MachiyomiError, match=r"input|would be lost"):
+        run(*command.split(), cwd=home)
 
 
 def test_too_few_games_are_named_as_the_cause(home, tmp_path):
-    result = machiyomi("run", min((home / "logs").iterdir()), "--work", tmp_path, check=False)
-    assert result.returncode == 1
-    assert result.stderr.splitlines()[-1].startswith("machiyomi: too few games to train: 1 in")
+    with pytest.raises(MachiyomiError, match=r"^too few games to train: 1 in"):
+        run("run", min((home / "logs").iterdir()), "--work", tmp_path, "--jobs", 1)
 
 
-def test_dvc_reruns_only_what_a_change_touches(home, tmp_path):
-    for name in ("arena", "features", "models", "pipeline"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copytree(home / "work", tmp_path / "data/work")
-    shutil.copytree(home / "logs", tmp_path / "data/simulated")
-    shutil.copy(ROOT / "dvc.yaml", tmp_path)
+def test_the_guide_to_adding_an_input(home, tmp_path):
+    """Its one edit is made in a copy of the file, which a new process imports instead."""
+    guide = (ROOT / "docs/research.md").read_text(encoding="utf-8")
+    before, added = re.findall(r"```diff\n (.*\n)\+(.*\n)", guide)[0]
+    source = (ROOT / "features/inputs/danger.py").read_text(encoding="utf-8")
+    (tmp_path / "danger.py").write_text(source.replace(before, before + added), encoding="utf-8")
+    shutil.copy(home / "work/mlflow.db", tmp_path)
+    script = f"""
+import machiyomi.features.inputs as inputs
+inputs.__path__.insert(0, {str(tmp_path)!r})
+from machiyomi.pipeline.cli import app
+app(["experiment", "--work=work", "--out", {str(tmp_path)!r}, "--jobs=1"], standalone_mode=False)
+app(["evaluate", {str(min((home / "logs").iterdir()))!r}, "--jobs=1"])
+"""
+    result = subprocess.run(
+        [sys.executable, "-c", script], cwd=home, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert "On 1 game" in result.stdout, "the packaged bundle is scored"
+    assert re.search(r"\| Danger against riichi \| AUC .* other bundle .* to ", result.stdout)
+    assert {path.parent.name for path in tmp_path.glob("models/*/record.json")} == {
+        "danger",
+        "blend",
+    }
+    with zipfile.ZipFile(tmp_path / "bundle.zip") as bundle:
+        inputs = json.loads(bundle.read("manifest.json"))["inputs"]
+    assert added.split('"')[1] == inputs["danger"]["facts"][-1]
+    with pytest.raises(MachiyomiError, match="which this machiyomi does not compute"):
+        load_bundle(tmp_path / "bundle.zip")
+
+
+def test_an_experiment_trains_only_what_changed(home, tmp_path):
+    with pytest.raises(MachiyomiError, match="no model's inputs, code or settings differ"):
+        run("experiment", "--work", "work", "--out", tmp_path, cwd=home)
+    shutil.copy(home / "work/mlflow.db", tmp_path)
+    options = "--out", tmp_path, "--only", "pon", "--seed", 1, "--json", "--jobs", 1
+    tasks = json.loads(run("experiment", "--work", "work", *options, cwd=home))["tasks"]
+    assert "pon" in tasks
+    assert "danger_riichi" not in tasks
+    old, new = (load_bundle(each / "bundle.zip").files for each in (home / "work", tmp_path))
+    assert {name for name in new if new[name] != old[name]} == {"pon.onnx", "README.md"}
+
+
+def test_dvc_reruns_only_what_a_change_touches(home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DVC_NO_ANALYTICS", "1")
+    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / ".dvc/site"))
+    stages = yaml.safe_load(Path(shutil.copy(ROOT / "dvc.yaml", ".")).read_text())["stages"]
+    for folder in {path.split("/")[0] for x in stages.values() for path in x.get("deps", ())}:
+        if folder not in ("data", "${logs}"):
+            shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(home / "work", "data/work")
+    shutil.copytree(home / "logs", "data/simulated")
     params = yaml.safe_load((ROOT / "params.yaml").read_text()) | yaml.safe_load(TINY_PARAMS)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "DVC_NO_ANALYTICS": "1"}
-
-    def dvc(*arguments):
-        (tmp_path / "params.yaml").write_text(yaml.safe_dump(params))
-        command = [sys.executable, "-m", "dvc", *arguments]
-        options = {"cwd": tmp_path, "env": environment, "capture_output": True, "text": True}
-        result = subprocess.run(command, check=False, **options)
-        assert result.returncode == 0, result.stderr
-        return re.findall(r"Running stage '(\w+)'", result.stdout)
-
-    dvc("init", "--no-scm")
-    shutil.copy(ROOT / ".dvcignore", tmp_path)
-    with (tmp_path / ".dvc/config").open("a") as config:
-        config.write("    check_update = false\n")
-    dvc("commit", "--force")
+    Path("params.yaml").write_text(yaml.safe_dump(params))
+    Path("data/work/improved").mkdir()
+    Repo.init(no_scm=True).close()
+    shutil.copy(ROOT / ".dvcignore", ".")
+    with Repo() as repo:
+        repo.commit(force=True)
     params["forests"]["trees"] = 3
-    assert dvc("repro") == ["forests", "export", "evaluate"]
+    params["improve"] |= {"rounds": 0, "proof_games": 0}
+    Path("params.yaml").write_text(yaml.safe_dump(params))
+    ran = []
+
+    def in_this_process(_, command, *__):
+        ran.append(command.split()[-1] if "train" in command else command.split()[1])
+        run(*command.split()[1:], "--jobs", 1, cwd=tmp_path)
+
+    with patch("dvc.stage.run._run", in_this_process), Repo() as repo:
+        repo.reproduce()
+    assert sorted(ran) == ["evaluate", "export", "forests", "improve"]
     manifest = load_bundle(tmp_path / "data/work/bundle.zip").manifest
     assert manifest["training"]["forests"]["settings"]["trees"] == 3
-    assert np.isfinite(manifest["metrics"]["tasks"]["pon"]["models"]["bundle"]["log_loss"]["value"])

@@ -14,14 +14,14 @@ def test_bundles_are_compared_on_games_that_neither_learned_from(tmp_path, monke
     quick, full = tmp_path / "quick.zip", tmp_path / "full.zip"
     for path, test in ((quick, 10), (full, 2)):
         write_bundle(path, FILES, ABOUT | {"training": {"danger": {"split": {"test": test}}}})
-    assert stages.score_bundle(quick, (), tmp_path, 1) == range(10)
-    assert stages.score_bundle(quick, (), tmp_path, 1, against=full) == range(2)
+    assert stages.score_bundle(quick, stages.Games((), tmp_path), 1) == range(10)
+    assert stages.score_bundle(quick, stages.Games((), tmp_path), 1, against=full) == range(2)
 
 
 def test_a_bundle_with_no_account_of_its_training_is_not_scored(tmp_path):
     write_bundle(tmp_path / "bare.zip", FILES, ABOUT)
     with pytest.raises(BundleError, match=r"bare\.zip: its manifest"):
-        stages.score_bundle(tmp_path / "bare.zip", (), tmp_path, 1)
+        stages.score_bundle(tmp_path / "bare.zip", stages.Games((), tmp_path), 1)
 
 
 def test_each_seed_is_simulated_once_and_apart(tmp_path, monkeypatch):

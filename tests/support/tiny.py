@@ -14,7 +14,8 @@ danger: {members: 2, epochs: 2}
 reader: {epochs: 2}
 baselines: {members: 2, epochs: 1}
 blend: {epochs: 1}
-policy: {epochs: 2}
+moves: {share: 0.5, batch: 64}
+placement: {epochs: 1}
 forests: {trees: 4, leaves: 30}
 """
 

@@ -1,0 +1,62 @@
+import re
+from html import escape
+
+import pyarrow.parquet as pq
+import pytest
+from golden.probes import BUNDLES, FILES
+
+from machiyomi.agent.bundle import load_bundle
+from machiyomi.models.evaluation.scoring import evaluate
+from machiyomi.models.evaluation.summary import shown, summary_table, verdict
+from machiyomi.pipeline.report import BASELINES, Subjects, report_page
+
+
+@pytest.fixture(scope="module")
+def one_game():
+    bucket = min(pq.read_table(FILES / "tables/games")["bucket"].to_pylist())
+    return evaluate(BUNDLES[2], FILES / "tables", range(bucket + 1), BUNDLES[1])
+
+
+@pytest.fixture(scope="module")
+def page(one_game):
+    page = report_page(one_game, Subjects("<b>my games", BUNDLES[2], BUNDLES[1]))
+    return re.sub(r"<img[^>]*>", "", page)
+
+
+def test_one_game_has_figures_and_no_interval(one_game, page):
+    tenpai = one_game["tasks"]["tenpai_closed"]
+    for estimate in (tenpai["models"]["bundle"]["auc"], tenpai["calibration"][-1]["observed"]):
+        assert (estimate["value"] > 0, estimate["low"], estimate["high"]) == (True, None, None)
+    for text in (page, summary_table(one_game)):
+        assert "On 1 game, which is too few for intervals" in text
+        assert not re.search(r"\(\S+ to \S+\)", text)
+
+
+def test_it_says_what_was_scored_and_not_what_the_bundle_says_of_itself(page):
+    assert load_bundle(BUNDLES[2]).manifest["data"]["origin"] not in page
+    assert "&lt;b&gt;my games" in page
+    for label, version in (("bundle", 2), ("other bundle", 1)):
+        assert f"<dt>{label}</dt><dd>{escape(str(BUNDLES[version]))}: feature version" in page
+
+
+def test_every_baseline_is_explained_and_every_metric_has_a_direction_and_a_difference(
+    one_game, page
+):
+    models = {model for task in one_game["tasks"].values() for model in task["models"]}
+    assert all(escape(BASELINES[model]) in page for model in models - {"bundle", "other bundle"})
+    table = page.split("Tenpai of quiet closed hands</h3>")[1].split("</table>")[0]
+    assert re.findall(r"(\w+) is better", table) == ["higher", "lower"]
+    assert table.count("Δ") == 4
+
+
+@pytest.mark.parametrize(
+    ("metric", "low", "high", "word"),
+    [("auc", 1, 2, "better"), ("log_loss", 1, 2, "worse"), ("log_loss", -2, -1, "better")],
+)
+def test_a_difference_is_judged_by_the_metrics_direction(metric, low, high, word):
+    assert verdict({"value": low, "low": low, "high": high}, metric) == word
+    assert not verdict({"value": low, "low": -3, "high": 3}, metric)
+
+
+def test_a_narrow_interval_is_not_rounded_to_none():
+    assert shown({"value": 0.73, "low": 0.7298, "high": 0.7302}, "accuracy").endswith("73.02%)")
