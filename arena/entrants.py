@@ -5,8 +5,9 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -28,6 +29,7 @@ class BuiltIn:
     defence: bool = True
     iterations: int | None = None
     seconds: float | None = None
+    objective: str | None = None
 
     def bundle_path(self) -> Path | None:
         if self.level not in (Level.STANDARD, Level.SEARCH):
@@ -47,9 +49,14 @@ class BuiltIn:
         return nullcontext(self._agent(seed))
 
     def _agent(self, seed: int) -> Agent:
-        iterations, seconds = self.iterations, self.seconds
         return make_agent(
-            self.level, self.bundle, self.defence, seed, iterations=iterations, seconds=seconds
+            self.level,
+            self.bundle,
+            self.defence,
+            seed,
+            iterations=self.iterations,
+            seconds=self.seconds,
+            objective=self.objective,
         )
 
 
@@ -61,6 +68,7 @@ class Program:
     batched: bool = True
     source: Path | None = None
     folder: Path = field(default_factory=Path.cwd)
+    objective: None = None
 
     def bundle_path(self) -> None:
         return None
@@ -110,6 +118,14 @@ def parse_entrant(name: str) -> Entrant:
     )
 
 
+def with_objective(entrant: Entrant, objective: str | None) -> Entrant:
+    if objective is None:
+        return entrant
+    if not isinstance(entrant, BuiltIn):
+        raise MachiyomiError(f"{entrant.name} is not built in, so it takes no objective")
+    return replace(entrant, objective=objective)
+
+
 def play_alike(first: Entrant, second: Entrant) -> bool:
     """Whether the two are known to choose the same move in every position."""
     return (
@@ -117,7 +133,8 @@ def play_alike(first: Entrant, second: Entrant) -> bool:
         and isinstance(second, BuiltIn)
         and first.level is second.level
         and first.level not in (Level.RANDOM, Level.SEARCH)
-        and (first.defence, first.checksum()) == (second.defence, second.checksum())
+        and (first.defence, first.objective) == (second.defence, second.objective)
+        and first.checksum() == second.checksum()
     )
 
 
@@ -125,6 +142,27 @@ def gain_from_batches(*entrants: Entrant) -> bool:
     """Whether playing many deals at once is faster, and starts no more programs or searches."""
     levels = {each.level if isinstance(each, BuiltIn) else None for each in entrants}
     return Level.STANDARD in levels and levels.isdisjoint({None, Level.SEARCH})
+
+
+def value_bundle(entrants: Sequence[Entrant], wanted: bool | None) -> Path | None:
+    """The bundle to measure luck with: the packaged one, or else an entrant's.
+
+    Unless it is `wanted`, a match between two bundles that have no value model is spared the cost.
+    """
+    if wanted is False:
+        return None
+    from machiyomi.agent.bundle import PACKAGED, load_bundle
+
+    def has_values(path: Path) -> bool:
+        return "placement.onnx" in load_bundle(path).files
+
+    own = [path for each in entrants if (path := each.bundle_path())]
+    if not wanted and len(own) == len(entrants) and not any(map(has_values, own)):
+        return None
+    found = next(filter(has_values, (PACKAGED, *own)), None)
+    if wanted and not found:
+        raise MachiyomiError("--luck needs a bundle with a value model (feature version 3)")
+    return found
 
 
 def split_command(text: str, windows: bool = os.name == "nt") -> list[str]:

@@ -66,6 +66,8 @@ class Match:
     save_games: bool = True
     batch: int | None = None
     """Deals that each worker plays at once."""
+    values: Path | None = None
+    """The bundle whose value model measures luck, if any is to."""
 
     def play(
         self, deals: int, workers: Workers | None = None, until: SequentialTest | None = None
@@ -153,10 +155,18 @@ class Match:
         for seat, game in enumerate(games if self.save_games else ()):
             logs[f"mjlog/{deal:06}-{seat}.xml"] = write_mjlog(game)
             logs[f"mjai/{deal:06}-{seat}.mjson"] = write_mjai(game)
+        # One game that is counted from all four seats has no luck left to take out.
+        if self.values and len(games) > 1:
+            from machiyomi.arena.luck import luck_by
+
+            luck = luck_by(self.values)
+            return _Played(deal, [results.outcome_of(game, luck(game)) for game in games], logs)
         return _Played(deal, [results.outcome_of(game) for game in games], logs)
 
     def _settings(self) -> Settings:
         pairing = self.pairing
         names = pairing.challenger.name, pairing.field.name
         checksums = pairing.challenger.checksum(), pairing.field.checksum()
-        return Settings(*names, pairing.seed, pairing.winds, *checksums)
+        return Settings(
+            *names, pairing.seed, pairing.winds, *checksums, pairing.challenger.objective
+        )

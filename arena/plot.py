@@ -25,19 +25,22 @@ def plot_convergence(results: Results, room: Room, path: Path) -> None:
     rows = stats.tallies(results)
     counts = np.unique(np.ceil(np.linspace(0, len(rows), _POINTS + 1)[1:]).astype(int))
     steps = [stats.summarise(rows[:count], room, _RESAMPLES) for count in counts]
+    has_luck = any(games[0].luck for games in results.deals.values())
     figure = Figure(figsize=(11, 7), layout="constrained")
     title = f"{results.settings.challenger} against three of {results.settings.field}"
     figure.suptitle(f"{title}, with 95% intervals", parse_math=False)
     for axes, (panel, names) in zip(figure.subplots(2, 2).flat, _PANELS.items(), strict=True):
+        names += ("adjusted_rank",) * (has_luck and "mean_rank" in names)
         for name in names:
             curves = np.array([step[name] for step in steps]).T
             value, low, high = np.where(np.isfinite(curves), curves, np.nan)
-            axes.plot(4 * counts, value, marker=".", label=LABELS[name][0])
+            axes.plot(4 * counts, value, marker=".", label=LABELS[name][0].strip())
             axes.fill_between(4 * counts, low, high, alpha=0.15)
         axes.set(title=panel.format(room=room), xlabel="Games")
         axes.grid(alpha=0.3)
-        if len(names) > 1:
+        if LABELS[names[0]][1].endswith("%"):
             axes.yaxis.set_major_formatter(PercentFormatter(1))
+        if len(names) > 1:
             axes.legend(ncols=4, fontsize="small")
     with replacing(path) as scratch:
         figure.savefig(scratch, format="png", dpi=110)

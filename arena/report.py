@@ -18,6 +18,7 @@ LABELS = {
     "third": ("3rd", ".2%"),
     "fourth": ("4th", ".2%"),
     "mean_rank": ("Mean rank", ".3f"),
+    "adjusted_rank": ("  without luck", ".3f"),
     "mean_score": ("Mean score", ",.0f"),
     "score_with_uma": ("Score with uma", ".2f"),
     "win_rate": ("Win rate", ".2%"),
@@ -34,6 +35,7 @@ def summary(
     results: Results, room: Room, baseline: Results | None = None, margin: float = MARGIN
 ) -> Summary:
     """Ready for JSON: a number that is infinite or undefined is None."""
+    rows, luck = stats.tallies(results), _deals_with_luck(results)
     content = {
         "version": VERSION,
         "settings": asdict(results.settings),
@@ -41,17 +43,20 @@ def summary(
         "games": 4 * len(results.deals),
         "distinct_games": sum(map(len, results.deals.values())),
         "room": str(room),
-        "challenger": _plain(stats.summarise(stats.tallies(results), room)),
-        "field": _plain(stats.summarise(stats.tallies(results, field=True), room)),
+        "challenger": _plain(stats.summarise(rows, room), luck),
+        "field": _plain(stats.summarise(stats.tallies(results, field=True), room), luck),
         "test": _tested(results, margin),
         "faults": results.faults,
     }
+    if luck:
+        left = stats.variance_left(rows)
+        content["luck"] = {"deals": luck, "variance_left": left if math.isfinite(left) else None}
     if baseline:
         deals, differences = stats.compare(results, baseline)
         content["against"] = {
             "settings": asdict(baseline.settings),
             "deals": deals,
-            "differences": _plain(differences),
+            "differences": _plain(differences, luck and _deals_with_luck(baseline)),
         }
     return content
 
@@ -67,6 +72,12 @@ def as_text(content: Summary) -> str:
         "",
         f"Rates are per hand. Stable dan is on the scale of Tenhou's {content['room']} room.",
     ]
+    if (luck := content.get("luck")) and luck["variance_left"] is not None:
+        some = f" of {_deals(luck['deals'])}" * (luck["deals"] < content["deals"])
+        lines.append(
+            f"Taking out the luck{some} leaves {luck['variance_left']:.0%} of the variance of "
+            "mean rank, and adds no bias."
+        )
     if content["distinct_games"] < content["games"]:
         lines.append(
             f"All four agents play alike, so these are {content['distinct_games']:,} distinct "
@@ -85,6 +96,10 @@ def as_text(content: Summary) -> str:
     faults = content["faults"]
     lines += ["", f"Faults (crashes, stalls and illegal moves): {len(faults) or 'none'}", *faults]
     return "\n".join(lines)
+
+
+def _deals_with_luck(results: Results) -> int:
+    return sum(games[0].luck is not None for games in results.deals.values())
 
 
 def _tested(results: Results, margin: float) -> Summary:
@@ -119,7 +134,8 @@ def _deals(count: int) -> str:
 
 
 def _pairing(settings: Summary) -> str:
-    return f"{settings['challenger']} against three of {settings['field']}"
+    objective = f" (playing for {settings['objective']})" if settings["objective"] else ""
+    return f"{settings['challenger']}{objective} against three of {settings['field']}"
 
 
 def _row(name: str, *columns: Summary, sign: str = "") -> str:
@@ -134,8 +150,9 @@ def _row(name: str, *columns: Summary, sign: str = "") -> str:
     return row.rstrip()
 
 
-def _plain(figures: Figures) -> Summary:
+def _plain(figures: Figures, luck: int) -> Summary:
     return {
         name: {key: x if math.isfinite(x) else None for key, x in estimate._asdict().items()}
         for name, estimate in figures.items()
+        if luck or name != "adjusted_rank"
     }

@@ -26,6 +26,8 @@ class Settings:
     winds: int
     challenger_checksum: str | None = None
     field_checksum: str | None = None
+    objective: str | None = None
+    """The challenger's."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Outcome:
     deal_ins: list[int]
     riichi: list[int]
     calls: list[int]
+    luck: list[float] | None = None
+    """In places, where it was measured."""
+
+    def luck_of(self, seat: int) -> float:
+        return self.luck[seat] if self.luck else 0.0
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class Results:
     faults: list[str]
 
 
-def outcome_of(game: Game) -> Outcome:
+def outcome_of(game: Game, luck: list[float] | None = None) -> Outcome:
     def hands_in(seats_by_hand: list[set[int]]) -> list[int]:
         return [sum(seat in seats for seats in seats_by_hand) for seat in SEATS]
 
@@ -62,12 +69,14 @@ def outcome_of(game: Game) -> Outcome:
         hands_in([{win.source for win in hand if win.source != win.seat} for hand in wins]),
         hands_in([{event.seat for event in hand if type(event) is Riichi} for hand in game.hands]),
         hands_in([{c.seat for c in hand if c.type is not CallType.ANKAN} for hand in calls]),
+        luck,
     )
 
 
 def rank_gain(games: list[Outcome]) -> float:
-    """How much better than 2.5 the challenger's mean rank was in a deal."""
-    return 1.5 - sum(ranks(games[seat % len(games)].scores)[seat] for seat in SEATS) / 4
+    """How much better than 2.5 the challenger's mean rank was in a deal, less its luck."""
+    own = [(games[seat % len(games)], seat) for seat in SEATS]
+    return 1.5 - sum(ranks(game.scores)[seat] + game.luck_of(seat) for game, seat in own) / 4
 
 
 def refuse_other_files(folder: Path) -> None:

@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
 
 def tallies(results: Results, field: bool = False) -> Array:
     """A row a deal, for the challenger or for the field's three seats together: games in each of
-    the four places, points, then hands played, won, dealt in, with riichi and with a call."""
+    the four places, luck, points, then hands played, won, dealt in, with riichi and with a call."""
     rows = [
         [
             _tally(games[challenger % len(games)], seat)
@@ -44,15 +44,17 @@ def tallies(results: Results, field: bool = False) -> Array:
 
 def figures(totals: Array, room: Room) -> dict[str, Array]:
     """From summed `tallies`, which lie along the last axis."""
-    first, second, third, fourth, points, hands, *counts = np.moveaxis(totals, -1, 0)
+    first, second, third, fourth, luck, points, hands, *counts = np.moveaxis(totals, -1, 0)
     games = first + second + third + fourth
+    places = first + 2 * second + 3 * third + 4 * fourth
     pays = PAYOUTS[room]
     return {
         "first": first / games,
         "second": second / games,
         "third": third / games,
         "fourth": fourth / games,
-        "mean_rank": (first + 2 * second + 3 * third + 4 * fourth) / games,
+        "mean_rank": places / games,
+        "adjusted_rank": (places + luck) / games,
         "mean_score": points / games,
         "score_with_uma": (points / 1000 + totals[..., :4] @ TENHOU.uma) / games - 25,
         **{
@@ -66,6 +68,13 @@ def figures(totals: Array, room: Room) -> dict[str, Array]:
 
 def summarise(rows: Array, room: Room = Room.IPPAN, resamples: int = RESAMPLES) -> Figures:
     return _bootstrap(rows, lambda totals: figures(totals, room), resamples)
+
+
+def variance_left(rows: Array) -> float:
+    """That of the deals' adjusted rank, as a share of that of their plain rank."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        each = figures(rows, Room.IPPAN)
+        return float(each["adjusted_rank"].var() / each["mean_rank"].var())
 
 
 def check_same_deals(seed: int, winds: int, baseline: Results) -> None:
@@ -91,17 +100,26 @@ def compare(results: Results, baseline: Results) -> tuple[int, Figures]:
 
     def differences(totals: Array) -> dict[str, Array]:
         ours, theirs = (figures(half, Room.IPPAN) for half in np.split(totals, 2, axis=-1))
-        names = ("mean_rank", "mean_score", "score_with_uma", "fourth", "win_rate", "deal_in_rate")
+        names = (
+            "mean_rank",
+            "adjusted_rank",
+            "mean_score",
+            "score_with_uma",
+            "fourth",
+            "win_rate",
+            "deal_in_rate",
+        )
         cut = 1 - ours["deal_in_rate"] / theirs["deal_in_rate"]
         return {name: ours[name] - theirs[name] for name in names} | {"deal_in_cut": cut}
 
     return len(shared), _bootstrap(np.hstack(both), differences, RESAMPLES)
 
 
-def _tally(game: Outcome, seat: int) -> list[int]:
+def _tally(game: Outcome, seat: int) -> list[float]:
     place = ranks(game.scores)[seat]
     counts = (each[seat] for each in (game.wins, game.deal_ins, game.riichi, game.calls))
-    return [*(place == each for each in range(4)), game.scores[seat], game.hands, *counts]
+    places = (place == each for each in range(4))
+    return [*places, game.luck_of(seat), game.scores[seat], game.hands, *counts]
 
 
 def _bootstrap(rows: Array, of: Callable[[Array], dict[str, Array]], resamples: int) -> Figures:

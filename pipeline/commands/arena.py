@@ -13,6 +13,7 @@ import typer
 from machiyomi.arena.rooms import Room
 from machiyomi.common.files import write_text
 from machiyomi.game.errors import MachiyomiError
+from machiyomi.pipeline.commands.agent_options import ObjectiveOption
 
 log = logging.getLogger(__name__)
 _ALL_DEALS = 1 << 32
@@ -46,6 +47,7 @@ def arena(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Matches of one seed have the same deals.")] = 0,
     east: Annotated[bool, typer.Option("--east", help="Play East games, not South.")] = False,
+    objective: ObjectiveOption = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Local processes.", show_default="one a core")
     ] = None,
@@ -71,13 +73,20 @@ def arena(
         bool, typer.Option("--summary", help="Play nothing; print what the folder holds.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    luck: Annotated[
+        bool | None,
+        typer.Option(
+            help="Also give mean rank with the luck of the tiles taken out.",
+            show_default="on, but between two bundles with no value model",
+        ),
+    ] = None,
     save_games: Annotated[bool, typer.Option(help="Keep each game as mjlog and mjai.")] = True,
     track: Annotated[bool, typer.Option(help="Log to MLflow, if it is installed.")] = True,
 ) -> None:
     """Play one agent against three, each deal from all four seats. Exit 1 if a deal is void."""
     from machiyomi.arena import report, results
     from machiyomi.arena.deals import Pairing
-    from machiyomi.arena.entrants import parse_entrant
+    from machiyomi.arena.entrants import parse_entrant, value_bundle, with_objective
     from machiyomi.arena.match import Match, Workers
     from machiyomi.arena.sequential import SequentialTest
     from machiyomi.arena.stats import check_same_deals
@@ -85,7 +94,7 @@ def arena(
     from machiyomi.common.signals import exiting_on_signals
     from machiyomi.pipeline.workers import available_cores, ordered_map
 
-    folder = out or _default_folder(challenger, field, seed, east)
+    folder = out or _default_folder(f"{challenger} {objective or ''}", field, seed, east)
     baseline = results.read_results(against) if against else None
 
     def show() -> tuple[results.Results, report.Summary]:
@@ -99,10 +108,11 @@ def arena(
     if summary:
         show()
         return
-    entrants = parse_entrant(challenger), parse_entrant(field)
+    entrants = with_objective(parse_entrant(challenger), objective), parse_entrant(field)
     pairing = Pairing(*entrants, seed, 1 if east else 2, timeout)
     if baseline:  # Now, not after hours of play.
         check_same_deals(pairing.seed, pairing.winds, baseline)
+    values = value_bundle(entrants, luck)
     results.refuse_other_files(folder)
     deals = math.ceil(games / 4) if games else _ALL_DEALS if until_decided else 25
     jobs = min(jobs or available_cores(), deals)
@@ -110,7 +120,7 @@ def arena(
     workers = Workers(mapper, jobs, bool(scheduler)) if scheduler or jobs > 1 else None
     # Workers end with this process, and would only delay an orderly exit. Programs need one.
     with owning(folder), nullcontext() if workers else exiting_on_signals():
-        match = Match(pairing, folder, save_games, batch)
+        match = Match(pairing, folder, save_games, batch, values)
         void = match.play(deals, workers, SequentialTest(margin) if until_decided else None)
         played, content = show()
         write_text(folder / "summary.json", json.dumps(content, indent=2) + "\n")

@@ -1,9 +1,14 @@
 import os
+import re
 import shlex
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from golden.probes import BUNDLES
 
+from machiyomi.agent import bundle
 from machiyomi.agent.levels import Level
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena import deals, entrants, process
@@ -15,7 +20,9 @@ from machiyomi.arena.results import read_results
 from machiyomi.arena.stats import tallies
 from machiyomi.game.engine import Engine
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Rules
+from machiyomi.game.events import Draw, Rules
+from machiyomi.game.formats import parse_game
+from machiyomi.game.replay import verify
 
 # Discards every draw, without saying that it is tsumogiri.
 BOT = """
@@ -140,6 +147,16 @@ def test_a_faulty_class_is_named(tmp_path, fault, report):
     assert f"challenger {name} {report}" in fault_of(east_match(tmp_path / "out", name))
 
 
+def test_a_fault_is_placed_and_explained_and_its_game_is_kept(tmp_path):
+    fault = "n = globals().get('n', 0) + 1; answer['type'] = 'reach' if n == 3 else 'dahai'"
+    line = fault_of(east_match(tmp_path / "out", command(tmp_path, BOT, fault)))
+    assert re.search(r'"reach".*: no discard would leave it tenpai .*, in East 1-0, turn 3, ', line)
+    game = parse_game(Path(line.rpartition(" is in ")[2]).read_text("utf-8"))
+    verify(game)
+    assert game.header.seat == 0
+    assert [type(event) is Draw and event.seat == 0 for event in game.hands[0]].count(True) == 3
+
+
 @pytest.mark.posix
 def test_a_bot_that_never_reads_is_killed_with_its_children(tmp_path, monkeypatch):
     monkeypatch.setattr(process, "START_SECONDS", 0)
@@ -252,6 +269,15 @@ def test_without_process_groups_a_stalled_bot_is_killed_as_a_tree(tmp_path, monk
     bot = process._Process([sys.executable, "-c", "import time; time.sleep(600)"], None)
     bot.kill()
     assert commands == [["taskkill", "/T", "/F", "/PID", str(bot.pid)]]
+
+
+def test_two_bundles_without_values_are_spared_the_measuring_of_luck(monkeypatch):
+    old, greedy = parse_entrant(str(BUNDLES[2])), parse_entrant("greedy")
+    files = {bundle.PACKAGED: {"placement.onnx": b""}, old.bundle: {}}
+    monkeypatch.setattr(bundle, "load_bundle", lambda path: SimpleNamespace(files=files[path]))
+    cases = ((old, old), None), ((old, old), True), ((old, greedy), None), ((old, greedy), False)
+    chosen = [entrants.value_bundle(*case) for case in cases]
+    assert chosen == [None, bundle.PACKAGED, bundle.PACKAGED, None]
 
 
 def test_names_of_agents(tmp_path):

@@ -51,6 +51,7 @@ def test_the_challenger_is_followed_round_the_table():
         "third": 0,
         "fourth": 0.25,
         "mean_rank": 2,
+        "adjusted_rank": 2,
         "mean_score": 30000,
         "score_with_uma": 5 + (35 + 35 + 5 - 25) / 4,
         "win_rate": 0.1,
@@ -68,7 +69,7 @@ def test_the_challenger_is_followed_round_the_table():
     [(Room.IPPAN, 2.215), (Room.JOUKYUU, 4.925), (Room.TOKUJOU, 7.785), (Room.PHOENIX, 10.645)],
 )
 def test_stable_dan_of_mahjongais_526_games(room, dan):
-    totals = np.array([126, 140, 167, 93, 0, 1, 0, 0, 0, 0], dtype=float)
+    totals = np.array([126, 140, 167, 93, 0, 0, 1, 0, 0, 0, 0], dtype=float)
     assert figures(totals, room)["stable_dan"] == pytest.approx(dan, abs=0.001)
 
 

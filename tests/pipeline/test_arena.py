@@ -7,14 +7,14 @@ from functools import partial
 import pytest
 from typer.testing import CliRunner
 
-from machiyomi.arena import match, sequential
+from machiyomi.arena import entrants, luck, match, sequential
 from machiyomi.common.locks import owning
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline import workers
 from machiyomi.pipeline.cli import app
 from machiyomi.pipeline.commands import arena as command
 
-MATCH = ("greedy", "random", "--east")
+MATCH = ("greedy", "random", "--east", "--no-luck")
 
 
 def run(*arguments):
@@ -110,6 +110,17 @@ def test_until_decided_stops_at_the_same_deal_however_it_is_played(played, tmp_p
     assert files(played) == files(tmp_path / "wide")
 
 
+def test_luck_is_stored_with_each_game_and_shown_beside_the_plain_rank(played, monkeypatch):
+    monkeypatch.setattr(entrants, "value_bundle", lambda *_: played)
+    monkeypatch.setattr(luck, "luck_by", lambda _: lambda game: [0.6, 0.2, 0.2, 0.2])
+    assert "without luck" not in arena("--summary", "--out", played).stdout
+    content = json.loads(arena(*MATCH[:3], "--games", 8, "--out", played, "--json").stdout)
+    plain, adjusted = (content["challenger"][name] for name in ("mean_rank", "adjusted_rank"))
+    assert adjusted["value"] == pytest.approx(plain["value"] + 1.2 / 8)
+    assert content["luck"]["deals"] == 1
+    assert "without luck" in arena("--summary", "--out", played).stdout
+
+
 def test_a_comparison_with_another_match(played, tmp_path):
     arguments = ("random", "random", "--east", "--games", 8, "--out", tmp_path / "other")
     content = json.loads(arena(*arguments, "--against", played, "--json").stdout)
@@ -154,6 +165,7 @@ def test_a_void_deal_fails_the_command_and_is_listed(tmp_path, monkeypatch, base
     [
         (None, (*MATCH, "--seed", 1), r"holds another match \(seed: 0, not 1\)"),
         (None, ("random", "random", "--east"), r"\(challenger: greedy, not random\)"),
+        (None, (*MATCH, "--objective", "phoenix:7"), r"\(objective: None, not phoenix:7\)"),
         ('{"version": 1, "gam', ("--summary",), "000000.json is damaged"),
         ('{"version": 1, "games": []}', ("--summary",), "000000.json is damaged"),
         ('{"version": 2}', ("--summary",), "is of format 2"),
