@@ -8,7 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeAlias
 
 from machiyomi.common.files import write_text
 from machiyomi.common.locks import owning
@@ -24,6 +24,8 @@ from machiyomi.viewer.decisions import Json
 
 log = logging.getLogger(__name__)
 _MOST_CANDIDATES = 10
+Found: TypeAlias = int | str | None
+"""The player's seat in a game, or why it cannot be told, or None if they did not play."""
 
 
 class Players(NamedTuple):
@@ -67,14 +69,15 @@ def coach(
             if not records:
                 raise MachiyomiError(f"no game of {player} could be analysed")
             report = _report(player, records, worst, skipped, bundle)
+            report["without_player"] = seats.count(None)
             write_text(folder / "index.html", index_page(report))
     return report
 
 
 def _choose(
     tables: list[Players], player: str | None, seat: int | None
-) -> tuple[str, Callable[[Players], int | str]]:
-    """What to call the player, and how to find their seat in a game, or else why there is none."""
+) -> tuple[str, Callable[[Players], Found]]:
+    """What to call the player, and how to find their seat in a game."""
     games = Counter(name for table in tables for name in dict.fromkeys(table.names) if name.strip())
     if player is None and (seat is not None or all(each.seen_from is not None for each in tables)):
 
@@ -102,10 +105,10 @@ def _choose(
         raise MachiyomiError("\n".join([f"{fault}; give --player and one of", *lines]))
     (chosen,) = found
 
-    def named(table: Players) -> int | str:
+    def named(table: Players) -> Found:
         seats = [index for index, name in enumerate(table.names) if name == chosen]
         if not seats:
-            return f"{chosen} did not play in it"
+            return None
         if len(seats) > 1 and table.seen_from not in seats:
             return f"{len(seats)} players are called {chosen}; give --seat"
         index = table.seen_from if table.seen_from in seats else seats[0]
@@ -120,14 +123,14 @@ def _folded(name: str) -> str:
 
 
 def _tasks(
-    spool: IO[bytes], seats: list[int | str], skipped: Skipped, task: Callable[..., Task]
+    spool: IO[bytes], seats: list[Found], skipped: Skipped, task: Callable[..., Task]
 ) -> Iterator[Task]:
     spool.seek(0)
     for seat in seats:
         raw = pickle.load(spool)
         if isinstance(seat, str):
             skipped.add(raw.source, seat)
-        else:
+        elif seat is not None:
             yield task(raw, seat)
 
 

@@ -80,6 +80,8 @@ def analysed(task: Task) -> Json:
 
 
 def reviewed(game: Game, seat: int, bundle: Path | None, title: str = "") -> Json:
+    if game.one_seat and seat != game.header.seat:
+        raise MachiyomiError(f"it shows only the tiles of seat {game.header.seat}")
     return review_game(game, lambda: Analyst(valuing_model(bundle)), [seat], title, "standard")
 
 

@@ -107,6 +107,8 @@ def _extent(report: Json) -> str:
     dates = sorted(game["date"][:10] for game in report["by_game"] if game["date"])
     span = f", {_span(dates[0], dates[-1])}" if dates else ""
     skipped = f"; {counted(report['skipped'], 'log')} left out" if report["skipped"] else ""
+    if absent := report["without_player"]:
+        skipped += f"; {counted(absent, 'game')} without this player"
     return f"{counted(report['games'], 'game')}, {counted(report['hands'], 'hand')}{span}{skipped}"
 
 
