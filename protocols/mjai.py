@@ -70,20 +70,21 @@ class MjaiSession:
 
     def react(self, request: Message | None = None) -> Message:
         """The answer to the last event, within the `possible_actions` of that or of `request`."""
-        hints = self._hints if request is None else request
-        listed = hints.get("possible_actions")
-        actions = [a for a in listed if isinstance(a, dict)] if isinstance(listed, list) else None
-        moves = self._open_moves(requested=request is not None)
-        if isinstance(banned := hints.get("cannot_dahai"), list):
-            moves = [m for m in moves if type(m) is not Discard or NAMES[m.tile] not in banned]
-        if actions is not None:
-            moves = self._listed(moves, actions)
-        if not moves:
+        actions = _actions(self._hints if request is None else request)
+        if not (moves := self.choices(request)):
             return _without_thought(actions or [])
         answer = write_move(self.client.decide(moves), self.client.view.index, self.client.seat)
         same = [action for action in actions or () if action_key(action) == action_key(answer)]
         exact = (action for action in same if action.get("tsumogiri") == answer.get("tsumogiri"))
         return answer | next(exact, same[0] if same else {})
+
+    def choices(self, request: Message | None = None) -> list[Move]:
+        """The moves that `react` chooses among."""
+        hints = self._hints if request is None else request
+        moves = self._open_moves(requested=request is not None)
+        if isinstance(banned := hints.get("cannot_dahai"), list):
+            moves = [m for m in moves if type(m) is not Discard or NAMES[m.tile] not in banned]
+        return moves if (actions := _actions(hints)) is None else self._listed(moves, actions)
 
     @contextmanager
     def _noting_faults(self) -> Iterator[None]:
@@ -135,6 +136,11 @@ class MjaiSession:
 
     def _sit(self, index: int) -> None:
         self.index = self.client.view.index = index
+
+
+def _actions(hints: Message) -> list[Message] | None:
+    listed = hints.get("possible_actions")
+    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else None
 
 
 def _shown(event: Event, message: Message) -> dict[int, tuple[Tile, ...]]:

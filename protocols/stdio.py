@@ -2,11 +2,12 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
+from machiyomi.agent.explanation import write_values
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Event, NewDora
+from machiyomi.game.events import Event, Move, NewDora
 from machiyomi.game.formats.mjai import Message
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import NAMES
@@ -38,23 +39,26 @@ def answers(
         events, faults = _receive(session, line)
         # With one event a line, the tile before a `dora` has had its answer already.
         lone_dora = list(map(type, events)) == [NewDora] and str(line).lstrip().startswith("{")
-        answer: Message = session.react() if events and not lone_dora else {"type": "none"}
+        asked = events and not lone_dora
+        answer: Message = session.react() if asked else {"type": "none"}
         if faults:
             answer["error"] = f"line {number}: {'; '.join(faults)}"
             log.error("%s", answer["error"])
         if explainer and (seat := session.client.seat):
             try:
-                answer["meta"] = explain(explainer, seat)
+                answer["meta"] = explain(explainer, seat, session.choices() if asked else ())
             except Exception as error:
                 log.warning("line %d: no explanation (%s)", number, error)
         yield json.dumps(answer, separators=(",", ":"))
 
 
-def explain(agent: "StandardAgent", seat: Seat) -> Message:
+def explain(agent: "StandardAgent", seat: Seat, moves: Sequence[Move]) -> Message:
     threats = agent.threats(seat)
     meta = {name: getattr(threats, name).tolist() for name in ("tenpai", "ron", "value")}
     if preferences := agent.discard_preferences(seat):
         meta["discard"] = {NAMES[tile]: float(weight) for tile, weight in preferences.items()}
+    if moves and hasattr(agent, "values"):  # Not with a bundle of feature version 1 or 2.
+        meta["moves"] = write_values(agent.values(seat, moves), seat)
     return meta
 
 

@@ -80,8 +80,10 @@ def make_analyst(
     )
 
 
-def make_model(bundle: Path | None = None, defence: bool = True) -> StandardAgent:
-    model = make_agent(Level.STANDARD, bundle, defence)
+def make_model(
+    bundle: Path | None = None, defence: bool = True, objective: str | None = None
+) -> StandardAgent:
+    model = make_agent(Level.STANDARD, bundle, defence, objective=objective)
     assert isinstance(model, StandardAgent)
     return model
 

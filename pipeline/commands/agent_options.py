@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from machiyomi.agent.levels import Level, make_agent
+from machiyomi.common.errors import MachiyomiError
 
 if TYPE_CHECKING:
     from machiyomi.agent.interface import Agent
@@ -47,9 +48,14 @@ def chosen_agent(
     no_defence: bool,
     iterations: int | None = None,
     seconds: float | None = None,
+    objective: str | None = None,
 ) -> "Agent":
     from machiyomi.agent.loading import load_agent
 
+    if spec and objective is not None:
+        raise MachiyomiError("--objective is for the built-in agents, not for --agent")
     if spec:
         return load_agent(spec)
-    return make_agent(level, bundle, not no_defence, iterations=iterations, seconds=seconds)
+    return make_agent(
+        level, bundle, not no_defence, iterations=iterations, seconds=seconds, objective=objective
+    )

@@ -10,6 +10,7 @@ from machiyomi.pipeline.commands.agent_options import (
     BundleOption,
     LevelOption,
     NoDefenceOption,
+    ObjectiveOption,
     SearchIterationsOption,
     SearchSecondsOption,
     chosen_agent,
@@ -31,10 +32,11 @@ def bot(
     bundle: BundleOption = None,
     level: LevelOption = Level.STANDARD,
     no_defence: NoDefenceOption = False,
+    objective: ObjectiveOption = None,
     search_iterations: SearchIterationsOption = None,
     search_seconds: SearchSecondsOption = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Add the models' view to each answer, as meta.")
+        bool, typer.Option("--explain", help="Add the threats and each move's value, as meta.")
     ] = False,
     agent: AgentOption = None,
     rules: RulesOption = None,
@@ -51,7 +53,9 @@ def bot(
     stdout = sys.stdout
     with redirect_stdout(sys.stderr):  # Whatever an agent prints must not pass for an answer.
         client = Client(
-            chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
+            chosen_agent(
+                agent, level, bundle, no_defence, search_iterations, search_seconds, objective
+            )
         )
         explainer = None
         if explain:
@@ -65,7 +69,14 @@ def bot(
         session = MjaiSession(client, seat, rule_words(rules, east))
         lines = lines_of(sys.stdin.buffer)
         with watched(
-            client, watch, watch_port, watch_stay, agent or level.value, bundle, no_defence
+            client,
+            watch,
+            watch_port,
+            watch_stay,
+            agent or level.value,
+            bundle,
+            no_defence,
+            objective,
         ):
             for answer in answers(session, lines, explainer):
                 print(answer, file=stdout, flush=True)

@@ -13,6 +13,7 @@ from machiyomi.pipeline.commands.agent_options import (
     BundleOption,
     LevelOption,
     NoDefenceOption,
+    ObjectiveOption,
     SearchIterationsOption,
     SearchSecondsOption,
     chosen_agent,
@@ -38,6 +39,7 @@ def connect(
     bundle: BundleOption = None,
     level: LevelOption = Level.STANDARD,
     no_defence: NoDefenceOption = False,
+    objective: ObjectiveOption = None,
     search_iterations: SearchIterationsOption = None,
     search_seconds: SearchSecondsOption = None,
     agent: AgentOption = None,
@@ -80,10 +82,19 @@ def connect(
     # Whatever an agent prints must not pass for a result.
     with exiting_on_signals(), redirect_stdout(sys.stderr):
         client = Client(
-            chosen_agent(agent, level, bundle, no_defence, search_iterations, search_seconds)
+            chosen_agent(
+                agent, level, bundle, no_defence, search_iterations, search_seconds, objective
+            )
         )
         with watched(
-            client, watch, watch_port, watch_stay, agent or level.value, bundle, no_defence
+            client,
+            watch,
+            watch_port,
+            watch_stay,
+            agent or level.value,
+            bundle,
+            no_defence,
+            objective,
         ):
             play_games(
                 client, server, games, records, lambda it: print(it, file=stdout, flush=True)

@@ -9,7 +9,7 @@ import typer
 from machiyomi.agent.levels import Level, make_agent
 from machiyomi.arena.servers import Dialect
 from machiyomi.game.events import Rules
-from machiyomi.pipeline.commands.agent_options import BundleOption, LevelOption
+from machiyomi.pipeline.commands.agent_options import BundleOption, LevelOption, ObjectiveOption
 
 
 def serve(
@@ -18,6 +18,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 11600,
     level: LevelOption = Level.STANDARD,
     bundle: BundleOption = None,
+    objective: ObjectiveOption = None,
     seed: Annotated[int, typer.Option(help="The first game's walls.")] = 0,
     east: Annotated[
         bool, typer.Option("--east", help="East-only mjai games. A Tenhou client picks its own.")
@@ -38,7 +39,8 @@ def serve(
     from machiyomi.arena.servers.listen import serving
     from machiyomi.arena.servers.practice import Club
 
-    opponent, say = partial(make_agent, level, bundle, True), partial(print, flush=True)
+    opponent = partial(make_agent, level, bundle, True, objective=objective)
+    say = partial(print, flush=True)
     opponent(seed)  # A bad bundle or folder is reported now, not in the first game.
     if records:
         records.mkdir(parents=True, exist_ok=True)

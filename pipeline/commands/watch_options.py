@@ -35,6 +35,7 @@ def watched(
     bot: str,
     bundle: Path | None,
     no_defence: bool,
+    objective: str | None,
 ) -> Iterator[None]:
     if not (watch or port or stay):
         yield
@@ -43,7 +44,7 @@ def watched(
     from machiyomi.viewer.live import Watcher
     from machiyomi.viewer.server import watching
 
-    watcher = Watcher(make_model(bundle, not no_defence), bot)
+    watcher = Watcher(make_model(bundle, not no_defence, objective), bot)
     with watching(player, watcher, port, stay) as address:
         log.info("watch the game at %s", address)
         yield

@@ -4,8 +4,10 @@ import subprocess
 import sys
 
 import pytest
+from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
+from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.game.events import Call, CallType, Discard, Draw, NewDora, Riichi, RiichiAccepted
 from machiyomi.game.formats.mjai import messages, read_event, write_event
@@ -21,6 +23,9 @@ from support.positions import deal
 
 NONE = {"type": "none"}
 SCATTERED, TENPAI = "123m 258p 258s 1234z", "123456789m 1122z"
+with_values = pytest.mark.skipif(
+    load_bundle().manifest["feature_version"] < 3, reason="the packaged bundle has no values"
+)
 
 
 def as_json(item):
@@ -188,11 +193,22 @@ def test_the_command_keeps_stdout_for_answers(tmp_path):
     assert "line 2: not JSON" in log
 
 
-def test_explain_adds_meta_to_every_answer_in_a_hand():
-    lines = recorded(1)
-    lines = lines[: lines.index({"type": "end_kyoku"}) + 1]
-    replies, log = run_bot("--explain", text="\n".join(map(json.dumps, lines)).encode())
-    assert not log
+def explained(lines, *options):
+    text = "\n".join(json.dumps(as_json(line)) for line in lines)
+    arguments = ["bot", "--explain", *map(str, options)]
+    done = CliRunner().invoke(app, arguments, text, catch_exceptions=False)
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def first_hand(seat):
+    lines = recorded(seat)
+    return lines[: lines.index({"type": "end_kyoku"}) + 1]
+
+
+def test_explain_adds_meta_to_every_answer_in_a_hand(caplog):
+    lines = first_hand(1)
+    replies = explained(lines, "--bundle", BUNDLES[2])
+    assert not caplog.text
     assert ["meta" in reply for reply in replies] == [False, *[True] * (len(lines) - 2), False]
     for line, reply in zip(lines[1:-1], replies[1:-1], strict=True):
         meta = reply["meta"]
@@ -201,10 +217,63 @@ def test_explain_adds_meta_to_every_answer_in_a_hand():
         assert not any([meta["tenpai"][1], meta["value"][1], *meta["ron"][1]])
         holds = line.get("actor") == 1 and line["type"] in ("tsumo", "reach", "chi", "pon")
         assert ("discard" in meta) == holds
+        assert "moves" not in meta
         if holds:
             assert sum(meta["discard"].values()) == pytest.approx(1)
         if reply["type"] == "dahai":
             assert reply["pai"] == max(meta["discard"], key=meta["discard"].get)
+
+
+@with_values
+def test_the_move_played_is_the_first_of_those_explained(caplog):
+    replies = explained(first_hand(1))
+    assert not caplog.text
+    decided = [reply for reply in replies if "moves" in reply.get("meta", ())]
+    assert all(reply in decided for reply in replies if reply["type"] != "none")
+    assert len(decided) > 5
+    for reply in decided:
+        meta = reply.pop("meta")
+        best = meta["moves"][0]
+        assert reply.items() <= best["move"].items()
+        assert sum(each["preference"] for each in meta["moves"]) == pytest.approx(1)
+        for each in meta["moves"]:
+            assert " ".join(each) == "move preference placement cost points win deal_in"
+            assert each["cost"] == pytest.approx(each["placement"] - best["placement"], abs=1e-6)
+            assert each["cost"] >= 0
+
+
+@with_values
+def test_every_kind_of_move_is_explained_in_mjai():
+    def moves(*lines):
+        found = explained(lines)[-1]["meta"]["moves"]
+        return sorted((each["move"]["type"], each["move"].get("pai", "")) for each in found)
+
+    own = moves(deal("123456789m 1112z"), Draw(0, 27))
+    assert [each for each in own if each[0] != "dahai"] == [("ankan", ""), ("reach", "E")]
+    assert len(own) == 2 + 11
+    own = moves(deal("123456789m 1112z"), Draw(0, 33))
+    assert own[-2:] == [("reach", "C"), ("reach", "S")]
+    offered = moves(deal(TENPAI, 3), Draw(3, HIDDEN), Discard(3, 27, True))
+    assert offered == [("hora", "E"), ("none", ""), ("pon", "E")]
+    assert ("ryukyoku", "") in moves(deal("19m 19p 159s 123455z"), Draw(0, 1))
+    allowed = [{"type": "dahai", "pai": name} for name in ("2m", "C")]
+    draw = write_event(Draw(0, 33)) | {"possible_actions": allowed}
+    assert moves(deal(SCATTERED), draw) == [("dahai", "2m"), ("dahai", "C")]
+
+
+@with_values
+def test_the_objective_ranks_the_moves():
+    lines = deal(TENPAI), Draw(0, 27)
+    assert explained(lines, "--objective", "phoenix:7")[-1]["type"] == "hora"
+    assert explained(lines, "--objective", "0,0,0,1")[-1]["type"] != "hora"
+
+
+@pytest.mark.parametrize("command", ["bot", "connect mjsonp://127.0.0.1:1", "serve --port 0"])
+def test_an_objective_is_never_silently_ignored(command):
+    others = [["--level", "greedy"], ["--bundle", str(BUNDLES[2])]]
+    for other in others + [["--agent", "a:B"]] * ("serve" not in command):
+        done = CliRunner().invoke(app, [*command.split(), "--objective", "phoenix:7", *other])
+        assert "objective" in str(done.exception)
 
 
 def test_the_bot_starts_no_blas_threads(monkeypatch):
