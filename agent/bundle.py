@@ -120,8 +120,10 @@ class Bundle:
         def run(*arrays: Array) -> list[Array]:
             return list(session.run(outputs, dict(zip(shapes, arrays, strict=True))))
 
-        if name not in INPUT_NAMES or name not in self.inputs:
+        if name not in INPUT_NAMES:
             return run
+        if name not in self.inputs:
+            raise MachiyomiError(f"the manifest does not name the inputs of {name}.onnx")
         trained, misfit = self.inputs[name], f"{name}.onnx does not fit the manifest: it takes"
         if list(shapes) != list(trained):
             raise MachiyomiError(f"{misfit} {list(shapes)}, not {list(trained)}")

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.explanation import write_move, write_values
-from machiyomi.agent.levels import make_agent
-from machiyomi.agent.opponents import OpponentModel, Threats
+from machiyomi.agent.levels import standard_agent
+from machiyomi.agent.opponents import Threats
+from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.common.errors import BadValueError, require_type
 from machiyomi.game.errors import IllegalEventError, MachiyomiError
 from machiyomi.game.events import SEATS, Call, Deal, Discard, Draw, Move, NewDora, Riichi
@@ -35,15 +36,16 @@ class HandReader:
         bundle: Path | str | None = None,
         *,
         rules: str | None = None,
+        objective: str | None = None,
     ) -> None:
         if seat is not None and seat not in SEATS:
             raise BadValueError(f"seat must be 0, 1, 2 or 3, not {seat!r}")
         require_type(bundle, str | PathLike | None, "the path of a bundle")
         require_type(rules, str | None, "the words of --rules")
+        require_type(objective, str | None, "the text of --objective")
         self._fixed_seat, self._words = seat, rules
         self._bundle = load_bundle(bundle)
-        self._model = OpponentModel(self._bundle)
-        self._agent = make_agent(bundle=self._bundle.path)
+        self._agent = standard_agent(self._bundle, objective=objective)
         self._start_game({})
 
     def feed(self, events: Message | str | Iterable[Message | str]) -> None:
@@ -102,11 +104,11 @@ class HandReader:
         return [write_move(move, self.state.index, self.state) for move in self._moves()]
 
     def threats(self) -> Threats:
-        return self._model.read(self.state)
+        return self._agent.threats(self.state)
 
     def values(self) -> list[Message]:
         """What each legal move is worth, best first."""
-        if not hasattr(self._agent, "values"):
+        if not isinstance(self._agent, ValueAgent):
             raise MachiyomiError(
                 f"{self._bundle.path}: a bundle of feature version "
                 f"{self._bundle.manifest['feature_version']} has no values; they need version 3"

@@ -25,8 +25,8 @@ from machiyomi.game.events import Move, Rules
 
 
 class TimedBot(ProcessPlayer):
-    def __init__(self, options: list[str]) -> None:
-        super().__init__([sys.executable, "-m", "machiyomi", "bot", *options], timeout=60)
+    def __init__(self, options: list[str], python: str = sys.executable) -> None:
+        super().__init__([python, "-m", "machiyomi", "bot", *options], timeout=600)
         self.answers: list[tuple[float, float]] = []
         started = perf_counter()
         self.start(0, Rules())
@@ -43,6 +43,12 @@ class TimedBot(ProcessPlayer):
     def cpu_seconds(self) -> float:
         threads = self._proc().glob("task/*/schedstat")
         return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+    def play(self, seed: int) -> None:
+        """A South game against three greedy agents."""
+        players: list[Participant] = [AgentPlayer(GreedyAgent()) for _ in range(3)]
+        players.insert(seed % 4, self)
+        play_out(Engine(seed), players)
 
     def peak_megabytes(self) -> float:
         return int(re.findall(r"VmHWM:\s*(\d+)", (self._proc() / "status").read_text())[0]) / 1024
@@ -70,9 +76,7 @@ def main() -> None:
     with closing(TimedBot(arguments.options)) as bot:
         spent = [bot.cpu_seconds()]
         for seed in range(arguments.games):
-            players: list[Participant] = [AgentPlayer(GreedyAgent()) for _ in range(3)]
-            players.insert(seed % 4, bot)
-            play_out(Engine(seed), players)
+            bot.play(seed)
             spent.append(bot.cpu_seconds())
         peak = bot.peak_megabytes()
     for name, seconds in zip(("clock", "CPU"), np.transpose(bot.answers), strict=True):

@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 from golden.probes import BUNDLES
 
+from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.hand_reader import HandReader
+from machiyomi.agent.levels import standard_agent
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Pass
 from machiyomi.game.formats.mjai import messages, read_event, write_event
@@ -114,3 +116,19 @@ def test_shuffled_events_raise_only_our_error(events):
     reader.feed(events[:2])
     with pytest.raises(MachiyomiError, match="too long"):
         reader.feed([{"type": "dahai", "actor": 1, "pai": "1m"}] * 300)
+
+
+def test_it_values_every_legal_move_as_the_bot_would(events):
+    reader, bundle = HandReader(), load_bundle()
+    if bundle.manifest["feature_version"] < 3:
+        pytest.skip("the packaged bundle has no values")
+    reader.feed(events[:2])
+    assert reader.values() == []
+    draw = next(at for at, e in enumerate(events) if e["type"] == "tsumo" and e["actor"] == 0)
+    reader.feed(events[2 : draw + 1])
+    values = reader.values()
+    assert {each["move"]["pai"] for each in values} == set(reader.hand)
+    assert all(each["move"] in reader.legal_moves() for each in values)
+    assert sum(each["preference"] for each in values) == pytest.approx(1)
+    choice = standard_agent(bundle).choose(reader.state, reader.state.legal_moves())
+    assert (read_event(values[0]["move"]), values[0]["cost"]) == (choice, 0)
