@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from golden.probes import BUNDLES
 from machiyomi.agent.bundle import load_bundle, playing_models
 from machiyomi.agent.judgement import is_pointless
 from machiyomi.agent.simple import RandomAgent
@@ -25,8 +26,8 @@ PINFU = "123456m99p23478s"
 
 
 def models_with(**chances):
-    """The packaged models, with forests that always give these chances; and what each was fed."""
-    bundle, fed = load_bundle(), {name: [] for name in playing_models(2)}
+    """The models of feature version 2, with forests that always give these chances; and what each was fed."""
+    bundle, fed = load_bundle(BUNDLES[2]), {name: [] for name in playing_models(2)}
 
     def spy(name):
         def model(*arrays):
@@ -49,7 +50,7 @@ class Checked:
     """The standard agent, held to its promises at every decision."""
 
     def __init__(self, offered, defence):
-        self._agent, self._offered = StandardAgent(load_bundle(), defence), offered
+        self._agent, self._offered = StandardAgent(load_bundle(BUNDLES[2]), defence), offered
 
     def choose(self, seat, moves):
         before = bytes(seat.tiles), bytes(seat.counts), len(seat.table.history)
@@ -63,7 +64,7 @@ class Checked:
 
 
 def test_it_finishes_a_game_with_no_illegal_move():
-    agents = [StandardAgent(load_bundle(), defence=seat % 2 == 0) for seat in range(4)]
+    agents = [StandardAgent(load_bundle(BUNDLES[2]), defence=seat % 2 == 0) for seat in range(4)]
     game = play_game(agents, 0, Rules(winds=1))
     verify(game)
     assert game.final_scores
@@ -116,12 +117,12 @@ def test_a_red_five_goes_into_the_meld_and_is_the_last_five_to_be_thrown():
     call = choice(["", "550m345p2267s478p"], ". . 5m", 1, pon=1, kan=0)
     assert call.consumed == tuple(parse_tiles("50m"))
     seat = scripted(["50m147p147s12345z"], "7z>").seen_by(0)
-    preferences = StandardAgent(load_bundle()).discard_preferences(seat)
+    preferences = StandardAgent(load_bundle(BUNDLES[2])).discard_preferences(seat)
     assert preferences[tile("0m")] == 0 < preferences[tile("5m")]
 
 
 def test_discard_preferences_cover_the_legal_discards_only():
-    agent, hand = StandardAgent(load_bundle()), scripted(["", "34560m1199p1177z"], "2m")
+    agent, hand = StandardAgent(load_bundle(BUNDLES[2])), scripted(["", "34560m1199p1177z"], "2m")
     assert agent.discard_preferences(hand.seen_by(1)) == {}
     hand.play("1chi:34m")
     preferences = agent.discard_preferences(hand.seen_by(1))
@@ -141,7 +142,7 @@ def test_only_defence_heeds_a_riichi(hand, then):
         script = f". . 1z>{'*' if riichi else '1z'} {'. ' * then.endswith('>')}{then}"
         seat = scripted([hand, "", PINFU], script).seen_by(0)
         assert seat.table.riichi[2] == riichi
-        agent = StandardAgent(load_bundle(), defence)
+        agent = StandardAgent(load_bundle(BUNDLES[2]), defence)
         assert (agent.threats(seat).tenpai[2] == 1) == riichi
         models, fed = models_with()
         found = StandardAgent(models, defence).weigh(seat, seat.legal_moves())
@@ -157,7 +158,10 @@ def test_a_forest_is_asked_what_it_was_trained_on_even_if_another_option_is_rule
     assert sorted(is_pointless(seat, call) for call in seat.claims()) == [False, True]
     models, fed = models_with()
     StandardAgent(models).weigh(seat, seat.legal_moves())
-    shard, bundle = shard_of([scripted(hands, "5m 6s 2ron").game()], tmp_path), load_bundle()
+    shard, bundle = (
+        shard_of([scripted(hands, "5m 6s 2ron").game()], tmp_path),
+        load_bundle(BUNDLES[2]),
+    )
     (trained,) = call_choices(bundle, shard, readings(bundle, shard), np.array([0]))
     rows = as_matrix(trained.columns)
     asked = [row for (matrix,) in fed["chi"] for row in matrix]
