@@ -71,8 +71,9 @@ def lowest_versions() -> list[str]:
     """Each lower bound in pyproject.toml, as a pin."""
     project = PROJECT["project"]
     groups = [project["dependencies"], *project["optional-dependencies"].values()]
-    bounds = (re.match(r"([\w.-]+)(?:\[.*\])?>=([\d.]+)", each) for g in groups for each in g)
-    return [f"{bound[1]}=={bound[2]}" for bound in bounds if bound]
+    form = re.compile(r"([\w.-]+)(?:\[.*\])?>=([\d.]+)[^;]*(;.*|)")
+    bounds = (form.match(each) for group in groups for each in group)
+    return [f"{bound[1]}=={bound[2]}{bound[3]}" for bound in bounds if bound]
 
 
 def write_lowest(folder: Path) -> Path:

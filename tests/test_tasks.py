@@ -53,11 +53,12 @@ def test_an_install_is_redone_only_when_a_file_comes_or_goes(tasks, tmp_path):
 
 def test_every_dependency_has_a_lower_bound_that_is_tested(tasks, tmp_path):
     tasks("lowest")
-    pins = (tmp_path / ".venv-lowest/lowest.txt").read_text().split()
+    lines = (tmp_path / ".venv-lowest/lowest.txt").read_text().splitlines()
+    pins = [(pin.name, str(pin.specifier), pin.marker) for pin in map(Requirement, lines)]
     for wanted in requirements("train", "dvc", "dask"):
         bounds = {bound.operator: bound.version for bound in wanted.specifier}
         if "==" not in bounds:
-            assert f"{wanted.name}=={bounds['>=']}" in pins
+            assert (wanted.name, f"=={bounds['>=']}", wanted.marker) in pins
 
 
 def test_every_dependency_is_pinned():

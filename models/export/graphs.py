@@ -62,7 +62,10 @@ def forest_onnx(forest: Any) -> bytes:
     # is one leaf gets a branch that leads to it both ways.
     is_branch = ~is_leaf
     is_branch[roots] = True
-    leaf_id, branch_id = is_leaf.cumsum() - 1, is_branch.cumsum() - 1
+    # Before 1.24, ONNX Runtime takes a root for a leaf if its children have one number, though one
+    # is a leaf and one a branch. Two unused leaves put every leaf's number above that branch's.
+    unused = np.zeros(2)
+    leaf_id, branch_id = is_leaf.cumsum() - 1 + len(unused), is_branch.cumsum() - 1
     children: dict[str, Any] = {}
     for outcome, side in (("true", "children_left"), ("false", "children_right")):
         child = (np.maximum(joined(side), 0) + roots.repeat(sizes))[is_branch]
@@ -72,7 +75,7 @@ def forest_onnx(forest: Any) -> bytes:
     # scikit-learn compares float32 inputs with float64 thresholds; rounding down keeps each side.
     rounded = threshold.astype(np.float32)
     rounded = np.where(rounded > threshold, np.nextafter(rounded, np.float32(-np.inf)), rounded)
-    weights = joined("value")[is_leaf] / len(trees)
+    weights = np.concatenate([unused, joined("value")[is_leaf] / len(trees)])
     node = helper.make_node(
         "TreeEnsemble",
         ["inputs"],
