@@ -4,13 +4,28 @@ import atexit
 import gc
 import os
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
 from machiyomi.common.console import set_up_console
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.pipeline.commands.advise import advise
+from machiyomi.pipeline.commands.arena import arena
+from machiyomi.pipeline.commands.boardgame import boardgame
+from machiyomi.pipeline.commands.bot import bot
+from machiyomi.pipeline.commands.check import check
+from machiyomi.pipeline.commands.coach import coach
+from machiyomi.pipeline.commands.compare import compare
+from machiyomi.pipeline.commands.connect import connect
+from machiyomi.pipeline.commands.convert import convert
+from machiyomi.pipeline.commands.crawl import crawl
+from machiyomi.pipeline.commands.experiment import experiment
+from machiyomi.pipeline.commands.extract import extract
+from machiyomi.pipeline.commands.improve import improve
+from machiyomi.pipeline.commands.predict import predict
+from machiyomi.pipeline.commands.review import review
+from machiyomi.pipeline.commands.serve import serve
+from machiyomi.pipeline.commands.stages import evaluate, export, run, simulate, train
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -20,31 +35,31 @@ def machiyomi() -> None:
     """Riichi mahjong from Tenhou logs to an opponent model and a bot that plays with it."""
 
 
-COMMANDS = {
-    "review": ["review"],
-    "coach": ["coach"],
-    "advise": ["advise"],
-    "bot": ["bot"],
-    "connect": ["connect"],
-    "serve": ["serve"],
-    "arena": ["arena"],
-    "compare": ["compare"],
-    "crawl": ["crawl"],
-    "check": ["check"],
-    "convert": ["convert"],
-    "extract": ["extract"],
-    "stages": ["run", "train", "export", "evaluate", "simulate"],
-    "predict": ["predict"],
-    "experiment": ["experiment"],
-    "improve": ["improve"],
-    "boardgame": ["boardgame"],
-}
-"""The commands of each module of `pipeline/commands/`."""
-
-for module, names in COMMANDS.items():
-    if find_spec(path := f"machiyomi.pipeline.commands.{module}"):
-        for name in names:
-            app.command()(getattr(import_module(path), name))
+# In the order of --help. Each imports its libraries only when it runs, so that starting is quick.
+for command in (
+    review,
+    coach,
+    advise,
+    bot,
+    connect,
+    serve,
+    arena,
+    compare,
+    crawl,
+    check,
+    convert,
+    extract,
+    run,
+    train,
+    export,
+    evaluate,
+    simulate,
+    predict,
+    experiment,
+    improve,
+    boardgame,
+):
+    app.command()(command)
 
 
 def main() -> None:

@@ -58,3 +58,9 @@ def test_help_needs_no_more_than_ascii():
     assert done.returncode == 0
     assert done.stdout.isascii()
     assert b"\\u" not in done.stdout
+
+
+def test_listing_the_commands_loads_no_heavy_library():
+    loaded = python("-c", "import sys, machiyomi.pipeline.cli; print(*sys.modules)").stdout.split()
+    assert b"machiyomi.pipeline.commands.bot" in loaded
+    assert not {b"numpy", b"numba", b"onnxruntime", b"requests", b"torch"} & set(loaded)
