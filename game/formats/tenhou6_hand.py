@@ -49,6 +49,11 @@ REASON_NAMES = {
 _REASONS = {name: reason for reason, name in REASON_NAMES.items()}
 _TILES = {code: tile for tile, code in enumerate(CODES)}
 _DRAWS = [{code: DRAWS[seat][tile] for code, tile in _TILES.items()} for seat in SEATS]
+_FROM_HAND, _IN_RIICHI = (
+    [{code: DISCARDS[seat][drawn][tile] for code, tile in _TILES.items()} for seat in SEATS]
+    for drawn in (False, True)
+)
+"""By seat and code. Some converters spell out the tile just drawn even in riichi."""
 _CALL = re.compile(r"((?:\d\d){0,3})([cpmka])(\d\d)((?:\d\d){0,3})")
 _TYPES = {letter: type_ for type_, letter in LETTERS.items()}
 _BY_PRIORITY = [others[::-1] for others in OTHERS]
@@ -80,7 +85,9 @@ def read_hand(entry: Sequence[Any]) -> Hand:
         int(round_) % 4,
         first,
         scores_in(scores),
-        tuple([in_order(map(_tile, hand)) for hand in entry[4:16:3]]),
+        tuple(
+            [in_order([_TILES.get(code) or _tile(code) for code in hand]) for hand in entry[4:16:3]]
+        ),
     )
     if any(len(hand) != 13 for hand in deal.hands):
         raise ValueError("each seat is dealt thirteen tiles")
@@ -112,13 +119,14 @@ def with_sticks(hand: Hand) -> Hand:
 def with_connections(hands: list[Hand], changes: Iterable[dict[str, Any]]) -> list[Hand]:
     """A change's `step` counts the draws, discards and calls before it."""
     for change in list(changes)[:1000]:
-        if change["log"] in range(len(hands)):
-            hand = hands[change["log"]]
+        number, step = int(change["log"]), max(0, int(change["step"]))
+        if number in range(len(hands)):
+            hand = hands[number]
             plays = [at for at, event in enumerate(hand) if type(event) in (Draw, Discard, Call)]
-            at = [*plays, plays[-1] + 1][: max(0, change["step"]) + 1][-1]
+            at = [*plays, plays[-1] + 1][: step + 1][-1]
             at -= type(hand[at - 1]) is Riichi
             event = Connection(seat_in(change["who"]), bool(change["what"]))
-            hands[change["log"]] = *hand[:at], event, *hand[at:]
+            hands[number] = *hand[:at], event, *hand[at:]
     return hands
 
 
@@ -143,53 +151,66 @@ def _play(lists: _Lists, declined: tuple[int, ...]) -> tuple[list[Event], int, s
     """The events; how many calls fitted a discard, counted from 1 as in `declined`; any fault."""
     takes, discards = [list(map(iter, each)) for each in (lists.takes, lists.discards)]
     heads = [next(each) for each in takes]
+    calls_due = sum(type(head) is Call for head in heads)
     indicators = [NewDora(each) for each in reversed(lists.indicators)]
     events: list[Event] = []
-    riichi, seat, matches, face_down, called = [False] * 4, lists.dealer, 0, False, False
-    while (take := heads[seat]) is not None and called == (type(take) is Call):
+    from_hand = list(_FROM_HAND)
+    seat, matches, face_down, called = lists.dealer, 0, False, False
+    while (take := heads[seat]) is not None and called is (type(take) is Call):
+        heads[seat] = head = next(takes[seat])
+        calls_due += (type(head) is Call) - called
+        code = next(discards[seat])
         events.append(take)
-        heads[seat] = next(takes[seat])
-        code, called = next(discards[seat]), False
-        if code is None:
+        discard = (
+            DISCARDS[seat][True][take.tile] if code == TSUMOGIRI else from_hand[seat].get(code)
+        )
+        if discard and not (called or face_down):
+            events.append(discard)
+        elif code is None:
             break
-        if type(take) is Call and take.type is CallType.DAIMINKAN:
+        elif type(take) is Call and take.type is CallType.DAIMINKAN:
             if code != OPEN_KAN:
                 return events, matches, f"seat {seat}'s open kan has no 0 among its discards"
-            face_down = True
+            face_down, called = True, False
             continue
-        if type(code) is str and not code.startswith("r"):
+        elif type(code) is str and not code.startswith("r"):
             kan = _call(seat, code, own_turn=True)
-            events.append(kan)
             due = face_down + (kan.type is CallType.ANKAN)
-            events += [indicators.pop() for _ in range(min(due, len(indicators)))]
-            face_down = kan.type is CallType.KAKAN
+            events += kan, *[indicators.pop() for _ in range(min(due, len(indicators)))]
+            face_down, called = kan.type is CallType.KAKAN, False
             continue
-        if face_down:
-            events += indicators[-1:]
-            indicators, face_down = indicators[:-1], False
-        if declares := type(code) is str:
-            events.append(Riichi(seat))
-            code = int(code[1:])
-        tile = take.tile if code == TSUMOGIRI else _tile(code)
-        # Some converters spell out the tile even in riichi.
-        events.append(DISCARDS[seat][code == TSUMOGIRI or riichi[seat]][tile])
-        if declares:
-            events.append(RiichiAccepted(seat))
-            riichi[seat] = True
+        else:
+            if face_down and indicators:
+                events.append(indicators.pop())
+            face_down = called = False
+            if discard:
+                events.append(discard)
+            else:
+                discard = _riichi_discard(seat, code, take.tile)
+                events += Riichi(seat), discard, RiichiAccepted(seat)
+                from_hand[seat] = _IN_RIICHI[seat]
         source, seat = seat, (seat + 1) % 4
-        for other in _BY_PRIORITY[source]:
-            call = heads[other]
-            if type(call) is Call and call.tile == tile and call.source == source:
-                matches += 1
-                if matches not in declined:
-                    seat, called = other, True
-                    break
+        if calls_due:
+            for other in _BY_PRIORITY[source]:
+                call = heads[other]
+                if type(call) is Call and call.tile == discard.tile and call.source == source:
+                    matches += 1
+                    if matches not in declined:
+                        seat, called = other, True
+                        break
     events += reversed(indicators)
     for other in SEATS:
         if heads[other] is not None or next(discards[other], None) is not None:
             turn = sum(type(event) is Discard and event.seat == seat for event in events) + 1
             return events, matches, f"the lists fall out of step at seat {seat}'s turn {turn}"
     return events, matches, None
+
+
+def _riichi_discard(seat: int, code: object, drawn: Tile) -> Discard:
+    if not isinstance(code, str):
+        raise ValueError(f"{code!r} is not a tile")
+    number = int(code[1:])
+    return DISCARDS[seat][number == TSUMOGIRI][drawn if number == TSUMOGIRI else _tile(number)]
 
 
 @lru_cache(maxsize=1 << 12)
