@@ -342,9 +342,9 @@ def replays(game: Game) -> Iterator[tuple[Replay, Hand]]:
     if last and last.is_paid and game.final_scores is not None:
         final = settlement.final_scores(*last.closing())
         if final != game.final_scores:
-            raise IllegalEventError(
-                f"final scores: the log has {game.final_scores}, the replay {final}"
-            )
+            fault = f"final scores: the log has {game.final_scores}, the replay {final}"
+            place = _place(game, len(game.hands) - 1, len(game.hands[-1]))
+            raise IllegalEventError(f"{hand_name(last.deal)}: {fault}{place}")
 
 
 def verify(game: Game) -> None:

@@ -25,10 +25,12 @@ def convert(
     rules: RulesOption = None,
 ) -> None:
     """Write each game as a file of its own in another format. Exit 1 if any log is an error."""
+    from machiyomi.crawler.collections import read_logs
     from machiyomi.pipeline.convert import convert as convert_logs
 
     if out.exists() and not out.is_dir():
         raise MachiyomiError(f"{out}: --out must be a folder")
+    read_logs(logs)  # A wrong path should leave no folder behind.
     totals: Counter[str] = Counter()
     verdicts = convert_logs(logs, to.value, out, jobs, rules)
     with owning(out):

@@ -4,7 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from machiyomi.game.errors import MachiyomiError, MalformedLogError, UnsupportedGameError
+from machiyomi.game.errors import (
+    IllegalEventError,
+    MachiyomiError,
+    MalformedLogError,
+    UnsupportedGameError,
+)
 from machiyomi.game.events import CallType, Connection, Rules
 from machiyomi.game.formats import parse_game
 from machiyomi.game.formats.mjlog import decode_call, meld_ids, rules_of
@@ -135,6 +140,15 @@ def test_three_players_are_not_supported(xml, old, new):
 def test_a_malformed_log_says_what_is_wrong(xml, old, new, message):
     with pytest.raises(MalformedLogError, match=message):
         parse_game(re.sub(old, new, xml, count=1))
+
+
+def test_an_illegal_move_is_named_with_its_hand_and_line(xml):
+    lines = ["", *xml.replace("><", ">\n<").split("\n")]
+    second = [at for at, line in enumerate(lines) if line.startswith("<INIT")][1]
+    lines[second:second] = ['<BYE who="1"/>']
+    del lines[second + 3]
+    with pytest.raises(IllegalEventError, match=rf"^East .-.: .*\(line {second + 4}\)$"):
+        verify(parse_game("\n".join(lines)))
 
 
 def test_no_damage_gives_more_than_a_one_line_error():
