@@ -1,15 +1,15 @@
 """The compact facts that inputs are expanded from, as read off the seat state.
 
-Extraction stores them and the agent expands them at once, so the two cannot drift apart.
+The agent expands them at once, and extraction stores the same ones for training.
 """
 
 from enum import IntEnum
 from typing import TypeAlias
 
-from machiyomi.game.events import Call, CallType, Discard
+from machiyomi.game.events import Call, CallType
 from machiyomi.game.seat import Seat
-from machiyomi.game.table import OTHERS, Table
-from machiyomi.game.tiles import KIND_OF, RED_FIVES, Mask
+from machiyomi.game.table import OTHERS
+from machiyomi.game.tiles import KIND_OF, Mask
 
 DISCARD, DORA = 0, 6
 """Action types besides the five of `CallType`."""
@@ -40,27 +40,6 @@ def option_of(call: Call) -> Option:
         return _OPTIONS[call.type + 1]
     kind, (low, high) = KIND_OF[call.tile], call.consumed
     return _OPTIONS[(KIND_OF[low] < kind) + (KIND_OF[high] < kind)]
-
-
-def action_bytes(table: Table) -> bytearray:
-    """The public history, a byte for each of `ACTION_COLUMNS` an action."""
-    values: list[int] = []
-    turns, riichi_turn = [0] * 4, table.riichi_turn
-    for action in table.history:
-        if type(action) is Discard:
-            seat, tile = action.seat, action.tile
-            turn = turns[seat]
-            turns[seat] = turn + 1
-            is_riichi = riichi_turn[seat] == turn
-            values += seat, DISCARD, tile, turn, action.tsumogiri, is_riichi, KIND_OF[tile], 0
-        elif type(action) is Call:
-            tiles = action.tiles
-            red = any(tile in RED_FIVES for tile in tiles)
-            values += action.seat, action.type, action.tile, turns[action.seat], 0, 0
-            values += KIND_OF[tiles[0]], red
-        elif not isinstance(action, Discard | Call):
-            values += table.dealer, DORA, action.indicator, 0, 0, 0, KIND_OF[action.indicator], 0
-    return bytearray(values)
 
 
 def situation(seat: Seat) -> Situation:

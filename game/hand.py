@@ -1,21 +1,18 @@
-"""Arithmetic on concealed tiles: distance from a win, the tiles that help, and wait shapes."""
+"""Arithmetic on concealed tiles: distance from a win, and the tiles that help."""
 
 from collections.abc import Sequence
 from enum import IntEnum
 
-from machiyomi.common.compiling import Bytes, compiled, subroutine
+from machiyomi.common.compiling import Bytes, compiled
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.shanten import (
-    HONOURS,
-    Bitboard,
     acceptance_of,
     bitboard,
     minus,
-    plus,
     shanten_of,
     spare_of,
 )
-from machiyomi.game.tiles import EAST, KINDS, Counts, Kind, Mask
+from machiyomi.game.tiles import KINDS, Counts, Kind, Mask
 
 _SHANTEN, _ACCEPTANCE, _SPARE = range(3)
 
@@ -98,37 +95,3 @@ def far_end(kind: Kind, low: Kind, high: Kind) -> Kind | None:
     if kind > high and low % 9 > 0:
         return low - 1
     return None
-
-
-@subroutine
-def _complete_without(hand: Bitboard, kinds: Mask) -> bool:
-    return hand[0] & kinds == kinds and shanten_of(minus(hand, kinds)) < 0
-
-
-@compiled
-def wait_shapes(counts: Bytes, waits: Mask) -> tuple[Mask, Mask, Mask, Mask, Mask]:
-    """For each `Shape`, the waits that complete one. A wait can have several shapes."""
-    hand = bitboard(counts)
-    unheld = HONOURS & ~hand[0]
-    spare_honour = unheld & -unheld
-    ryanmen = kanchan = penchan = shanpon = tanki = 0
-    for kind in range(34):
-        bit, rank = waits & 1 << kind, kind % 9
-        if not bit:
-            continue
-        for place in range(3 * (kind < EAST)):  # Of the winning tile in its run.
-            if 0 <= rank - place <= 6 and _complete_without(hand, (7 << kind - place) - bit):
-                if place == 1:
-                    kanchan |= bit
-                elif rank == (2 if place else 6):
-                    penchan |= bit
-                else:
-                    ryanmen |= bit
-        if hand[1] & bit and _complete_without(minus(hand, bit), bit):
-            shanpon |= bit
-        # Only sets are left beside a tanki's tile, so any pair would complete them. A wait of no
-        # other shape is a tanki too, which takes in seven pairs and thirteen orphans.
-        with_pair = plus(plus(hand, spare_honour), spare_honour)
-        if not (ryanmen | kanchan | penchan | shanpon) & bit or _complete_without(with_pair, bit):
-            tanki |= bit
-    return ryanmen, kanchan, penchan, shanpon, tanki

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from machiyomi.game.errors import IllegalEventError
-from machiyomi.game.events import Call, CallType, Discard, Draw, Event
+from machiyomi.game.events import Call, CallType, Discard, Event
 from machiyomi.game.hand import RUNS_THROUGH
 from machiyomi.game.scoring import Value, with_more_dora
 from machiyomi.game.seat import Seat, swap_ban
@@ -24,15 +24,18 @@ class HiddenSeat(Seat):
         self._shown = shown
 
     def apply(self, event: Event) -> None:
-        if type(event) is Draw:
-            self.drawn = HIDDEN
-            return
-        self.drawn, self.banned = None, 0
-        if type(event) is Discard:
-            self._shown.append(event.tile)
-        elif type(event) is Call:
+        if type(event) is Call:
             self._shown += (event.tile,) if event.type is CallType.KAKAN else event.consumed
-            self.banned = swap_ban(event) if event.type <= CallType.PON else 0
+            self.drawn, self.banned = None, swap_ban(event) if event.type <= CallType.PON else 0
+        else:
+            super().apply(event)
+
+    def draw(self, tile: Tile) -> None:
+        self.drawn = HIDDEN
+
+    def discard(self, tile: Tile) -> None:
+        self.drawn, self.banned = None, 0
+        self._shown.append(tile)
 
     def reveal(self, concealed: Sequence[Tile], drawn: Tile | None) -> None:
         """The hand that a winner shows, without the winning tile."""
@@ -41,7 +44,7 @@ class HiddenSeat(Seat):
             raise IllegalEventError(f"seat {self.index} shows a hand that it cannot hold")
         self._assess()
         if drawn is not None:
-            self._take(drawn)
+            super().draw(drawn)
         self._shown += self.tiles
 
     def can_discard(self, discard: Discard) -> bool:

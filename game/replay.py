@@ -1,10 +1,10 @@
 """Replays a log, and proves it against the rules and its own results."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from machiyomi.common.errors import require_type
 from machiyomi.game import settlement
@@ -27,6 +27,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
+from machiyomi.game.hand import acceptance
 from machiyomi.game.hidden_seat import HiddenSeat
 from machiyomi.game.record import Game, Hand, deal_of, hand_name
 from machiyomi.game.scoring import Value, with_more_dora
@@ -39,6 +40,7 @@ from machiyomi.game.tiles import (
     NAMES,
     NORTH,
     RED_FIVES,
+    Mask,
     Tile,
     kinds_in,
     spell,
@@ -48,20 +50,49 @@ _ACT, _OFFER = Phase.ACT, Phase.OFFER
 _AFTER_FOUR_DRAWS = 66
 
 
+class _LazySeat(Seat):
+    """It works out its shanten only if asked, which in most turns of a replay it is not."""
+
+    def _assess(self) -> None:
+        self._at_rest = self.counts.copy()
+        self._assessed: tuple[int, Mask] | None = None
+
+    def _acceptance(self) -> tuple[int, Mask]:
+        self._assessed = self._assessed or acceptance(self._at_rest)
+        return self._assessed
+
+    @property
+    def shanten(self) -> int:  # type: ignore[override]
+        return self._acceptance()[0]
+
+    @property
+    def useful(self) -> Mask:  # type: ignore[override]
+        return self._acceptance()[1]
+
+    @property
+    def waits(self) -> Mask:  # type: ignore[override]
+        shanten, useful = self._acceptance()
+        return 0 if shanten else useful
+
+
 class Replay:
     """One hand. `apply` raises IllegalEventError for anything that the rules do not allow.
 
-    `place` is asked, once something has failed, for the words that say where.
+    `place` is asked, once something has failed, for the words that say where. `lazy` seats are
+    quicker when few turns are looked at, but cannot be copied into an engine.
     """
 
-    def __init__(self, deal: Deal, rules: Rules, place: Callable[[], str] = str) -> None:
+    def __init__(
+        self, deal: Deal, rules: Rules, place: Callable[[], str] = str, lazy: bool = False
+    ) -> None:
         self.deal = deal
         self.table = table = Table(deal, rules)
         self._place = place
-        self._from_wall: list[Tile] = [deal.indicator, *(t for hand in deal.hands for t in hand)]
+        self._from_wall: list[Tile] = [deal.indicator, *chain(*deal.hands)]
+        shown = _LazySeat if lazy else Seat
         try:
             self.seats = [
-                Seat(table, seat, hand) if hand else HiddenSeat(table, seat, self._from_wall)
+                shown(table, seat, hand) if hand else HiddenSeat(table, seat, self._from_wall)
                 for seat, hand in enumerate(deal.hands)
             ]
         except IllegalEventError as error:
@@ -76,33 +107,46 @@ class Replay:
         """The `tiles_left` at which a discard may be the hand's last; it spares the other turns."""
 
     def apply(self, event: Event) -> None:
-        table = self.table
-        try:
-            if type(event) is Draw:
-                follows = table.phase is _OFFER and not table.replacement_turn
-                if (
-                    event.seat != (table.turn + follows) % 4
-                    or table.phase is _ACT
-                    or self.results
-                    or self._unpaid_riichi
-                    or not table.tiles_left
-                ):
-                    raise IllegalEventError(f"seat {event.seat} draws out of turn")
-                if table.tiles_left == self._may_abort_at and (aborts := self._aborts()):
-                    raise IllegalEventError(f"seat {event.seat} draws after an abort ({aborts[0]})")
-                self._from_wall.append(event.tile)
-            elif type(event) is Discard:
-                acts = table.phase is _ACT and table.turn == event.seat and not self.results
-                if not (acts and self.seats[event.seat].can_discard(event)):
-                    raise IllegalEventError(
-                        f"seat {event.seat} may not discard {NAMES[event.tile]}"
-                    )
-                self._unpaid_riichi = table.declaring is not None
-            else:
+        if type(event) is Draw:
+            self.draw(event)
+        elif type(event) is Discard:
+            self.discard(event)
+        else:
+            try:
                 self._apply_rare(event)
-                return
-            table.apply(event)
-            self.seats[event.seat].apply(event)
+            except IllegalEventError as error:
+                raise self._located(error) from None
+
+    def draw(self, draw: Draw) -> None:
+        table, index, phase = self.table, draw.seat, self.table.phase
+        try:
+            turn = table.turn + 1 if phase is _OFFER and not table.replacement_turn else table.turn
+            if (
+                index != turn % 4
+                or phase is _ACT
+                or self.results
+                or self._unpaid_riichi
+                or not table.tiles_left
+            ):
+                raise IllegalEventError(f"seat {index} draws out of turn")
+            if table.tiles_left == self._may_abort_at and (aborts := self._aborts()):
+                raise IllegalEventError(f"seat {index} draws after an abort ({aborts[0]})")
+            self._from_wall.append(draw.tile)
+            table.draw(draw)
+            self.seats[index].draw(draw.tile)
+        except IllegalEventError as error:
+            raise self._located(error) from None
+
+    def discard(self, discard: Discard) -> None:
+        table, index = self.table, discard.seat
+        try:
+            seat = self.seats[table.turn]
+            acts = table.phase is _ACT and table.turn == index and not self.results
+            if not (acts and seat.can_discard(discard)):
+                raise IllegalEventError(f"seat {index} may not discard {NAMES[discard.tile]}")
+            self._unpaid_riichi = table.declaring is not None
+            table.discard(discard)
+            seat.discard(discard.tile)
         except IllegalEventError as error:
             raise self._located(error) from None
 
@@ -193,7 +237,9 @@ class Replay:
         value, deltas = self._settle(win, shown)
         self._agree("the win's value", win.points, value.points)
         self._agree("the payments", win.deltas, deltas)
-        self.results.append(replace(win, tile=tile, deltas=deltas, points=value.points))
+        if win.tile is None or win.deltas is None or win.points is None:
+            win = replace(win, tile=tile, deltas=deltas, points=value.points)
+        self.results.append(win)
         if all(self.deal.hands):
             self.values.append(value)
 
@@ -297,24 +343,26 @@ class Replay:
 
     def _aborts(self) -> list[Reason]:
         """Why the hand must end, if nobody wins on the last discard."""
-        table, wind = self.table, self.table.rivers[0]
-        one_wind = table.rivers == [wind] * 4 and len(wind) == 1 and EAST <= wind[0] <= NORTH
-        holds = (
-            (Reason.FOUR_WINDS, one_wind and table.uncalled),
-            (Reason.FOUR_RIICHI, all(table.riichi)),
-            (Reason.FOUR_KANS, table.four_kans_abort() and not table.replacement_turn),
-        )
-        return [reason for reason, held in holds if held]
+        table, wind, reasons = self.table, self.table.rivers[0], []
+        one_wind = len(wind) == 1 and EAST <= wind[0] <= NORTH and table.rivers == [wind] * 4
+        if one_wind and table.uncalled:
+            reasons.append(Reason.FOUR_WINDS)
+        if all(table.riichi):
+            reasons.append(Reason.FOUR_RIICHI)
+        if table.four_kans_abort() and not table.replacement_turn:
+            reasons.append(Reason.FOUR_KANS)
+        return reasons
 
     def _count_tiles(self, ura_indicators: tuple[Tile, ...]) -> None:
-        copies = Counter(self._from_wall)
-        copies.update(ura_indicators)
-        del copies[HIDDEN]
+        copies = [0] * (HIDDEN + 1)
+        for tile in (*self._from_wall, *ura_indicators):
+            copies[tile] += 1
         for red in RED_FIVES:
             copies[KIND_OF[red]] += copies[red]
-        for tile, count in copies.items():
-            if count > (self.table.rules.red_fives if tile in RED_FIVES else 4):
-                raise IllegalEventError(f"{count} copies of {NAMES[tile]} come out of the wall")
+        for first, end, most in ((0, 34, 4), (34, HIDDEN, self.table.rules.red_fives)):
+            if (count := max(copies[first:end])) > most:
+                name = NAMES[copies.index(count, first)]
+                raise IllegalEventError(f"{count} copies of {name} come out of the wall")
 
     def _acts(self, seat: int) -> bool:
         return self.table.phase is _ACT and self.table.turn == seat and not self.results
@@ -327,14 +375,14 @@ class Replay:
         return IllegalEventError(f"{hand_name(self.deal)}: {error}{self._place()}")
 
 
-def replays(game: Game) -> Iterator[tuple[Replay, Hand]]:
+def replays(game: Game, lazy: bool = False) -> Iterator[tuple[Replay, Hand]]:
     """A fresh `Replay` for each hand, with the events after its deal for the caller to apply.
 
     Between hands it checks that scores, sticks and the dealer carry over.
     """
     last = None
     for number, hand in enumerate(game.hands):
-        replay = Replay(deal_of(hand), game.rules, partial(_place_of_fault, game, number))
+        replay = Replay(deal_of(hand), game.rules, partial(_place_of_fault, game, number), lazy)
         if last and (fault := _carry_fault(last, replay.deal)):
             raise IllegalEventError(f"{hand_name(replay.deal)}: {fault}{_place(game, number, 0)}")
         yield replay, hand[1:]
@@ -349,7 +397,7 @@ def replays(game: Game) -> Iterator[tuple[Replay, Hand]]:
 
 def verify(game: Game) -> None:
     require_type(game, Game, "a game")
-    for replay, events in replays(game):
+    for replay, events in replays(game, lazy=True):
         for event in events:
             replay.apply(event)
 

@@ -1,23 +1,13 @@
 """The value of a complete hand."""
 
-from collections.abc import Iterable, Iterator, MutableSequence, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from machiyomi.common.compiling import Bytes, compiled
 from machiyomi.game.events import Call
 from machiyomi.game.shanten import bitboard
-from machiyomi.game.tiles import (
-    DORA_OF,
-    KIND_OF,
-    RED_FIVES,
-    Counts,
-    Kind,
-    Mask,
-    Tile,
-    count_kinds,
-    kinds_in,
-)
+from machiyomi.game.tiles import DORA_OF, KIND_OF, Kind, Mask, Tile, count_kinds
 from machiyomi.game.yaku import YAKUMAN, Yaku, YakuSet, basic_points, score
 
 _YAKU = {
@@ -79,7 +69,6 @@ _ORDER = (
 )
 """In which a win lists its yaku. Seven pairs lists those of its tiles first."""
 _SEVEN_PAIRS = (25, 12, 27, 29, 24)
-_KINDS = bytes(KIND_OF).ljust(256)
 _MELD_SLOT = (0, 0, 1, 2, 2, 3)
 """By `CallType`: its place in `Melds`."""
 
@@ -124,9 +113,11 @@ def hand_value(
     ura_indicators: Iterable[Tile] = (),
 ) -> Value | None:
     """What `concealed` and the winning `tile` pay; None without a yaku or a complete shape."""
-    tiles = list(concealed)
+    tiles, masks = list(concealed), [0, 0, 0, 0]
     counts = count_kinds(tiles)
-    masks = _add_melds(melds, tiles)
+    for meld in melds:
+        tiles += (melded := meld.tiles)
+        masks[_MELD_SLOT[meld.type]] |= 1 << KIND_OF[melded[0]]
     han, fu, yaku = _score(counts, KIND_OF[tile], *masks, *_packed(occasion))
     if not han:
         return None
@@ -144,48 +135,11 @@ def hand_value(
     return _value(han, fu, _listed(yaku), occasion, 1)
 
 
-def ron_points(
-    concealed: Iterable[Tile],
-    counts: Counts,
-    melds: Sequence[Call],
-    waits: Mask,
-    occasion: Occasion,
-    indicators: Iterable[Tile],
-) -> list[int]:
-    """The points of `hand_value` on each of `waits` in turn; 0 without a yaku."""
-    tiles = bytearray(concealed)
-    arguments = *_add_melds(melds, tiles), *_packed(occasion)
-    kinds, dora = tiles.translate(_KINDS), [DORA_OF[each] for each in indicators]
-    held = sum(map(kinds.count, dora)) + sum(map(tiles.count, RED_FIVES))
-    points = []
-    for kind in kinds_in(waits):
-        han, fu, yaku = _score(counts, kind, *arguments)
-        if yaku & YAKUMAN:
-            points.append(_points(han, fu, occasion, han // 13))
-        else:
-            points.append(han and _points(han + held + dora.count(kind), fu, occasion, 1))
-    return points
-
-
 def with_more_dora(value: Value, occasion: Occasion) -> Iterator[Value]:
     """`value`, then what the same win would be worth with each further dora."""
     yield value
     for han in range(value.han + 1, 14):
         yield _value(han, value.fu, value.yaku, occasion, 1)
-
-
-def _add_melds(melds: Sequence[Call], tiles: MutableSequence[Tile]) -> list[Mask]:
-    """Appends their tiles to `tiles`, and returns them as `Melds`."""
-    masks = [0, 0, 0, 0]
-    for meld in melds:
-        tiles.extend(melded := meld.tiles)
-        masks[_MELD_SLOT[meld.type]] |= 1 << KIND_OF[melded[0]]
-    return masks
-
-
-@cache
-def _points(han: int, fu: int, occasion: Occasion, times: int) -> int:
-    return _value(han, fu, (), occasion, times).points
 
 
 def _value(han: int, fu: int, yaku: tuple[int, ...], occasion: Occasion, times: int) -> Value:

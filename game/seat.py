@@ -86,18 +86,10 @@ class Seat:
     def apply(self, event: Event) -> None:
         if type(event) is Draw:
             if event.seat == self.index:
-                self._take(event.tile)
+                self.draw(event.tile)
         elif type(event) is Discard:
             if event.seat == self.index:
-                if len(self.tiles) % 3 != 2:
-                    raise IllegalEventError(f"seat {self.index} discards without a tile to spare")
-                if event.tile == self.drawn:
-                    self.counts[KIND_OF[self.tiles.pop()]] -= 1
-                else:
-                    self._give_up(event.tile)
-                    self._assess()
-                self.drawn = None
-                self.banned = 0
+                self.discard(event.tile)
         elif type(event) is Call and event.seat == self.index:
             if len(self.tiles) % 3 != (2 if event.type >= CallType.KAKAN else 1):
                 raise IllegalEventError(f"seat {self.index} calls out of turn")
@@ -108,6 +100,25 @@ class Seat:
                 self.banned = swap_ban(event)
             else:
                 self._assess()
+
+    def draw(self, tile: Tile) -> None:
+        tiles, counts = self.tiles, self.counts
+        if tile == HIDDEN or len(tiles) % 3 != 1 or counts[kind := KIND_OF[tile]] == 4:
+            raise IllegalEventError(f"seat {self.index} cannot draw {NAMES[tile]}")
+        tiles.append(tile)
+        counts[kind] += 1
+        self.drawn = tile
+
+    def discard(self, tile: Tile) -> None:
+        if len(self.tiles) % 3 != 2:
+            raise IllegalEventError(f"seat {self.index} discards without a tile to spare")
+        if tile == self.drawn:
+            self.counts[KIND_OF[self.tiles.pop()]] -= 1
+        else:
+            self._give_up(tile)
+            self._assess()
+        self.drawn = None
+        self.banned = 0
 
     @property
     def melds(self) -> list[Call]:
@@ -188,7 +199,7 @@ class Seat:
             return False
         if table.riichi[self.index]:
             return discard.tsumogiri
-        if tile not in self.tiles or self.banned >> KIND_OF[tile] & 1:
+        if tile not in self.tiles or (self.banned and self.banned >> KIND_OF[tile] & 1):
             return False
         free = table.declaring != self.index
         return free or acceptance_without(self.counts, KIND_OF[tile])[0] == 0
@@ -265,17 +276,11 @@ class Seat:
         self.shanten, self.useful = acceptance(self.counts)
         self.waits: Mask = 0 if self.shanten else self.useful
 
-    def _take(self, tile: Tile) -> None:
-        if tile == HIDDEN or len(self.tiles) % 3 != 1 or self.counts[KIND_OF[tile]] == 4:
-            raise IllegalEventError(f"seat {self.index} cannot draw {NAMES[tile]}")
-        self.tiles.append(tile)
-        self.counts[KIND_OF[tile]] += 1
-        self.drawn = tile
-
     def _give_up(self, tile: Tile) -> None:
-        if tile not in self.tiles:
-            raise IllegalEventError(f"seat {self.index} does not hold {NAMES[tile]}")
-        self.tiles.remove(tile)
+        try:
+            self.tiles.remove(tile)
+        except ValueError:
+            raise IllegalEventError(f"seat {self.index} does not hold {NAMES[tile]}") from None
         self.counts[KIND_OF[tile]] -= 1
 
     def _copies(self, kind: Kind) -> tuple[Tile, ...]:

@@ -51,6 +51,7 @@ class Phase(Enum):
 
 
 _DRAW, _ACT, _OFFER, _OVER = Phase
+_BITS = [1 << kind for kind in KIND_OF]
 _BYTES = [bytes([tile]) for tile in TILES]
 
 
@@ -108,9 +109,9 @@ class Table:
 
     def apply(self, event: Event) -> None:
         if type(event) is Draw:
-            self._draw(event)
+            self.draw(event)
         elif type(event) is Discard:
-            self._discard(event)
+            self.discard(event)
         elif type(event) is Call:
             self._call(event)
         elif type(event) is Riichi:
@@ -132,9 +133,10 @@ class Table:
 
     def turn_indicators(self) -> None:
         """Turn face up the indicators that have been announced."""
-        self.indicators += self._face_down
-        self.history += map(NewDora, self._face_down)
-        self._face_down.clear()
+        if self._face_down:
+            self.indicators += self._face_down
+            self.history += map(NewDora, self._face_down)
+            self._face_down.clear()
 
     def safe(self, seat: int) -> Mask:
         """Kinds on which `seat` cannot ron now, since any of them would leave it furiten."""
@@ -196,7 +198,7 @@ class Table:
             tiles += [tile for meld in melds for tile in meld.tiles]
         return count_kinds(tiles)
 
-    def _draw(self, draw: Draw) -> None:
+    def draw(self, draw: Draw) -> None:
         if self.offered is not None:
             self._let_pass(self.offered)
         if self.replacement_turn:
@@ -206,7 +208,7 @@ class Table:
         self.turn = draw.seat
         self.phase = _ACT
 
-    def _discard(self, discard: Discard) -> None:
+    def discard(self, discard: Discard) -> None:
         seat, tile = discard.seat, discard.tile
         turn = len(self.rivers[seat])
         if self.riichi[seat]:
@@ -219,8 +221,9 @@ class Table:
                 self.riichi_turn[seat] = turn
                 self.double_riichi[seat] = self.first_turn(seat)
         self.rivers[seat] += _BYTES[tile]
-        self.tsumogiri[seat] |= discard.tsumogiri << turn
-        self.discarded[seat] |= 1 << KIND_OF[tile]
+        if discard.tsumogiri:
+            self.tsumogiri[seat] |= 1 << turn
+        self.discarded[seat] |= _BITS[tile]
         self.history.append(discard)
         if self._face_down:
             self.turn_indicators()
@@ -257,7 +260,7 @@ class Table:
             self.offered, self.phase = call.tile, _OFFER
 
     def _let_pass(self, tile: Tile) -> None:
-        bit, passed = 1 << KIND_OF[tile], self.passed
+        bit, passed = _BITS[tile], self.passed
         right, across, left = OTHERS[self.turn]
         passed[right] |= bit
         passed[across] |= bit

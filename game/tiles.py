@@ -44,6 +44,7 @@ NAMES = (
     *("5mr", "5pr", "5sr", "?"),
 )
 """The mjai name of each tile."""
+_place = [2 * kind + (tile in RED_FIVES) for tile, kind in enumerate(KIND_OF)].__getitem__
 TILE_NAMED = {name: tile for tile, name in enumerate(NAMES)}
 
 
@@ -78,7 +79,7 @@ def count_kinds(tiles: Iterable[Tile]) -> Counts:
 
 def in_order(tiles: Iterable[Tile]) -> tuple[Tile, ...]:
     """Sorted as a player would hold them: a red five goes after the plain ones."""
-    return tuple(sorted(sorted(tiles), key=KIND_OF.__getitem__))
+    return tuple(sorted(tiles, key=_place))
 
 
 def mask_of(kinds: Iterable[Kind]) -> Mask:

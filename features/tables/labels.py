@@ -1,49 +1,69 @@
 """The hidden truth about a hand. Only extraction may import this, never the agent."""
 
-from typing import TypeAlias
+from machiyomi.common.compiling import subroutine
+from machiyomi.features.tables.records import Record
+from machiyomi.game.shanten import HONOURS, Bitboard, bitboard, lowest, minus, plus, shanten_of
+from machiyomi.game.tiles import EAST, Mask
+from machiyomi.game.yaku import YAKUMAN, Flag, basic_points, score
 
-from machiyomi.game.hand import Shape, wait_shapes
-from machiyomi.game.scoring import ron_points
-from machiyomi.game.seat import Seat
-from machiyomi.game.tiles import Mask
-
-Truth: TypeAlias = tuple[Mask, list[int], tuple[Mask, ...]]
-"""The waits; what a ron on each would pay, furiten or not, by ascending kind; their shapes."""
-NOT_TENPAI: Truth = 0, [], (0,) * len(Shape)
-
-
-def truth_of(seat: Seat) -> Truth:
-    """For a hand at rest, just after some seat's discard."""
-    table, counts, waits = seat.table, seat.counts, seat.waits
-    occasion = table.occasion(seat.index, tsumo=False)
-    points = ron_points(seat.tiles, counts, seat.melds, waits, occasion, table.indicators)
-    return waits, points, wait_shapes(counts, waits)
+_RIICHI, _DOUBLE, _IPPATSU, _LAST_TILE = map(
+    int, (Flag.RIICHI, Flag.DOUBLE_RIICHI, Flag.IPPATSU, Flag.LAST_TILE)
+)
 
 
-class TruthList:
-    """Each distinct truth once. A tenpai hand stands for many turns, so rows point into this."""
+@subroutine
+def write_truth(truth: Record, player: Record, board: Record) -> None:
+    """For a tenpai hand at rest, just after some seat's discard."""
+    hand, waits, dora = bitboard(player.counts), player.useful, player.reds
+    melds = player.melds[0], player.melds[1], player.melds[2], player.melds[3]
+    flags = board.flags | _LAST_TILE * (board.tiles_left == 0) | _RIICHI * player.riichi
+    flags |= _DOUBLE * player.double_riichi | _IPPATSU * player.ippatsu
+    for kind in range(34):
+        dora += board.dora[kind] * (player.counts[kind] + player.melded[kind])
+    truth.waits, truth.with_yaku, truth.length = waits, 0, 0
+    for shape, kinds in enumerate(wait_shapes(hand, waits)):
+        truth.shapes[shape] = kinds
+    while waits:
+        kind = lowest(waits)
+        waits &= waits - 1
+        han, fu, yaku = score(hand, melds, kind, player.wind, board.round // 4, flags)
+        if yaku & YAKUMAN:
+            basic = han // 13 * basic_points(han, fu)
+        else:
+            basic = basic_points(han + dora + board.dora[kind], fu) if han else 0
+        truth.points[truth.length] = ((4 if player.wind else 6) * basic + 99) // 100 * 100
+        truth.with_yaku |= (han > 0) << kind
+        truth.length += 1
 
-    def __init__(self) -> None:
-        self.truths = [NOT_TENPAI]
-        self._known: dict[tuple[object, ...], int] = {}
 
-    def start_hand(self) -> None:
-        self._known.clear()
+@subroutine
+def wait_shapes(hand: Bitboard, waits: Mask) -> tuple[Mask, Mask, Mask, Mask, Mask]:
+    """For each `Shape`, the waits that complete one. A wait can have several shapes."""
+    unheld = HONOURS & ~hand[0]
+    spare_honour = unheld & -unheld
+    ryanmen = kanchan = penchan = shanpon = tanki = 0
+    for kind in range(34):
+        bit, rank = waits & 1 << kind, kind % 9
+        if not bit:
+            continue
+        for place in range(3 * (kind < EAST)):  # Of the winning tile in its run.
+            if 0 <= rank - place <= 6 and _complete_without(hand, (7 << kind - place) - bit):
+                if place == 1:
+                    kanchan |= bit
+                elif rank == (2 if place else 6):
+                    penchan |= bit
+                else:
+                    ryanmen |= bit
+        if hand[1] & bit and _complete_without(minus(hand, bit), bit):
+            shanpon |= bit
+        # Only sets are left beside a tanki's tile, so any pair would complete them. A wait of no
+        # other shape is a tanki too, which takes in seven pairs and thirteen orphans.
+        with_pair = plus(plus(hand, spare_honour), spare_honour)
+        if not (ryanmen | kanchan | penchan | shanpon) & bit or _complete_without(with_pair, bit):
+            tanki |= bit
+    return ryanmen, kanchan, penchan, shanpon, tanki
 
-    def index_of(self, seat: Seat) -> int:
-        """For a tenpai hand. Index 0 stands for all others."""
-        table, me = seat.table, seat.index
-        key = (
-            me,
-            bytes(seat.tiles),
-            table.kans[me],
-            table.riichi[me],
-            table.ippatsu[me],
-            len(table.indicators),
-            table.tiles_left == 0,
-        )
-        index = self._known.get(key)
-        if index is None:
-            index = self._known[key] = len(self.truths)
-            self.truths.append(truth_of(seat))
-        return index
+
+@subroutine
+def _complete_without(hand: Bitboard, kinds: Mask) -> bool:
+    return hand[0] & kinds == kinds and shanten_of(minus(hand, kinds)) < 0

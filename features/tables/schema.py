@@ -46,7 +46,7 @@ SITUATION = (
 _DECISION = (
     *_KEY,
     *SITUATION,
-    _column("online", _FLAG, "False while the server plays for it; mjai logs do not tell"),
+    _column("online", _FLAG, "False while the server plays for it; only XML logs tell"),
 )
 
 SCHEMAS: dict[str, pa.Schema] = {

@@ -1,20 +1,30 @@
 """Which decisions get a row, and what it says was chosen."""
 
+import re
+from collections import defaultdict
+from datetime import datetime
+
 import pytest
 
-from machiyomi.features.facts import Option
+from machiyomi.crawler.collections import RawLog, read_logs
+from machiyomi.features.facts import Option, option_of, situation
 from machiyomi.features.tables.extraction import TableBuilder
-from machiyomi.features.tables.schema import SCHEMAS
+from machiyomi.features.tables.schema import SCHEMAS, SITUATION
 from machiyomi.game.errors import IllegalEventError
-from machiyomi.game.events import Connection
+from machiyomi.game.events import Connection, Discard, Draw, Win
 from machiyomi.game.formats import parse_game
 from machiyomi.game.formats.mjai import write_mjai
+from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.record import Game
+from machiyomi.game.replay import replays
+from machiyomi.game.table import OTHERS
+from machiyomi.game.tiles import kinds_in, mask_of
 from support.games import simulated_games
 from support.inputs import tables_of
 from support.scripts import scripted, tile
 
 CHI = 1 << Option.CHI_LOW | 1 << Option.CHI_MIDDLE
+HEADER = ("log_id", "date", "room", "dans", "ratings")
 PON = 1 << Option.PON
 # Seat 1 can chi 3m in two ways and seat 2 can pon it; seat 3 waits on 3m and 6m.
 CLAIMS = ["19m19p19s1234566z", "245m147p147s1234z", "33m258p258s12347z", "45m234567p23466s"]
@@ -85,6 +95,86 @@ def test_a_hand_s_outcome_counts_the_riichi_stick():
     ]
 
 
+def decisions_by_the_seats(game):
+    """Each decision's table and some of its columns, as the `Seat` of play has them."""
+
+    def row(table, seat, **more):
+        known = dict(zip([field.name for field in SITUATION], situation(seat), strict=True))
+        return table, known | {"tiles": sorted(seat.tiles)} | more
+
+    for replay, events in replays(game):
+        for event in events:
+            seat = replay.seats[getattr(event, "seat", 0)]
+            if type(event) is not Discard:
+                replay.apply(event)
+                if type(event) is Draw:
+                    for kan in seat.kans():
+                        yield row("calls", seat, options=1 << option_of(kan))
+                    if seat.can_riichi():
+                        yield row("riichi", seat)
+                continue
+            table, discard = row("discards", seat, forced=replay.table.riichi[seat.index])
+            replay.apply(event)
+            values = [seat.ron_value(kind) for kind in kinds_in(seat.waits)]
+            points = [value.points if value else 0 for value in values]
+            yield table, discard | {"shanten": seat.shanten, "waits": seat.waits, "points": points}
+            for other in OTHERS[seat.index]:
+                if options := {option_of(call) for call in replay.seats[other].claims()}:
+                    yield row("calls", replay.seats[other], options=mask_of(options))
+
+
+def test_the_rows_say_what_a_seat_does_in_play(games):
+    expected = defaultdict(list)
+    for game in games:
+        for table, row in decisions_by_the_seats(game):
+            expected[table].append(row)
+    tables = tables_of(games)
+    for table in ("discards", "calls", "riichi"):
+        assert tables[table].select(list(expected[table][0])).to_pylist() == expected[table]
+
+
+@pytest.mark.parametrize(("words", "points"), [("tenhou", 48000), ("majsoul", 96000)])
+def test_wins_and_labels_follow_the_rules(words, points):
+    game = scripted(["19m19p19s1234567z"], "5m . . . 1m> tsumo").game()
+    deal, *play, win = game.hands[0]
+    game = Game(((deal, *play, Win(win.seat, win.source)),), None, game.rules.changed(words))
+    assert rows(game, "discards", "points")[0] == ([points] * 13,)
+    assert rows(game, "wins", "points", "yaku") == [(points, ["Kokushi Musou 13-men"])]
+    assert rows(game, "games", "rules") == [(words,)]
+
+
+def test_a_game_has_its_date_room_and_players_from_its_log_and_its_name():
+    xml = write_mjlog(simulated_games(1)[0])
+    xml = re.sub(r' dan="[^"]*"| rate="[^"]*"| sx="[^"]*"', "", xml)
+    xml = re.sub(r'<GO type="\d+"', '<GO type="169"', xml)
+    xml = xml.replace("<UN ", '<UN dan="16,17,18,7" rate="2001.5,2100,2200,1500" ', 1)
+    game = RawLog("logs/2019030405gm-00a9-0000-0123abcd.xml", xml.encode()).game()
+    assert rows(game, "games", *HEADER) == [
+        (
+            "2019030405gm-00a9-0000-0123abcd",
+            datetime(2019, 3, 4, 5),
+            "phoenix",
+            ["7 dan", "8 dan", "9 dan", "3 kyu"],
+            [2001.5, 2100, 2200, 1500],
+        )
+    ]
+
+
+def test_a_game_in_xml_and_in_json_has_equal_rows(real_data):
+    paths = sorted((real_data / "logs/formats/pairs").glob("*.xml"))
+    paths = [path for path in paths if path.stem != "pantheon-west"]  # It contradicts itself.
+    xml, json = (
+        tables_of(log.game() for log in read_logs([path.with_suffix(suffix) for path in paths]))
+        for suffix in (".xml", ".json")
+    )
+    assert len(xml["games"]) == len(paths) > 0
+    finals = zip(*(each["games"]["final_scores"].to_pylist() for each in (xml, json)), strict=True)
+    assert all(theirs in (ours, None) for ours, theirs in finals)  # An editor's export has none.
+    not_in_both = {"online", "final_scores", *HEADER}
+    for name, table in xml.items():
+        assert {c for c in table.column_names if table[c] != json[name][c]} <= not_in_both, name
+
+
 def test_a_game_without_a_single_discard():
     tables = tables_of([scripted(["123456789m11p12s"], "3s> tsumo").game()])
     assert (len(tables["discards"]), tables["wins"]["points"].to_pylist()) == (0, [48000])
@@ -104,5 +194,5 @@ def test_the_tables_are_the_same_from_mjai_and_have_their_schemas(games):
     theirs = tables_of([parse_game(write_mjai(game)) for game in games])
     for name, schema in SCHEMAS.items():
         assert ours[name].schema.equals(schema, check_metadata=True)
-        columns = [column for column in schema.names if column != "online"]
+        columns = [column for column in schema.names if column not in ("online", *HEADER)]
         assert ours[name].select(columns) == theirs[name].select(columns)

@@ -1,11 +1,13 @@
 import random
 
+import numba
 import pytest
 import xiangting
 from jansou.analysis.decompose import decompose
 from jansou.core.tiles import Tile, TileKind
 from mahjong.shanten import Shanten
 
+from machiyomi.features.tables import labels
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.hand import (
     Shape,
@@ -13,13 +15,18 @@ from machiyomi.game.hand import (
     acceptance_without,
     shanten,
     spare_kinds,
-    wait_shapes,
 )
+from machiyomi.game.shanten import bitboard
 from machiyomi.game.tiles import TERMINALS_AND_HONOURS, count_kinds, kinds_in, mask_of, parse_tiles
 from support.oracles import complete_hand, waits_of
 from support.scripts import mask
 
 POOLS = (range(34), range(9), range(18), (0, 8, 9, 17, 18, 26, *range(27, 34)))
+
+
+@numba.njit
+def wait_shapes(counts, waits):
+    return labels.wait_shapes(bitboard(counts), waits)
 
 
 def random_hands(count, extra=0):
