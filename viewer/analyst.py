@@ -1,7 +1,7 @@
 """Seats' readings of their positions, and the bot's opinion of their moves, as plain data."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from machiyomi.game.events import SEATS, Discard, Move, Pass
 from machiyomi.game.hand import acceptance_without
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS
-from machiyomi.game.tiles import KIND_OF, NAMES, Counts, Mask, in_order, kinds_in
+from machiyomi.game.tiles import KIND_OF, NAMES, Counts, Kind, Mask, in_order, kinds_in
 from machiyomi.viewer.decisions import DECIMALS, Json, Judge, plain
 from machiyomi.viewer.facts import blockage, safety
 from machiyomi.viewer.outlook import outlook
@@ -118,7 +118,7 @@ def _held_tiles(seat: Seat, threats: Threats, unseen: Counts) -> Json:
         tiles[NAMES[tile]] = entry = {
             "risk": risks[kind],
             "loss": losses[kind],
-            "safety": [safety(kind, mask) for mask in safe],
+            "safety": list(map(safety, (kind,) * 4, safe)),
             "blockage": blockage(kind, unseen),
             "seen": 4 - unseen[kind],
         }
@@ -135,12 +135,16 @@ def _flaws(seat: Seat, move: Move, unseen: Counts) -> Json:
 
 
 def _progress(shanten: int, useful: Mask, unseen: Counts) -> Json:
-    kinds = kinds_in(useful)
-    return {
-        "shanten": shanten,
-        "acceptance": sum([unseen[kind] for kind in kinds]),
-        "useful": [NAMES[kind] for kind in kinds],
-    }
+    kinds, names = _spelt(useful)
+    acceptance = sum(map(unseen.__getitem__, kinds))
+    return {"shanten": shanten, "acceptance": acceptance, "useful": list(names)}
+
+
+@lru_cache(maxsize=4096)
+def _spelt(kinds: Mask) -> tuple[tuple[Kind, ...], tuple[str, ...]]:
+    """Few of a hand's useful tiles change from one turn to the next."""
+    listed = tuple(kinds_in(kinds))
+    return listed, tuple(map(NAMES.__getitem__, listed))
 
 
 def _rounded(values: ArrayLike, decimals: int = DECIMALS) -> Any:

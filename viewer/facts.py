@@ -16,7 +16,7 @@ _TWO_SIDED = tuple(
 """For each kind, the two-sided shapes that wait on it, each with its other wait."""
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def safety(kind: Kind, safe: Mask) -> str | None:
     """Against an opponent who cannot ron on the `safe` kinds."""
     if safe >> kind & 1:
@@ -29,5 +29,9 @@ def safety(kind: Kind, safe: Mask) -> str | None:
 
 def blockage(kind: Kind, unseen: Counts) -> str | None:
     """Whether every two-sided wait on `kind` needs a tile with no copy left, or with just one."""
-    scarcest = [min(unseen[low], unseen[high]) for low, high, _ in _TWO_SIDED[kind]]
-    return {0: "no-chance", 1: "one-chance"}.get(max(scarcest, default=4))
+    most = -1
+    for low, high, _ in _TWO_SIDED[kind]:
+        if unseen[low] > 1 and unseen[high] > 1:
+            return None
+        most = max(most, min(unseen[low], unseen[high]))
+    return ("no-chance", "one-chance", None)[most]

@@ -27,7 +27,7 @@ def render_page(review: Json | None) -> str:
 
 
 def to_json(review: Json) -> str:
-    return json.dumps(review, separators=(",", ":"), allow_nan=False)
+    return json.dumps(review, separators=(",", ":"), allow_nan=False, check_circular=False)
 
 
 def read_part(name: str) -> str:
