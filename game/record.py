@@ -47,6 +47,8 @@ class Game:
     )
     """Finds, for each hand, the line of each event in the log. The last one given stands for
     the rest of its hand."""
+    unfinished: Hand = field(default=(), compare=False)
+    """The hand in the middle of which a log of all four seats stops. Nothing verifies it."""
 
     @property
     def one_seat(self) -> bool:

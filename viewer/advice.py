@@ -78,4 +78,5 @@ def _kind(
         return CostKind.PUSH_FOLD if pushes else CostKind.SAFE_TILE
     if threat and (best.risk - other.risk >= _RISKIER or Riichi in types):
         return CostKind.PUSH_FOLD
-    return CostKind.SAFE_TILE if threat and best.win < _FOLDED else CostKind.EFFICIENCY
+    folds = threat and best.win < _FOLDED and best_hand.shanten >= other_hand.shanten
+    return CostKind.SAFE_TILE if folds else CostKind.EFFICIENCY

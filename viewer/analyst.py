@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.interface import Agent
-from machiyomi.agent.levels import Level, make_agent
+from machiyomi.agent.levels import Level, make_agent, standard_agent
 from machiyomi.agent.opponents import Threats
 from machiyomi.agent.standard import StandardAgent
+from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.game.events import SEATS, Discard, Move, Pass
 from machiyomi.game.hand import acceptance_without
 from machiyomi.game.seat import Seat
@@ -57,6 +59,8 @@ class Analyst:
                 # The candidates are the discards, so the policy need not run a second time.
                 candidates = reading["decision"]["candidates"]
                 reading["discard"] = {c["move"]["pai"]: c["preference"] for c in candidates}
+            elif len(moves) == 1 and type(forced := moves[0]) is Discard:
+                reading["discard"] = {NAMES[forced.tile]: 1.0}
             else:
                 unweighed[row] = seat
         if unweighed:
@@ -71,21 +75,23 @@ def make_analyst(
     bundle: Path | None = None,
     iterations: int | None = None,
     seconds: float | None = None,
+    objective: str | None = None,
 ) -> Analyst:
-    model = make_model(bundle)
+    model = make_model(bundle, objective=objective)
     if level == Level.STANDARD:
         return Analyst(model)
-    return Analyst(
-        model, partial(make_agent, level, bundle, iterations=iterations, seconds=seconds)
-    )
+    new_agent = partial(make_agent, level, bundle, iterations=iterations, seconds=seconds)
+    if level == Level.SEARCH and isinstance(model, ValueAgent):
+        searcher = new_agent(objective=objective)
+        assert isinstance(searcher, ValueAgent)
+        return Analyst(searcher)
+    return Analyst(model, new_agent)
 
 
 def make_model(
     bundle: Path | None = None, defence: bool = True, objective: str | None = None
 ) -> StandardAgent:
-    model = make_agent(Level.STANDARD, bundle, defence, objective=objective)
-    assert isinstance(model, StandardAgent)
-    return model
+    return standard_agent(load_bundle(bundle), defence, objective)
 
 
 def _reading(seat: Seat, threats: Threats) -> Json:

@@ -113,7 +113,7 @@ const progress = (hand) =>
 function candidateTable({ decision, reading, seat, review, picked }, act) {
   const { candidates, bot, played } = decision;
   const valued = "cost" in candidates[0];
-  const searchedPlace = (candidate) => (valued ? candidate.searched : candidate.placement) ?? null;
+  const searchedPlace = (candidate) => (valued ? null : candidate.placement);
   const searched = candidates.some((each) => searchedPlace(each) !== null);
   const row = (candidate, at) => {
     const { move, discard, preference, risk, cost } = figuresOf(candidate, reading);

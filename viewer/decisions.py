@@ -1,10 +1,13 @@
 """A decision as the review's JSON holds it: the candidate moves, and which is the bot's."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 from weakref import WeakKeyDictionary
 
 from machiyomi.agent.interface import Agent, Decision
+from machiyomi.agent.objective import PLACEMENT, Objective
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.values import MoveValue
 from machiyomi.game.events import Call, Discard, Move, Pass, Riichi, Win
@@ -27,6 +30,8 @@ class Searcher(Protocol):
 
 @runtime_checkable
 class Valuer(Protocol):
+    objective: Objective
+
     def values_batch(self, decisions: Sequence[Decision]) -> list[list[MoveValue]]:
         """Best first."""
 
@@ -47,7 +52,8 @@ class Judge:
         decisions = [(seat, moves) for seat, moves, _ in asked]
         seats = [seat for seat, _ in decisions]
         if self._valuer:
-            opinions = map(_valued, seats, self._valuer.values_batch(decisions))
+            valued = partial(_valued, self._valuer.objective)
+            opinions = map(valued, seats, self._valuer.values_batch(decisions))
         else:
             opinions = map(self._weighed, seats, self._model.weigh_batch(decisions))
         return [self._decision(*a, *opinion) for a, opinion in zip(asked, opinions, strict=True)]
@@ -64,9 +70,10 @@ class Judge:
         if choice is None and self._new_agent:
             agent = self._agents[seat] = self._agents.get(seat) or self._new_agent()
             if isinstance(agent, Searcher):
-                field = "searched" if self._valuer else "placement"
                 for move, place in agent.estimates(seat, moves).items():
-                    candidates[written.index(write_move(move))][field] = round(float(place), 3)
+                    candidates[written.index(write_move(move))]["placement"] = round(
+                        float(place), 3
+                    )
             choice = agent.choose(seat, moves)
         return {
             "kind": _kind(moves),
@@ -96,7 +103,11 @@ class Judge:
         return candidates, max(weights, key=weights.__getitem__)
 
 
-def _valued(seat: Seat, values: Sequence[MoveValue]) -> tuple[list[Json], Move]:
+def _valued(objective: Objective, seat: Seat, values: list[MoveValue]) -> tuple[list[Json], Move]:
+    if objective != PLACEMENT:
+        # A cost is then the objective lost, on the scale on which first is 3 above fourth.
+        scale, most = 3 / (max(objective) - min(objective)), values[0].utility
+        values = [replace(value, cost=max(most - value.utility, 0) * scale) for value in values]
     return list(map(write_advice, advise(seat, values))), values[0].move
 
 

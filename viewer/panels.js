@@ -70,7 +70,7 @@ function mistakeList(review, view, listed, link, act) {
   return [
     html("h2", {}, valued ? "Mistakes" : "Largest disagreements", chip(view.byTurn, { byTurn: !view.byTurn }, "In game order")),
     valued
-      ? html("div", { id: "filter", class: "chips", role: "group", "aria-label": "Smallest cost shown" }, span("label", "Cost"), [review.near_tie, COSTLY, SEVERE].map(filter))
+      ? html("div", { id: "filter", class: "chips", role: "group", "aria-label": "Smallest cost shown" }, span("label", review.objective ? `Cost by ${review.objective}` : "Cost"), [review.near_tie, COSTLY, SEVERE].map(filter))
       : html("p", { class: "label" }, "This bundle gives no costs, so these are ranked by how sure the bot is."),
     listed.length ? div("list", listed.map(entry)) : html("p", { class: "label" }, none),
   ];

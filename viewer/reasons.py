@@ -8,7 +8,7 @@ from machiyomi.game.tiles import EAST, KIND_OF, NAMES, RED_FIVES, Tile
 from machiyomi.viewer.outlook import Outlook
 
 _HONOURS = ("East", "South", "West", "North", "White", "Green", "Red")
-_DEAL_IN_POINTS, _SMALLEST_WIN = 5500, 1500
+_DEAL_IN_POINTS, _SMALLEST_WIN, _PLACE_POINTS = 5500, 1500, 4000
 """Rough sizes, which only decide which difference the sentence names."""
 
 
@@ -47,24 +47,25 @@ def reason(
 ) -> str:
     """A hand is None after a win or an abort."""
     a, b = move_name(best), move_name(other)
-    _, text = max(_differences(best, best_hand, other, other_hand), default=(0, ""))
+    worth, text = max(_differences(best, best_hand, other, other_hand), default=(0, ""))
+    shares = f"{_share(best.preference)} of the time, against {_share(other.preference)}"
+    richer = other.points > best.points + 100
     if near_tie:
         text = f"{a} and {b} are about as good"
     elif type(best.move) is Win:
         text = f"{a} takes {_points(best.win_points)} points now, and {b} wins {_share(other.win)}"
         text += " of the time"
-    elif other.points > best.points + 100 and (not text or type(other.move) is Win):
+    elif richer and best.placement < other.placement and (not text or type(other.move) is Win):
         text = (
             f"{b} gains more points, but with these scores {a} finishes higher: "
             f"place {best.placement:.2f} on average against {other.placement:.2f}"
         )
-    elif not text and best.preference > other.preference:
-        text = (
-            f"the figures are close, but Phoenix players would choose {a} "
-            f"{_share(best.preference)} of the time and {b} {_share(other.preference)}"
-        )
+    elif worth < other.cost * _PLACE_POINTS and best.preference > 2 * other.preference + 0.1:
+        # The values lean on strong players where the figures hardly differ, and so must the reason.
+        hands = best_hand and other_hand and _why_faster(a, best_hand, b, other_hand)
+        text = f"Phoenix players choose {a} {shares} for {b}; {text or hands or 'the figures are close'}"
     elif not text:
-        text = f"no one figure decides, but {a} finishes {other.cost:.2f} of a place higher"
+        text = f"no one figure decides, but {a} is better by {other.cost:.2f} of a place"
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -96,6 +97,14 @@ def _differences(
         if best.risk - other.risk >= 0.01:
             text += f", which is worth the {_share(best.risk, 1)} risk"
         yield faster * max(best.win_points, _SMALLEST_WIN), text
+    is_late = (
+        best.win < 0.1 and best_hand and other_hand and best_hand.shanten == 0 < other_hand.shanten
+    )
+    if is_late and (paid := best.points - other.points) >= 200:
+        yield (
+            paid,
+            f"{a} keeps tenpai for the draw, which gains about {_points(paid)} points over {b}",
+        )
     if (richer := best.win_points - other.win_points) >= 200 and min(best.win, other.win) >= 0.01:
         kept = best_hand and other_hand and _why_richer(best, best_hand, other_hand)
         worth = f"about {_points(best.win_points)} against {_points(other.win_points)} after {b}"

@@ -109,6 +109,8 @@ class Transcript:
         hands = {s: list(tiles) for s, tiles in shown.items() if s not in self._seats}
         if type(result) is Win:
             table.sticks = 0
+            if result.hand and result.seat not in self._seats:
+                hands[result.seat] = list(result.hand)
             seat, tsumo = self._seats.get(result.seat), result.seat == result.source
             if result.tile is None:
                 result = replace(result, tile=seat.drawn if seat and tsumo else table.offered)

@@ -97,8 +97,9 @@ def read_majsoul(text: str) -> Game:
         final = _final_scores(head)
         records = _records(document)
     hands = _hands(records, rules, text)
+    unfinished: Hand = ()
     if hands and not isinstance(hands[-1].events[-1], Win | NoWin):
-        hands, final = hands[:-1], None
+        hands, unfinished, final = hands[:-1], tuple(hands[-1].events), None
     if not hands:
         raise MalformedLogError("no finished hand")
     played: tuple[Hand, ...] = tuple(tuple(hand.events) for hand in hands)
@@ -107,7 +108,7 @@ def read_majsoul(text: str) -> Game:
     with reading("the header"):
         names, header = _players(head)
     lines = partial(_lines, text, [hand.places for hand in hands])
-    return Game(played, final, rules, names, header, lines=lines)
+    return Game(played, final, rules, names, header, lines, unfinished)
 
 
 def _hands(records: Sequence[Any], rules: Rules, text: str) -> list["_HandReader"]:

@@ -182,8 +182,9 @@ class _Log:
     def game(self, words: str | None) -> Game:
         hands, end = self._hands, self._end
         seat = self._only_seat() if hands else None
+        unfinished: Hand = ()
         if seat is None and hands and not hands[-1].results:
-            hands, end = hands[:-1], None
+            hands, unfinished, end = hands[:-1], tuple(hands[-1].events), None
         if not hands:
             raise MalformedLogError("no finished hand")
         for hand in hands:
@@ -198,7 +199,8 @@ class _Log:
         names = self._start.get("names")
         names = names if isinstance(names, list) and len(names) == 4 else [""] * 4
         lines = partial(_lines, self._text, self._first_line, [hand.places for hand in hands])
-        return Game(played, final, rules, tuple(map(str, names)), Header(seat=seat), lines=lines)
+        header = Header(seat=seat)
+        return Game(played, final, rules, tuple(map(str, names)), header, lines, unfinished)
 
     def _only_seat(self) -> int | None:
         first = self._hands[0]

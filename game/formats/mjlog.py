@@ -97,11 +97,14 @@ def read_mjlog(text: str) -> Game:
             hand = f"hand {len(hands) + bool(events) + 1}" if is_new else deal
             line = cast(int, element.sourceline) + _blank_lines(text)
             raise located(fault(f"<{tag[:40]}>", error), hand, line) from error
+    unfinished: Hand = ()
     if events and _is_result(events[-1]):
         hands.append(_finished(events))
+    elif events and type(events[0]) is Deal:
+        unfinished = tuple(events)
     if not hands:
         raise MalformedLogError("no finished hand")
-    return Game(tuple(hands), final, rules, names, header, partial(_lines, text))
+    return Game(tuple(hands), final, rules, names, header, partial(_lines, text), unfinished)
 
 
 def _room(go: Attributes) -> str | None:

@@ -12,6 +12,7 @@ from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
 from machiyomi.pipeline.commands.agent_options import (
     BundleOption,
+    ObjectiveOption,
     SearchIterationsOption,
     SearchSecondsOption,
 )
@@ -51,6 +52,7 @@ def review(
     rules: RulesOption = None,
     bundle: BundleOption = None,
     level: Annotated[Level, typer.Option(help="The bot to compare with.")] = Level.STANDARD,
+    objective: ObjectiveOption = None,
     search_iterations: SearchIterationsOption = None,
     search_seconds: SearchSecondsOption = None,
     jobs: Annotated[
@@ -63,9 +65,8 @@ def review(
     ] = None,
 ) -> None:
     """Write a page that replays a game with its mistakes, what they cost and why."""
-    from machiyomi.agent.bundle import load_bundle
     from machiyomi.pipeline.workers import available_cores, ordered_map
-    from machiyomi.viewer.analyst import make_analyst
+    from machiyomi.viewer.analyst import make_analyst, make_model
     from machiyomi.viewer.page import render_page, to_json
     from machiyomi.viewer.review import review_game
 
@@ -78,14 +79,14 @@ def review(
     refuse_overwrite(out, [log, bundle], ours=lambda path: path.suffix.lower() == ".html")
     check_options(level, True, search_iterations, search_seconds)
     raw = _pick(log, game, rules)
-    load_bundle(bundle)  # A fault in it is not the log's.
+    make_model(bundle, objective=objective)  # A fault in these is not the log's.
     searches = level == Level.SEARCH
     jobs = jobs or (min(available_cores(), 4) if searches else 1)
     try:
         record = raw.game()
         document = review_game(
             record,
-            partial(make_analyst, level, bundle, search_iterations, search_seconds),
+            partial(make_analyst, level, bundle, search_iterations, search_seconds, objective),
             _seats(record, seat, player, all_seats),
             Path(raw.source).name,
             level.value,
@@ -94,6 +95,10 @@ def review(
         )
     except MachiyomiError as error:
         raise MachiyomiError(f"{raw.source}: {error}") from error
+    document["objective"] = objective
+    for hand in document["hands"]:
+        if hand.get("unfinished"):
+            logger.warning("%s: the log stops in the middle of %s", raw.source, hand["name"])
     if out:
         write_text(out, render_page(document))
         logger.info("wrote %s", out)
@@ -120,7 +125,7 @@ def _pick(path: str, wanted: str | None, rules: str | None) -> "RawLog":
     # A log id starts with ten digits, so a shorter number is a place in the collection.
     place = int(wanted) if wanted and re.fullmatch(r"\d{1,7}", wanted) else None
     matches, count = [], 0
-    logs = read_logs([path])
+    logs = read_logs([path], rules)
     for count, raw in enumerate(logs, 1):
         if wanted is None:
             if next(logs, None):

@@ -6,6 +6,7 @@ import numpy as np
 from golden.probes import BUNDLES
 
 from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.objective import PLACEMENT
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.values import MoveValue
 from machiyomi.game.events import Call, CallType, Discard, NoWin, Riichi, Win
@@ -21,6 +22,8 @@ def old_bundle():
 
 
 class CountingValuer(StandardAgent):
+    objective = PLACEMENT
+
     def __init__(self):
         super().__init__(old_bundle())
 

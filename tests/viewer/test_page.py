@@ -129,6 +129,9 @@ def test_the_numbers_are_those_of_bot_explain(page, game, reviewed):
             assert reading.get("discard", {}) == pytest.approx(meta.get("discard", {}), abs=2e-5)
             if decision := reading.get("decision"):
                 assert decision["candidates"][decision["bot"]]["move"].items() <= answer.items()
+                costs = [each["cost"] for each in decision["candidates"] if "cost" in each]
+                explained = [each["cost"] for each in meta.get("moves", ())]
+                assert costs == pytest.approx(explained, abs=2e-4)
             if "discard" in meta:
                 shown.append((number, index, meta))
 
@@ -160,7 +163,8 @@ def test_names_are_text(page, game, reviewed):
 
 # The figures over the hand that stick out of their cells.
 COLLISIONS = """() => {
-    const texts = [...document.querySelectorAll("#hand .column :is(.cell, .line)")].flatMap(cell => {
+    const cells = document.querySelectorAll("#hand .column :is(.cell, .line)");
+    const texts = [...cells].flatMap(cell => {
         const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), found = [];
         while (walker.nextNode()) {
             const range = new Range();

@@ -5,6 +5,10 @@ from dataclasses import replace
 import pytest
 
 from machiyomi.game.events import NoWin, Reason
+from machiyomi.game.formats import parse_game
+from machiyomi.game.formats.mjai import write_mjai
+from machiyomi.game.formats.mjlog_writer import write_mjlog
+from machiyomi.game.record import hand_name
 from machiyomi.viewer.analyst import Analyst
 from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
@@ -80,3 +84,18 @@ def test_a_tenpai_without_a_yaku_is_marked(page, show):
     assert text(page, "#comparison .flaw") == "no yaku"
     page.keyboard.press("Home")
     assert text(page, "#decision .flaw") == "no yaku"
+
+
+@pytest.mark.parametrize("form", ["mjai", "mjlog"])
+def test_a_log_that_stops_in_mid_hand_shows_that_hand_and_says_so(page, show, game, form):
+    two = replace(game, hands=game.hands[:2])
+    if form == "mjai":
+        cut = "".join(write_mjai(two).splitlines(keepends=True)[:-12])
+    else:
+        cut = write_mjlog(two).rpartition("<T")[0] + "</mjloggm>"
+    show(parse_game(cut), "hand=1&step=999")
+    name = hand_name(game.hands[1][0])
+    assert text(page, "#notice") == f"The log stops in the middle of {name}."
+    assert text(page, "#hand-choice :checked") == f"{name} · unfinished"
+    assert len(tiles(page, ".river [data-tile]")) > 8
+    expect(page.locator("#result")).to_be_hidden()

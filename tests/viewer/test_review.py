@@ -5,6 +5,7 @@ import zipfile
 from dataclasses import replace
 
 import pytest
+from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
 from machiyomi.agent.simple import GreedyAgent
@@ -24,14 +25,18 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.game.record import deal_of
+from machiyomi.game.replay import replayed
+from machiyomi.game.settlement import final_scores, ranks
 from machiyomi.game.tiles import NAMES, in_order, parse_tiles
+from machiyomi.game.view import masked
 from machiyomi.pipeline.cli import app
 from machiyomi.viewer.analyst import Analyst, make_analyst
 from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
 from machiyomi.viewer.summary import summarise
 from machiyomi.viewer.transcript import Transcript, answer
-from support.values import old_bundle
+from support.scripts import scripted
+from support.values import CountingValuer, old_bundle
 
 THREE_MAN = 2
 
@@ -225,3 +230,90 @@ def test_review_needs_only_the_base_install(collection, tmp_path):
     page = tmp_path / "game.html"
     subprocess.run([sys.executable, "-c", program, "review", collection, "--out", page], check=True)
     assert page.read_text(encoding="utf-8").startswith("<!doctype html>")
+
+
+@pytest.fixture
+def log(game, tmp_path):
+    """One hand, under a name that says whose game it is."""
+    path = tmp_path / "2020010100gm-00a9-0000-0123abcd&tw=2.mjson"
+    path.write_text(write_mjai(replace(game, hands=game.hands[:1])), encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("options", "analysed", "opens_on"),
+    [
+        ([], [2], 2),
+        (["--all-seats"], [0, 1, 2, 3], 2),
+        (["--player", "千早 $style"], [2], 2),
+        (["--seat", 1], [1], 1),
+    ],
+)
+def test_the_seat_comes_from_the_log_or_an_option(log, options, analysed, opens_on):
+    review = json.loads(run(log, "--json", "--bundle", BUNDLES[2], *options).stdout)
+    assert (review["analysed"], review["seat"]) == (analysed, opens_on)
+
+
+def test_a_record_of_one_seat_shows_that_seat(game, log):
+    own = tuple(masked(event, 3) for event in game.hands[0])
+    log = log.with_name("own.jsonl")
+    log.write_text(write_mjai(replace(game, hands=(own,))), encoding="utf-8")
+    review = json.loads(run(log, "--json").stdout)
+    assert (review["analysed"], len(decisions(review["hands"], 3)) > 3) == ([3], True)
+    with pytest.raises(MachiyomiError, match="only the tiles of seat 3"):
+        run(log, "--json", "--seat", 0)
+
+
+def test_rules_reach_the_review(log):
+    with pytest.raises(MachiyomiError, match="come out of the wall"):
+        run(log, "--json", "--rules", "no-red-fives")
+
+
+def test_a_log_in_a_folder_is_not_overwritten(log):
+    before = log.read_bytes()
+    with pytest.raises(MachiyomiError, match="one of the inputs"):
+        run(log.parent, "--out", log)
+    assert log.read_bytes() == before
+
+
+@pytest.mark.parametrize("version", BUNDLES)
+def test_an_old_bundle_reviews_without_costs(log, version):
+    review = json.loads(run(log, "--json", "--bundle", BUNDLES[version]).stdout)
+    assert {each["cost"] for each in decisions(review["hands"], 2)} == {None}
+    assert (review["summary"]["mistakes"], review["summary"]["seats"][2]["placement"]) == ([], None)
+
+
+def test_a_riichi_is_charged_once_for_the_tile_that_was_played():
+    hand = scripted(["234m67p123067s333z", "123456m99p23478s"], "8p>*7s . . . 6s 1ron")
+    review = review_game(hand.game(), lambda: Analyst(CountingValuer()), [0], "", "standard")
+    riichi, its_tile, *_ = decisions(review["hands"], 0)
+    played = riichi["candidates"][riichi["played"]]
+    assert (played["move"], played["discard"]) == ({"type": "reach"}, "7s")
+    assert (riichi["cost"], its_tile["cost"]) == (played["cost"], None)
+
+
+def test_costs_and_luck_add_up_to_the_final_place(game):
+    whole = replace(game, hands=game.hands[:1])
+    whole = replace(
+        whole, final_scores=final_scores(*replayed(whole.hands[0], game.rules).closing())
+    )
+    review = review_game(whole, lambda: Analyst(CountingValuer()), [0], "", "standard")
+    account = review["summary"]["seats"][0]["placement"]
+    costs = [each["cost"] or 0 for each in decisions(review["hands"], 0)]
+    assert (
+        account["cost"]
+        == pytest.approx(sum(costs))
+        == pytest.approx(sum(account["kinds"].values()))
+    )
+    place = ranks(whole.final_scores)[0] + 1
+    assert account["start"] + account["cost"] + account["luck"] == pytest.approx(place)
+
+
+def test_an_objective_sets_the_scale_of_costs(game):
+    valuer = CountingValuer()
+    valuer.objective = 6000, 0, 0, -9000  # Its utility is in points, and a place 10,000 of them.
+    short = replace(game, hands=game.hands[:1])
+    review = review_game(short, lambda: Analyst(valuer), [0], "", "standard")
+    best, *_, worst = decisions(review["hands"], 0)[0]["candidates"]
+    assert worst["cost"] == pytest.approx(2 * (worst["placement"] - best["placement"]), abs=3e-4)
+    assert worst["cost"] > 0.005
