@@ -88,7 +88,8 @@ class Judge:
     def _weighed(self, seat: Seat, weights: Mapping[Move, float]) -> tuple[list[Json], Move]:
         shares: dict[Move, float] = {}
         for move, weight in weights.items():
-            shares[key] = shares.get(key := plain(move), 0.0) + weight
+            key = plain(move)
+            shares[key] = shares.get(key, 0.0) + weight
         candidates: list[Json] = []
         for move, share in sorted(shares.items(), key=lambda each: -each[1]):
             preference = round(share, DECIMALS)

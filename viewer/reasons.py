@@ -63,7 +63,8 @@ def reason(
     elif worth < other.cost * _PLACE_POINTS and best.preference > 2 * other.preference + 0.1:
         # The values lean on strong players where the figures hardly differ, and so must the reason.
         hands = best_hand and other_hand and _why_faster(a, best_hand, b, other_hand)
-        text = f"Phoenix players choose {a} {shares} for {b}; {text or hands or 'the figures are close'}"
+        also = text or hands or "the figures are close"
+        text = f"Phoenix players choose {a} {shares} for {b}; {also}"
     elif not text:
         text = f"no one figure decides, but {a} is better by {other.cost:.2f} of a place"
     return f"{text[0].upper()}{text[1:]}."

@@ -76,7 +76,7 @@ def review(
         raise MachiyomiError("give only one of --seat, --player and --all-seats")
     if out and out.is_dir():
         raise MachiyomiError(f"{out}: --out must be a file, not a folder")
-    refuse_overwrite(out, [log, bundle], ours=lambda path: path.suffix.lower() == ".html")
+    refuse_overwrite(out, [log, bundle], ours=_is_page)
     check_options(level, True, search_iterations, search_seconds)
     raw = _pick(log, game, rules)
     make_model(bundle, objective=objective)  # A fault in these is not the log's.
@@ -88,7 +88,7 @@ def review(
             record,
             partial(make_analyst, level, bundle, search_iterations, search_seconds, objective),
             _seats(record, seat, player, all_seats),
-            Path(raw.source).name,
+            _title(Path(raw.source)),
             level.value,
             partial(ordered_map, jobs=jobs),
             len(record.hands) if searches else jobs,
@@ -104,6 +104,16 @@ def review(
         logger.info("wrote %s", out)
     if as_json:
         print(to_json(document))
+
+
+def _title(source: Path) -> str:
+    """One of several games in a file is known by its number."""
+    return f"{source.parent.name}/{source.name}" if source.name.isdecimal() else source.name
+
+
+def _is_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(15) == b"<!doctype html>"
 
 
 def _seats(game: "Game", seat: int | None, player: str | None, all_seats: bool) -> list[int]:

@@ -65,13 +65,15 @@ def test_no_yaku_furiten_and_likely_yaku():
             value("1z", riichi=True, win_points=7000),
             value("1z"),
             "riichi",
-            "Riichi on East adds value: a win is worth about 7,000 against 4,000 after cutting East.",
+            "Riichi on East adds value: a win is worth about 7,000 against 4,000 after "
+            "cutting East.",
         ),
         (
             value("1z", win=0, points=1000),
             value("1m", win=0, points=-1500),
             "efficiency",
-            "Cutting East keeps tenpai for the draw, which gains about 2,500 points over cutting 1m.",
+            "Cutting East keeps tenpai for the draw, which gains about 2,500 points over "
+            "cutting 1m.",
         ),
         (
             value("1m", preference=0.9),

@@ -269,7 +269,9 @@ def test_rules_reach_the_review(log):
         run(log, "--json", "--rules", "no-red-fives")
 
 
-def test_a_log_in_a_folder_is_not_overwritten(log):
+@pytest.mark.parametrize("suffix", [".mjson", ".html"])
+def test_a_log_in_a_folder_is_not_overwritten(log, suffix):
+    log = log.rename(log.with_suffix(suffix))
     before = log.read_bytes()
     with pytest.raises(MachiyomiError, match="one of the inputs"):
         run(log.parent, "--out", log)
@@ -284,11 +286,12 @@ def test_an_old_bundle_reviews_without_costs(log, version):
 
 
 def test_a_riichi_is_charged_once_for_the_tile_that_was_played():
-    hand = scripted(["234m67p123067s333z", "123456m99p23478s"], "8p>*7s . . . 6s 1ron")
+    hand = scripted(["234m67p123067s33z", "123456m99p23478s"], "3z>*6p . . . 6s 1ron")
     review = review_game(hand.game(), lambda: Analyst(CountingValuer()), [0], "", "standard")
     riichi, its_tile, *_ = decisions(review["hands"], 0)
     played = riichi["candidates"][riichi["played"]]
-    assert (played["move"], played["discard"]) == ({"type": "reach"}, "7s")
+    assert (played["move"], played["discard"]) == ({"type": "reach"}, "6p")
+    assert played["cost"] > 0
     assert (riichi["cost"], its_tile["cost"]) == (played["cost"], None)
 
 
