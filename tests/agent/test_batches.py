@@ -7,8 +7,8 @@ from dataclasses import astuple
 
 import numpy as np
 import pytest
-
 from golden.probes import BUNDLES
+
 from machiyomi.agent.bundle import load_bundle, playing_models
 from machiyomi.agent.interface import choose_batch
 from machiyomi.agent.standard import StandardAgent

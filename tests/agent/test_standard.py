@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
-
 from golden.probes import BUNDLES
+
 from machiyomi.agent.bundle import load_bundle, playing_models
 from machiyomi.agent.judgement import is_pointless
 from machiyomi.agent.simple import RandomAgent
@@ -26,7 +26,7 @@ PINFU = "123456m99p23478s"
 
 
 def models_with(**chances):
-    """The models of feature version 2, with forests that always give these chances; and what each was fed."""
+    """Real models, with forests that always give these chances; and what each was fed."""
     bundle, fed = load_bundle(BUNDLES[2]), {name: [] for name in playing_models(2)}
 
     def spy(name):
