@@ -182,10 +182,9 @@ class _Log:
     def game(self, words: str | None) -> Game:
         hands, end = self._hands, self._end
         seat = self._only_seat() if hands else None
-        unfinished: Hand = ()
-        if seat is None and hands and not hands[-1].results:
-            hands, unfinished, end = hands[:-1], tuple(hands[-1].events), None
-        if not hands:
+        is_cut = bool(seat is None and hands and not hands[-1].results)
+        end = None if is_cut else end
+        if len(hands) == is_cut:
             raise MalformedLogError("no finished hand")
         for hand in hands:
             self._mend(hand, seat)
@@ -194,6 +193,7 @@ class _Log:
             stated = scores_in(end["scores"]) if end else None
         rules = self._rules(hands).changed(words)
         played, final = _paid(hands, rules, end is not None, stated)
+        played, unfinished = (played[:-1], played[-1]) if is_cut else (played, ())
         if read_rules(self._start, Rules(winds=0)).winds == 0:
             rules = replace(rules, winds=winds_shown(played, final)).changed(words)
         names = self._start.get("names")
@@ -215,7 +215,7 @@ class _Log:
         events, deal = hand.events, hand.deal
         dealer, wanted = deal.dealer, SEATS if seat is None else [seat]
         fault = None if all(deal.hands[each] for each in wanted) else "tiles are hidden"
-        if fault or (seat is None and not hand.results):
+        if fault or (seat is None and not hand.results and hand is not self._hands[-1]):
             cause = fault or "the hand lacks its result"
             raise located(cause, deal, self.place(hand.places[0 if fault else -1]))
         second = next(iter([*events[1:2], *hand.results]), None)

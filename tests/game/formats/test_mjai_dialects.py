@@ -88,6 +88,13 @@ def test_a_dialect_gives_the_same_game(games, dialect):
         assert [hand[:-1] for hand in got.hands] == [hand[:-1] for hand in game.hands]
 
 
+@pytest.mark.parametrize("dialect", [original_server, bare, dealer_has_14])
+def test_the_hand_that_a_log_stops_in_is_read_like_the_others(games, dialect):
+    cut = read(dialect(games[0])[:-9])
+    assert len(cut.hands) == len(games[0].hands) - 1
+    assert cut.unfinished[:10] == games[0].hands[-1][:10]
+
+
 def test_a_dealer_s_14_tiles_may_be_in_any_order():
     game = scripted(["123m456p789s1133z"], "2z .*69 end").game()
     log = dealer_has_14(game)
