@@ -81,7 +81,8 @@ function drawControls() {
   for (const name of ["reveal", "practice"]) byId(name).checked = view[name];
   Object.assign(byId("scrubber"), { max: stepsOf(view.hand).length - 1, value: view.step });
   byId("tour").hidden = !listed.length;
-  fill("to-list", `${hasCosts(review) ? "Mistake" : "Listed"} ${placeInList() + 1 || "–"} of ${listed.length}`);
+  const [what, at] = [hasCosts(review) ? "Mistake" : "Position", placeInList() + 1];
+  fill("to-list", at ? `${what} ${at} of ${listed.length}` : `${what}s: ${listed.length}`);
 }
 
 const act = {

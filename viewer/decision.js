@@ -87,7 +87,7 @@ function comparison({ decision, reading, seat, review, picked, practice }, act) 
       row("Yaku", ({ hand }) => hand?.yaku && (present([hand.yaku, hand.dora > 0 && `${hand.dora}\u00a0dora`]).join(", ") || "none in sight")),
       row("Hand", ({ hand }) => hand && [`${shantenName(hand.shanten)} `, flaws(hand)]),
       row(sides.every(({ hand }) => !hand?.shanten) ? "Waits" : "Useful tiles", ({ hand }) => hand && [`${hand.acceptance}: `, usefulTiles(hand)]),
-      row("Deal-in, all hand", ifValued((side) => percent(side.deal_in)), (side) => -side.deal_in),
+      row("Any deal-in", ifValued((side) => percent(side.deal_in)), (side) => -side.deal_in),
       row("Final place", ifValued((side) => side.placement.toFixed(2))),
       row("Preference", (side) => percent(side.preference)),
     ),

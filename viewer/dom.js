@@ -70,7 +70,13 @@ const shantenName = (shanten) => (shanten ? `${shanten}-shanten` : "Tenpai");
 
 const ARROWS = ["▼", "▶\uFE0E", "▲", "◀\uFE0E"];
 const SIDES = ["self", "right", "across", "left"];
-const nameOf = (review, seat) => review.names[seat].trim() || `Seat ${seat}`;
+
+function nameOf({ names }, seat) {
+  const name = names[seat].trim();
+  const isShared = names.some((other, at) => at !== seat && other === names[seat]);
+  return name && !isShared ? name : `${name || "Seat"} ${seat}`;
+}
+
 const playerName = (review, seat) =>
   html("bdi", { class: "name", title: nameOf(review, seat) }, nameOf(review, seat));
 

@@ -23,18 +23,20 @@ function switchGame(id, place) {
 }
 
 const gamesInOrder = () => [...games.values()].sort((a, b) => a.started - b.started);
+const dealtGames = () => gamesInOrder().filter((game) => game.review.hands.length);
 
 function takeNews({ game: id, started, seen, first_hand: first, review: text }, linked) {
   const update = JSON.parse(text);
   update.hands.unshift(...(games.get(id)?.review.hands.slice(0, first) ?? []));
   games.set(id, { id, started, seen, review: update });
-  const dealt = gamesInOrder().filter(({ review: { hands } }) => hands.length);
+  const dealt = dealtGames();
   if (!update.hands.length) return;
   fill("game-choice", dealt.map((game) => html("option", { value: game.id }, game.review.title.replace("Live, g", "G"))));
   byId("game-choice").hidden = dealt.length < 2;
   if (byId("follow").checked) switchGame(dealt.at(-1).id, lastPlace);
   else if (id === view.game) switchGame(id, () => ({}));
   else if (!review || id === linked.get("game")) switchGame(id, () => linkedPlace(`#${linked}`));
+  if (id === linked.get("game")) linked.delete("game");
   byId("game-choice").value = view.game;
 }
 
@@ -49,7 +51,7 @@ async function followLive() {
     byId("follow").checked = false;
     switchGame(target.value, lastPlace);
   };
-  byId("follow").onchange = ({ target }) => review && (target.checked ? switchGame(gamesInOrder().at(-1).id, lastPlace) : show({}));
+  byId("follow").onchange = ({ target }) => review && (target.checked ? switchGame(dealtGames().at(-1).id, lastPlace) : show({}));
   addEventListener("pointerdown", holdWhilePressed);
   addEventListener("pagehide", goodbye);
   tell("Waiting for the first deal…");

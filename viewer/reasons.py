@@ -83,7 +83,7 @@ def _differences(
         if gain >= 0.01:
             text += f", too much for a {_share(other.win)} chance to win"
         elif gain < 0.005:
-            text += ", and wins no more often"
+            text += ", and wins less often" if gain <= -0.01 else ", and wins no more often"
         yield now * _DEAL_IN_POINTS, text
     if (later := other.deal_in - best.deal_in) >= 0.01 and later > 2 * now:
         chances = f"{_share(best.deal_in)} against {_share(other.deal_in)} after {b}"

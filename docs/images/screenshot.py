@@ -10,11 +10,10 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.levels import make_agent
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.arena.play import play_game
-from machiyomi.viewer.analyst import Json, make_analyst
+from machiyomi.viewer.analyst import make_analyst
 from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
 
@@ -23,25 +22,12 @@ NAMES = ("Greedy", "Standard 1", "Standard 2", "Standard 3")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
-def interest(review: Json, place: Json) -> float:
-    """Highest where the player pushes a dangerous tile in mid-hand, and the bot would not."""
-    step = review["hands"][place["hand"]]["steps"][place["step"]]
-    tiles = step["readings"][0]["tiles"]
-    if not (place["played"]["type"] == place["bot"]["type"] == "dahai" and step["tiles_left"] > 15):
-        return 0
-    played, bot = (tiles[place[whose]["pai"]]["risk"] for whose in ("played", "bot"))
-    return float(played - bot) * len(tiles)
-
-
 def main() -> None:
-    bundle = load_bundle()
-    game = play_game([GreedyAgent(), *(StandardAgent(bundle) for _ in range(3))], SEED, names=NAMES)
+    game = play_game([GreedyAgent(), *(make_agent() for _ in range(3))], SEED, names=NAMES)
     review = review_game(game, make_analyst, [0], "simulated game", "standard")
-    place = max(review["summary"]["disagreements"], key=lambda each: interest(review, each))
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page(viewport={"width": 1440, "height": 860}, device_scale_factor=1.25)
-        page.goto(f"about:blank#hand={place['hand']}&step={place['step']}&reveal")
         page.set_content(render_page(review))
         page.wait_for_selector("#hand .column")
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")

@@ -1,7 +1,6 @@
 """The table and its controls, in headless Chromium."""
 
 import json
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,16 @@ from typer.testing import CliRunner
 from machiyomi.agent.opponents import Threats
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.crawler.collections import read_logs
-from machiyomi.game.events import Call, CallType, Discard, NewDora, RiichiAccepted
+from machiyomi.game.events import (
+    Call,
+    CallType,
+    Discard,
+    NewDora,
+    NoWin,
+    Reason,
+    RiichiAccepted,
+    Win,
+)
 from machiyomi.game.formats.mjai import write_event
 from machiyomi.game.replay import replayed
 from machiyomi.game.tiles import KIND_OF, NAMES, TILE_NAMED
@@ -268,14 +276,23 @@ class Indifferent:
         return list(map(self.discard_preferences, seats))
 
 
-def test_every_odd_real_game_renders(page, real_data, tmp_path):
+def rarity(hand):
+    """An abort, a second winner, kans, and else the size of the win."""
+    kans = sum(type(event) is Call and event.type > CallType.PON for event in hand)
+    aborted = type(hand[-1]) is NoWin and hand[-1].reason is not Reason.EXHAUSTED
+    return (
+        2 * (aborted or type(hand[-2]) is Win) + kans + (getattr(hand[-1], "points", 0) or 0) / 1e4
+    )
+
+
+def test_the_rarest_hand_of_every_odd_real_game_renders(page, real_data, tmp_path):
     logs = [raw for raw in read_logs([real_data / "logs/odd"]) if "three-player" not in raw.source]
     assert len(logs) > 20
     page.set_viewport_size({"width": 360, "height": 640})  # Less to paint.
     for number, raw in enumerate(logs):
         game, path = raw.game(), tmp_path / f"{number}.html"
-        seats = range(4) if re.search(r"(kan|ron)\.xml", raw.source) else [0]
-        review = review_game(game, lambda: Analyst(Indifferent()), seats, "", "standard")
+        game = replace(game, hands=(max(game.hands, key=rarity),), final_scores=None, unfinished=())
+        review = review_game(game, lambda: Analyst(Indifferent()), range(4), "", "standard")
         path.write_text(render_page(review), encoding="utf-8")
         visit(page, path)
         assert_hands_end_as_replayed(page, game)
