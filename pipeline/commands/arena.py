@@ -20,7 +20,7 @@ _ALL_DEALS = 1 << 32
 _AGENTS = (
     "random, greedy, standard or BUNDLE.zip (the last two take :no-defence), "
     "search or BUNDLE.zip:search (these take a bound such as :2000 or :0.5s), MODULE:CLASS, "
-    "FILE.py:CLASS, 'mjai:COMMAND' or 'mortal:COMMAND'."
+    'FILE.py:CLASS, "mjai:COMMAND" or "mortal:COMMAND".'
 )
 
 

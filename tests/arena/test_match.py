@@ -264,7 +264,7 @@ def test_a_command_keeps_the_backslashes_of_its_paths(text, words, systems):
 
 def test_without_process_groups_a_stalled_bot_is_killed_as_a_tree(tmp_path, monkeypatch):
     commands = []
-    monkeypatch.delattr(os, "killpg")
+    monkeypatch.delattr(os, "killpg", raising=False)
     monkeypatch.setattr(process.subprocess, "run", lambda command, **_: commands.append(command))
     bot = process._Process([sys.executable, "-c", "import time; time.sleep(600)"], None)
     bot.kill()

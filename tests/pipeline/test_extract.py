@@ -2,7 +2,6 @@ import gzip
 import json
 import os
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -294,6 +293,7 @@ extract.extract([sys.argv[1]], sys.argv[2], jobs=2)
 """
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("moment", ["discards/shard-000002.parquet", "games/shard-000002.parquet"])
 def test_a_kill_halfway_through_a_shard(messy_logs, out, tmp_path, moment):
     command = [sys.executable, "-c", KILLED_RUN, messy_logs, out, moment]
@@ -310,7 +310,10 @@ def test_a_kill_halfway_through_a_shard(messy_logs, out, tmp_path, moment):
     assert not list(out.rglob("*.part"))
 
 
+@pytest.mark.posix
 def test_a_failed_write_leaves_whole_shards(logs, out, games, tmp_path):
+    import resource
+
     extract([logs / "0.xml", logs / "1.xml"], out, jobs=1)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     largest = max(map(len, files(out).values()))
@@ -346,6 +349,7 @@ TableBuilder.add = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 """
 
 
+@pytest.mark.posix
 def test_dask_survives_a_killed_worker(messy_logs, out, tmp_path):
     from distributed import Client
 
