@@ -69,9 +69,12 @@ class Game:
         play = bytearray()
         for hand in self.hands:
             play += _dealt(hand)
-            for event in hand:
-                if type(event) is Draw or type(event) is Discard or type(event) is Call:
-                    play.append(event.seat << 6 | event.tile)
+            moves = [
+                64 * event.seat + event.tile
+                for event in hand
+                if type(event) is Draw or type(event) is Discard or type(event) is Call
+            ]
+            play += bytes(moves)
         return _hash(play)
 
     @property

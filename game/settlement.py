@@ -44,6 +44,8 @@ def liable_seat(table: Table, winner: int) -> int | None:
 
 def _liability(table: Table, winner: int) -> tuple[int, int] | None:
     """The liable seat, and the number of yakuman that it fed."""
+    if len(table.melds[winner]) < 3:
+        return None
     sets = [
         action
         for action in table.history

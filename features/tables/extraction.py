@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from machiyomi.features.arrays import ranges
+from machiyomi.common.compiling import compiled
+from machiyomi.features.tables.records import DiscardRows, Tiles
 from machiyomi.features.tables.rows import Row, RowBuffer, rows_of
 from machiyomi.features.tables.schema import OPPONENTS, SCHEMAS, SHAPE_COLUMNS
 from machiyomi.features.tables.turns import follow
@@ -95,20 +96,22 @@ def _discard_columns(records: NDArray[np.void], truths: NDArray[np.void]) -> dic
 
 def _rivers(records: NDArray[np.void]) -> list[pa.Array]:
     """The four rivers before each discard, from the discarder round to its left."""
-    each_row, seats = np.arange(len(records)), records["seat"]
-    starts_hand = (np.diff(records["hand"], prepend=-1) | np.diff(records["game"], prepend=-1)) != 0
-    hand_start = np.maximum.accumulate(np.where(starts_hand, each_row, 0))
-    # With the discards sorted by seat, a river is a slice; `before` counts the way to each row.
-    by_seat = seats[:, None] == np.arange(4)
-    totals = by_seat.sum(0)
-    before = by_seat.cumsum(0) - by_seat + (totals.cumsum() - totals)
-    tiles = records["tile"][np.argsort(seats, kind="stable")]
-    rivers = []
-    for offset in range(4):
-        owner = (seats + offset) % 4
-        first, end = before[hand_start, owner], before[each_row, owner]
-        rivers.append(_lists(end - first, tiles[ranges(first, end - first)]))
-    return rivers
+    sizes = np.ascontiguousarray(records["river_lengths"].T)
+    tiles = np.empty((4, sizes.sum(1).max()), np.int8)
+    _write_rivers(records, tiles)
+    return [_lists(each, river[: each.sum()]) for each, river in zip(sizes, tiles, strict=True)]
+
+
+@compiled
+def _write_rivers(discards: DiscardRows, out: Tiles) -> None:
+    rivers, ends = np.empty((4, 128), np.int8), np.zeros(4, np.int64)
+    for row in discards:
+        for offset in range(4):
+            seat, end, length = row.seat + offset & 3, ends[offset], row.river_lengths[offset]
+            for turn in range(length):
+                out[offset, end + turn] = rivers[seat, turn]
+            ends[offset] += length
+        rivers[row.seat, row.turn] = row.tile
 
 
 def _lists(sizes: NDArray[Any], values: NDArray[Any]) -> pa.Array:

@@ -40,7 +40,7 @@ DISCARD_ROW = _record(
     _DECISION,
     _each("i1", "tile shanten"),
     _each("?", "forced tsumogiri riichi"),
-    {"truths": "4i4", "in_riichi": "4i1", "open": "4i1"},
+    {"truths": "4i4", "river_lengths": "4i1", "in_riichi": "4i1", "open": "4i1"},
 )
 """Fields of four go round from the discarder, and `truths` index an array of `TRUTH`."""
 CALL_ROW = _record(_DECISION, _each("i1", "tile source options choice"), {"preempted": "?"})
@@ -65,6 +65,7 @@ BOARD = _record(
 
 Record: TypeAlias = Any
 Events: TypeAlias = Annotated[Array, numba.int64[::1]]
+Tiles: TypeAlias = Annotated[Array, numba.int8[:, ::1]]
 Deals: TypeAlias = Annotated[Array, numba.from_dtype(DEAL)[::1]]
 Actions: TypeAlias = Annotated[Array, numba.from_dtype(ACTION)[::1]]
 DiscardRows: TypeAlias = Annotated[Array, numba.from_dtype(DISCARD_ROW)[::1]]

@@ -82,6 +82,7 @@ def rows_of(game: Game, source: str) -> RowBuffer:
 
 
 def _play(replay: Replay, events: Hand, codes: list[int]) -> None:
+    """Applies a hand's events, and appends each one's code."""
     for event in events:
         if type(event) is Draw:
             replay.draw(event)

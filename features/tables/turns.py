@@ -271,6 +271,7 @@ def _label(row: Record, board: Record, players: Players, truths: Truths) -> None
             board.truths += 1
         row.truths[offset] = 0 if player.shanten else player.truth
         row.in_riichi[offset], row.open[offset] = player.riichi, not player.closed
+        row.river_lengths[offset] = player.turns - (offset == 0)
 
 
 @compiled
