@@ -53,7 +53,7 @@ def number_before(words: str, text: str) -> float:
 
 
 def compared(what: str, release: float, ours: float, unit: str) -> Row:
-    return what, f"{release:.4g} {unit}", f"{ours:.4g} {unit}", f"{release / ours:.1f}"
+    return what, f"{release:.3g} {unit}", f"{ours:.3g} {unit}", f"{release / ours:.1f}"
 
 
 class Benchmark:
@@ -97,7 +97,7 @@ class Benchmark:
             seconds += (seconds - least.seconds) / (some - few) * (many - some)
             yield (
                 f"The release's {fewer} games, which are scaled",
-                f"{theirs.seconds:.4g} s",
+                f"{theirs.seconds:.3g} s",
                 "",
                 "",
             )
@@ -107,9 +107,11 @@ class Benchmark:
         yield "Its games with every discard the same", "", f"{same} of {len(old)}", ""
 
     def preparation(self) -> Iterator[Row]:
+        logs = sorted(self.logs.iterdir())[: self.options.prepared_games]
+
         def cost(side: int, bundle: object) -> float:
             script, tables = HERE / "preparation_speed.py", self.folder / f"tables-{side}"
-            self.machiyomi(side, "extract", self.logs, "--out", tables)
+            self.machiyomi(side, "extract", *logs, "--out", tables)
             return number_before("CPU us", run(self.pythons[side], script, tables, bundle).output)
 
         theirs = cost(0, self.bundle)
@@ -175,7 +177,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--games", type=int, default=400, help="of the match")
     parser.add_argument("--release-games", type=int, help="fewer, from 8 up, to save time")
-    parser.add_argument("--logged-games", type=int, default=60, help="to extract and prepare")
+    parser.add_argument("--logged-games", type=int, default=100, help="to extract")
+    parser.add_argument("--prepared-games", type=int, default=30, help="of those, to prepare")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--bundle", type=Path, default=PACKAGED, help="in place of the packaged")
     options = parser.parse_args()

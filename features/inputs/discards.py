@@ -17,7 +17,7 @@ from machiyomi.features.arrays import (
 )
 from machiyomi.features.inputs.context import context
 from machiyomi.features.inputs.positions import NO_POSITIONS, Positions
-from machiyomi.features.inputs.prospects import Holdings, prospects
+from machiyomi.features.inputs.prospects import PROSPECTS, Holdings, prospects
 from machiyomi.features.inputs.risks import Risks
 from machiyomi.game.shanten import ALL
 from machiyomi.game.tiles import EAST, WHITE
@@ -48,7 +48,8 @@ _CLASSES = {
 _CLASS_TABLE = as_columns(_CLASSES.values())
 _WIND_OF = EYE[EAST + (np.arange(1, 4)[:, None] + np.arange(4)) % 4]
 """By opponent, own seat wind and kind: whether the kind is that opponent's wind."""
-_SCALES = {"acceptance": 20, "accepted_orphans": 10, "accepted_kinds": 6, "furiten": 1}
+_SCALES = dict.fromkeys(PROSPECTS, 4)
+_SCALES |= {"acceptance": 20, "accepted_orphans": 10, "accepted_kinds": 6, "furiten": 1}
 
 
 class DiscardInputs(NamedTuple):
@@ -75,7 +76,7 @@ def discard_inputs(positions: Positions, risks: Risks) -> DiscardInputs:
     by_kind = as_columns(planes.values()).reshape(-1, len(planes))
     near = by_kind.take(WIDTH * row[:, None] + WINDOW[kind], 0).reshape(-1, 9 * len(planes))
     candidates = np.zeros((len(positions), SLOTS, CANDIDATE_FACTS), np.float32)
-    own = np.array(list(candidate.values()), np.float32).T
+    own = np.array(list(candidate.values()), np.float32).T / _DIVISORS
     candidates[row, slot] = np.concatenate([own, near, _CLASS_TABLE.take(kind, 0)], axis=1)
     kinds = np.full((len(positions), SLOTS), -1)
     kinds[row, slot] = kind
@@ -99,7 +100,7 @@ def _named(positions: Positions, risks: Risks) -> _Named:
     if_tenpai = np.sqrt(10 * if_tenpai[row, :, kind].T)
     winds = _WIND_OF[:, hands.seat_wind[row], kind]
     candidate = {
-        **{name: values / _SCALES.get(name, 4) for name, values in ahead.items()},
+        **ahead,
         "setback": setback,
         "tenpai": ahead["shanten"] == 0,
         "share_of_widest": ahead["acceptance"] / np.maximum(widest, 1),
@@ -135,6 +136,7 @@ def _named(positions: Positions, risks: Risks) -> _Named:
 
 
 _EMPTY = _named(NO_POSITIONS, Risks.none(0))
+_DIVISORS = np.array([_SCALES.get(name, 1) for name in _EMPTY.candidate], np.float32)
 _NEAR = (f"{name}@{offset:+}" for offset in _OFFSETS for name in _EMPTY.planes)
 NAMES = {"candidates": (*_EMPTY.candidate, *_NEAR, *_CLASSES), "facts": tuple(_EMPTY.facts)}
 CANDIDATE_FACTS, FACTS = map(len, NAMES.values())
