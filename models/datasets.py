@@ -85,7 +85,7 @@ class _TaskDataset(IterableDataset[dict[str, Any]]):
         )
         if not self._pieces:
             raise MachiyomiError(f"{tables}: no game is in the {part} part of the split")
-        self._bundle = load_bundle(bundle).path
+        self._bundle = load_bundle(bundle).path if bundle else None
         self._batch_size, self._shuffle, self._seed = batch_size, shuffle, seed
         # Shared, so that persistent workers see it change.
         self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()

@@ -45,7 +45,7 @@ def _connected(store_dir: Path) -> Iterator[ModuleType]:
     unfinished = store.with_name("mlflow.db.unfinished")
     if not server and (unfinished.exists() or not store.exists()):
         unfinished.touch()
-        store.unlink(missing_ok=True)
+        store.write_bytes(b"")
     try:
         experiment = mlflow.get_experiment_by_name(EXPERIMENT)
         if experiment is None:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from textwrap import shorten
 from typing import Any
 
 from machiyomi.agent.bundle import BundleError, load_bundle
@@ -41,7 +40,7 @@ class Games:
     def __str__(self) -> str:
         if not self.logs:
             return f"the held-out games of {self.work}"
-        named = ", ".join(shorten(name, 100, placeholder="a link") for name in self.logs[:3])
+        named = ", ".join(name if len(name) < 200 else f"{name[:60]}..." for name in self.logs[:3])
         return named + (f" and {len(self.logs) - 3:,} more" if len(self.logs) > 3 else "")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 _TEXT = """\
 # A machiyomi bundle
 
-An opponent model, a discard policy and call and riichi forests for four-player riichi mahjong
+An opponent model, a policy, and call and riichi forests for four-player riichi mahjong
 under Tenhou's rules. `manifest.json` holds the versions, checksums, settings and every figure.
 
 ## Data
@@ -16,7 +16,7 @@ under Tenhou's rules. `manifest.json` holds the versions, checksums, settings an
 |---|---|---|
 | opponents | {opponents:,} | the ensemble of MLPs, the LSTM and the baselines |
 | blend | {blend:,} | the network that combines and calibrates those two |
-| decisions | {decisions:,} | the discard policy and the forests |
+| decisions | {decisions:,} | the forests{policy} |
 | validation | {validation:,} | choosing when to stop |
 | test | {test:,} | nothing but scoring |
 
@@ -24,9 +24,8 @@ under Tenhou's rules. `manifest.json` holds the versions, checksums, settings an
 
 Bagged MLPs, each trained on a bootstrap sample of games, correct a count of the wait shapes that
 the unseen tiles allow. An LSTM reads the public actions and gives each seat's tenpai, waits, wait
-shape and value. A small network blends them. The policy and the forests imitate the players, and
-see threats only through that opponent model. Labels come from replaying the logs with all hands
-open.
+shape and value. A small network blends them. The policy and the forests imitate the players.
+Labels come from replaying the logs with all hands open.{values}
 
 ## Figures
 
@@ -36,8 +35,8 @@ open.
 
 - It describes the players of its data. Weaker players and bots wait and fold differently.
 - Three-player mahjong and local yaku are not covered. Other red-five rules are approximated.
-- Values leave out ura dora, honba and sticks.
-- The policy imitates; it does not look ahead.
+- The value of a deal-in leaves out ura dora, honba and sticks.
+- {limit}
 
 ## Tenhou's terms
 
@@ -45,6 +44,20 @@ Tenhou forbids redistributing its logs, and this bundle holds none. It also forb
 a product that competes with Tenhou, or for a service that does not involve playing there; for a
 general mahjong application, ask its operator first. Bots may play on Tenhou only by his permission.
 """
+_VALUED = {
+    "policy": "",
+    "values": """
+
+The policy scores every legal move. Beside it, one network predicts how the hand ends after a move,
+and another the final places from the scores. Together they give each move a value. These three
+learn from the first three parts of the split.""",
+    "limit": "Move values are estimates, and rougher for moves that the players seldom make.",
+}
+_IMITATING = {
+    "policy": ", and the discard policy",
+    "values": "",
+    "limit": "The policy imitates; it does not look ahead.",
+}
 
 
 def model_card(manifest: dict[str, Any], held_out: bool, figures: str) -> str:
@@ -59,8 +72,9 @@ def model_card(manifest: dict[str, Any], held_out: bool, figures: str) -> str:
     source = (
         "the test part of the split" if held_out else "other logs, given apart from those above"
     )
+    design = _VALUED if manifest["feature_version"] >= 3 else _IMITATING
     figures = f"These are of {source}. {figures}"
-    return _TEXT.format(data=about, figures=figures, **manifest["data"]["split"])
+    return _TEXT.format(data=about, figures=figures, **design, **manifest["data"]["split"])
 
 
 def _games(data: dict[str, Any]) -> str:

@@ -35,12 +35,11 @@ def pieces_of(folder: Path, buckets: range) -> list[Piece]:
     found = []
     for name in shard_names(folder):
         games = Shard(folder, name, buckets).games
-        count = -(-len(games) // _GAMES_A_PIECE)
-        edges = np.linspace(buckets.start, buckets.stop, count + 1).round().astype(int).tolist()
-        for start, stop in pairwise(edges):
+        # A piece is a range of buckets, so it ends where a bucket does.
+        firsts = np.sort(games["bucket"])[::_GAMES_A_PIECE].tolist()
+        for start, stop in pairwise([*sorted(set(firsts)), buckets.stop]):
             ids = games["game"][(games["bucket"] >= start) & (games["bucket"] < stop)]
-            if len(ids):
-                found.append(Piece(folder, name, range(start, stop), np.sort(ids)))
+            found.append(Piece(folder, name, range(start, stop), np.sort(ids)))
     return found
 
 

@@ -136,6 +136,9 @@ class ModelStore:
     def training_games(self, tables: Path) -> TrainingGames:
         """Of every model here, as far as `tables` are still the ones that they were trained on."""
         own = {name: self.record(name) for name in RECIPES if self.is_own(name)}
+        # A model that an earlier feature version left behind is in no bundle.
+        version = max((record["feature_version"] for record in own.values()), default=0)
+        own = {name: own[name] for name in own if version in RECIPES[name].feature_versions}
         found = _games_in(tables, own.values())
         for path in (self.earlier_games(name) for name in own if own[name]["fine_tuned"]):
             with reading(path):

@@ -16,10 +16,12 @@ from machiyomi.common.errors import MachiyomiError
 from machiyomi.models import datasets
 from machiyomi.models.datasets import Split
 from machiyomi.models.evaluation.entry import opened_entry
+from machiyomi.models.evaluation.metrics import Tally
 from machiyomi.models.evaluation.predictions import write_predictions
 from machiyomi.models.evaluation.scoring import evaluate
 from machiyomi.models.training import corpus
 
+DOCS = Path(__file__).parents[2] / "docs"
 TABLES, KEYS = FILES / "tables", ["task", "game", "hand", "step", "seat", "opponent", "tile"]
 THREE_GAMES = range(pd.read_parquet(TABLES / "games").bucket.sort_values().iloc[2] + 1)
 OPTIONS = {"split": Split(test=THREE_GAMES.stop, blend=0, decisions=0), "bundle": BUNDLES[2]}
@@ -36,7 +38,7 @@ def rows(tmp_path_factory):
 def as_rows(batch):
     """As docs/research.md says that examples become rows."""
     label = batch["label"]
-    columns = {name: np.array(batch[name]) for name in KEYS if name in batch}
+    columns = {name: np.asarray(batch[name]) for name in KEYS if name in batch}
     if "mask" not in batch:
         return pd.DataFrame(columns | {"label": label})
     row, slot = batch["mask"].nonzero().T.numpy()
@@ -117,7 +119,9 @@ def test_the_bundles_own_predictions_differ_by_nothing_in_any_order_and_any_piec
     worse.sample(frac=1, random_state=0).to_parquet(tmp_path / "entry.parquet")
     tasks = evaluate(BUNDLES[2], TABLES, THREE_GAMES, predictions=[tmp_path / "entry.parquet"])
     differences = {task: x["differences"]["predictions"] for task, x in tasks["tasks"].items()}
-    assert differences.pop("tenpai_open")["auc"]["low"] > 0
+    ours = tasks["tasks"]["tenpai_open"]["models"]["bundle"]["log_loss"]["value"]
+    gap = differences.pop("tenpai_open")["log_loss"]
+    assert gap["low"] < gap["value"] == pytest.approx(ours - np.log(2), abs=1e-5)
     assert set(differences) == set(rows.task) - {"tenpai_open"}
     for metrics in differences.values():
         assert max(abs(each["value"] or 0) for each in metrics.values()) < 1e-4
@@ -156,7 +160,7 @@ def test_bad_predictions_are_refused_with_the_file_and_the_cause(rows, tmp_path,
 
 @pytest.mark.filterwarnings("ignore:This DataLoader will create")
 def test_the_example_enters_the_benchmark(tmp_path, monkeypatch):
-    example = Path(__file__).parents[2] / "docs/examples/danger_entry.py"
+    example = DOCS / "examples/danger_entry.py"
     run("simulate", "--games", 2, "--out", "logs", "--jobs", 1, cwd=tmp_path)
     run("extract", "logs", "--out", "tables", "--jobs", 1, cwd=tmp_path)
     entry = tmp_path / "entry.parquet"
@@ -166,3 +170,26 @@ def test_the_example_enters_the_benchmark(tmp_path, monkeypatch):
     danger = json.loads(printed)["tasks"]["danger_riichi"]
     assert danger["rows"] == len(pd.read_parquet(entry))
     assert danger["differences"]["predictions"]["log_loss"]["low"] is not None
+
+
+@pytest.mark.filterwarnings("ignore:This DataLoader will create")
+def test_the_guides_first_lines_run(capsys):
+    guide = (DOCS / "research.md").read_text(encoding="utf-8")
+    code = guide.split("```python\n")[1].split("```")[0]
+    exec(code.replace('"data/work/tables"', repr(str(TABLES))), {})
+    assert capsys.readouterr().out.startswith("torch.Size([256, 36]) tensor(0.0")
+
+
+def test_memory_is_flat_as_pieces_are_small_and_sums_have_one_size(monkeypatch):
+    monkeypatch.setattr(corpus, "_GAMES_A_PIECE", 2)
+    pieces, games = corpus.pieces_of(TABLES, range(100)), pd.read_parquet(TABLES / "games").game
+    assert sorted(np.concatenate([piece.games for piece in pieces])) == sorted(games)
+    for buckets in (piece.read().games["bucket"] for piece in pieces):
+        assert (buckets > buckets.min()).sum() < 2
+    tally, sizes = Tally(), set()
+    for rows in (10, 10_000):
+        tally.chances(
+            "task", "model", np.arange(rows) % 200, np.linspace(0, 1, rows), np.ones(rows, bool)
+        )
+        sizes.add(sum(sums.nbytes for sums in tally.sums.values()))
+    assert len(sizes) == 1

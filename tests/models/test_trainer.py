@@ -89,3 +89,17 @@ def test_members_resample_whole_games_the_same_way_every_time():
     assert counts.mean() == pytest.approx(1, abs=0.05)
     assert (counts == 0).mean() == pytest.approx(np.exp(-1), abs=0.03)
     assert abs(np.corrcoef(counts)[0, 1]) < 0.1
+
+
+@pytest.mark.posix
+def test_a_full_disk_is_named_and_leaves_no_half_of_a_checkpoint(corpus, tmp_path):
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"File too large: .*checkpoint\.pt"):
+            train(corpus, tmp_path / "checkpoint.pt")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(tmp_path.iterdir())

@@ -20,7 +20,7 @@ import pytest
 import torch
 import yaml
 from dvc.repo import Repo
-from golden.probes import run
+from golden.probes import BUNDLES, FILES, run
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.levels import standard_agent
@@ -41,7 +41,7 @@ from machiyomi.models.export.packing import check_parity, sample_inputs
 from machiyomi.models.networks.upgrades import FirstEnsemble
 from machiyomi.models.recipe import NetworkRecipe
 from machiyomi.models.registry import recipes
-from machiyomi.models.training.store import ModelStore, earlier_network
+from machiyomi.models.training.store import ModelStore, earlier_games, earlier_network
 from support.tiny import FIRST_BUNDLE, TINY_PARAMS, machiyomi
 
 ROOT = Path(__file__).parents[2]
@@ -207,10 +207,17 @@ def test_a_bundle_of_feature_version_1_is_fine_tuned_exported_and_compared(home)
     run("train", "--work", "tuned", *TINY, *only, "--from", FIRST_BUNDLE, cwd=home)
     run("export", "--work", "tuned", "--test", log, "--jobs", 1, cwd=home)
     assert isinstance(earlier_network("danger", tuned), FirstEnsemble)
-    assert not TrainingGames.of_bundle(load_bundle(tuned)).complete
     printed = run("evaluate", log, "--bundle", FIRST_BUNDLE, "--against", tuned, "--json")
     tenpai = json.loads(printed)["tasks"]["tenpai_closed"]
     assert tenpai["differences"]["other bundle"]["log_loss"]["value"] > 0
+
+
+def test_games_are_known_only_as_far_as_every_earlier_model_lists_its_own(home):
+    tables = home / "work/tables"
+    listed = TrainingGames.of_bundle(load_bundle(home / "work/bundle.zip"))
+    assert listed == earlier_games(home / "work", tables)
+    assert listed.complete
+    assert not (listed | earlier_games(BUNDLES[2], FILES / "tables")).complete
 
 
 def test_a_bundle_differs_from_itself_by_nothing_and_knows_its_training_games(home, caplog):
@@ -351,7 +358,7 @@ def test_dvc_reruns_only_what_a_change_touches(home, tmp_path, monkeypatch):
     Path("params.yaml").write_text(yaml.safe_dump(params))
     ran = []
 
-    def in_this_process(_, command, *__):
+    def in_this_process(_, command, **__):
         ran.append(command.split()[-1] if "train" in command else command.split()[1])
         run(*command.split()[1:], "--jobs", 1, cwd=tmp_path)
 

@@ -1,27 +1,32 @@
-import pytest
-from golden.probes import BUNDLES
+from types import SimpleNamespace
 
-from machiyomi.agent.bundle import BundleError, load_bundle, write_bundle
+import pytest
+
+from machiyomi.agent.bundle import BundleError
 from machiyomi.pipeline import stages
 from machiyomi.pipeline.commands import stages as commands
 
-FILES = load_bundle(BUNDLES[2]).files
-ABOUT = {"feature_version": 2, "inputs": {}}
+
+@pytest.fixture
+def manifests(monkeypatch):
+    known = {}
+    monkeypatch.setattr(stages, "load_bundle", lambda path: SimpleNamespace(manifest=known[path]))
+    return known
 
 
-def test_bundles_are_compared_on_games_that_neither_learned_from(tmp_path, monkeypatch):
+def test_bundles_are_compared_on_games_that_neither_learned_from(tmp_path, monkeypatch, manifests):
     monkeypatch.setattr(stages, "evaluate", lambda _bundle, _tables, buckets, *_: buckets)
-    quick, full = tmp_path / "quick.zip", tmp_path / "full.zip"
-    for path, test in ((quick, 10), (full, 2)):
-        write_bundle(path, FILES, ABOUT | {"training": {"danger": {"split": {"test": test}}}})
-    assert stages.score_bundle(quick, stages.Games((), tmp_path), 1) == range(10)
-    assert stages.score_bundle(quick, stages.Games((), tmp_path), 1, against=full) == range(2)
+    for name, test in (("quick", 10), ("full", 2)):
+        manifests[name] = {"training": {"danger": {"split": {"test": test}}}}
+    games = stages.Games((), tmp_path)
+    assert stages.score_bundle("quick", games, 1) == range(10)
+    assert stages.score_bundle("quick", games, 1, against="full") == range(2)
 
 
-def test_a_bundle_with_no_account_of_its_training_is_not_scored(tmp_path):
-    write_bundle(tmp_path / "bare.zip", FILES, ABOUT)
+def test_a_bundle_with_no_account_of_its_training_is_not_scored(tmp_path, manifests):
+    manifests["bare.zip"] = {}
     with pytest.raises(BundleError, match=r"bare\.zip: its manifest"):
-        stages.score_bundle(tmp_path / "bare.zip", stages.Games((), tmp_path), 1)
+        stages.score_bundle("bare.zip", stages.Games((), tmp_path), 1)
 
 
 def test_each_seed_is_simulated_once_and_apart(tmp_path, monkeypatch):
