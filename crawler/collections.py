@@ -86,6 +86,8 @@ class RawLog:
     """It is no log, and was only met in a folder or an archive. `problem` says what it is."""
     first_line: int = 1
     """Where it starts, in a file of several games."""
+    seat: int | None = None
+    """The `tw=` of its `#json=` link, or in the name of the file that it shares."""
 
     def text(self) -> str:
         if self.problem:
@@ -95,11 +97,11 @@ class RawLog:
     def game(self) -> Game:
         """A log id and a `tw=` in the log's name go into the game's header."""
         game = parse_game(self.text(), self.rules, self.first_line)
-        header, name = game.header, re.split(r"[/\\]", self.source)[-1]
+        header, name = game.header, _name(self.source)
         if not header.log_id and (log_id := tenhou.log_id_in(name)):
             header = replace(header, log_id=log_id, date=tenhou.start_of(log_id))
-        if header.seat is None and (seat := _VIEWING_SEAT.search(name)):
-            header = replace(header, seat=int(seat[1]))
+        if header.seat is None:
+            header = replace(header, seat=_seat_in(name) if self.seat is None else self.seat)
         return replace(game, header=header)
 
 
@@ -156,11 +158,25 @@ def _games(raw: RawLog, links: "_Links | None" = None) -> Iterator[RawLog]:
     if format_ and format_ in _LINKS_ELSEWHERE:
         stray = RawLog(raw.source, problem=_LINKS_ELSEWHERE[format_], stray=True)
         yield from links.read(text, format_, raw.source) if links else [stray]
-    elif format_ and (parts := split_games(text, format_)):
+        return
+    has_links = format_ is Format.TENHOU6_LINKS
+    if format_ and (parts := split_games(text, format_)):
+        lines = text.split("\n") if has_links else None
         for number, (line, part) in enumerate(parts, 1):
-            yield RawLog(f"{raw.source}/{number}", part.encode(errors="replace"), first_line=line)
+            seat = _seat_in(f"{lines[line - 1] if lines else ''} {_name(raw.source)}")
+            data = part.encode(errors="replace")
+            yield RawLog(f"{raw.source}/{number}", data, first_line=line, seat=seat)
     else:
-        yield raw
+        yield replace(raw, seat=_seat_in(text)) if has_links else raw
+
+
+def _name(source: str) -> str:
+    return re.split(r"[/\\]", source)[-1]
+
+
+def _seat_in(link_or_name: str) -> int | None:
+    found = _VIEWING_SEAT.search(link_or_name)
+    return int(found[1]) if found else None
 
 
 class _Links:
@@ -178,7 +194,7 @@ class _Links:
         if format_ is Format.TENHOU6_LINKS:
             yield from _games(_log(source, text.encode(errors="replace")))
             return
-        for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        for number, line in enumerate(map(str.strip, text.replace("\ufeff", "").split("\n")), 1):
             if (kind := recognise(line)) is Format.TENHOU_LINKS:
                 yield self._fetch(line)
             elif kind is Format.TENHOU6_LINKS:
@@ -195,8 +211,8 @@ class _Links:
         from machiyomi.crawler.fetching import Fetcher
 
         self._fetcher = self._fetcher or Fetcher()
-        log_id, seat = str(tenhou.log_id_in(link)), _VIEWING_SEAT.search(link)
-        source = f"{log_id}&{seat[0]}" if seat else log_id
+        log_id, seat = str(tenhou.log_id_in(link)), _seat_in(link)
+        source = log_id if seat is None else f"{log_id}&tw={seat}"
         try:
             return RawLog(source, self._fetcher.get(log_id, link))
         except (MachiyomiError, OSError) as error:

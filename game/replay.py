@@ -128,6 +128,8 @@ class Replay:
                 or self._unpaid_riichi
                 or not table.tiles_left
             ):
+                if self._unpaid_riichi and not self.results:
+                    raise IllegalEventError(f"seat {table.turn} does not pay for its riichi")
                 raise IllegalEventError(f"seat {index} draws out of turn")
             if table.tiles_left == self._may_abort_at and (aborts := self._aborts()):
                 raise IllegalEventError(f"seat {index} draws after an abort ({aborts[0]})")

@@ -36,7 +36,7 @@ def distinct_games(
     logs: Sequence[str | Path], rules: str | None, skipped: Skipped
 ) -> Iterator[tuple[RawLog, Game]]:
     seen: set[int] = set()
-    for raw in read_logs(logs, rules):
+    for raw in read_logs(logs, rules, strays=True):
         try:
             game = raw.game()
         except Exception as error:

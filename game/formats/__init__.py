@@ -1,7 +1,6 @@
 """Recognises a log's format, and reads a game in whichever it is."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from itertools import pairwise
@@ -9,7 +8,7 @@ from itertools import pairwise
 from machiyomi.common.errors import require_type
 from machiyomi.game.errors import MalformedLogError
 from machiyomi.game.formats import majsoul, mjai_reader, mjlog, tenhou, tenhou6
-from machiyomi.game.formats.reading import NotJsonError, lines_at
+from machiyomi.game.formats.reading import lines_at
 from machiyomi.game.record import Game
 
 EMPTY = "empty"
@@ -77,12 +76,11 @@ def split_games(text: str, format_: Format) -> list[tuple[int, str]]:
         found = tenhou6.game_starts(text)
     elif format_ is Format.MJAI and text.count('"start_game"') > 1:
         found = mjai_reader.game_starts(text)
+    elif format_ is Format.MAJSOUL and text.count('"uuid"') > 1:
+        found = majsoul.game_starts(text)
     else:
         return []
-    starts = []
-    with suppress(NotJsonError):  # It is for the reader of that game to report.
-        for start in found:
-            starts.append(start)
+    starts = list(found)
     parts = [text[start:end] for start, end in pairwise([*starts, len(text)])]
     return list(zip(lines_at(text, starts), parts, strict=True)) if len(parts) > 1 else []
 
@@ -100,7 +98,7 @@ def parse_game(text: str, rules: str | None = None, first_line: int = 1) -> Game
         case Format.TENHOU6_LINKS:
             game = tenhou6.read_tenhou6(tenhou6.documents_of(text))
         case Format.MAJSOUL:
-            game = majsoul.read_majsoul(text)
+            game = majsoul.read_majsoul(text, first_line)
         case Format.TENHOU_LINKS:
             raise MalformedLogError("a Tenhou link holds no moves; `read_logs` fetches its game")
         case Format.MAJSOUL_LINKS:

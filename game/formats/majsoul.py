@@ -1,7 +1,7 @@
 """Reads Mahjong Soul's game records, as the exporters render them in JSON."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -39,6 +39,7 @@ from machiyomi.game.formats.reading import (
     reading,
     scores_in,
     seat_in,
+    values_past_breaks,
     winds_shown,
     within,
 )
@@ -81,22 +82,29 @@ _ABORTS = {
 }
 
 
-def read_majsoul(text: str) -> Game:
+def game_starts(text: str) -> Iterator[int]:
+    """The offset of each document. A bare record, which has a name, is none."""
+    return (offset for offset, value in values_past_breaks(text) if not _field(value, "name"))
+
+
+def read_majsoul(text: str, first_line: int = 1) -> Game:
     try:
         values = [value for _, value in json_values(text)]
     except NotJsonError as error:
         begun = RECORD_NAME.findall(text, 0, error.offset).count("NewRound")
         hand = f"hand {begun}" if begun else None
-        raise located(error, hand, *lines_at(text, [error.offset])) from error
+        raise located(error, hand, *lines_at(text, [error.offset], first_line)) from error
     document = values[0] if len(values) == 1 else values  # Or a bare list of records.
     with reading("the header"):
         if len(values) > 1 and "name" not in values[0]:
-            raise MalformedLogError("several Mahjong Soul games; keep one game a file")
+            raise MalformedLogError("several Mahjong Soul games; `read_logs` tells them apart")
+        document = _field(document, "log") or document  # As a converter's server sends it.
         head = _field(document, "head") or _field(document, "meta") or {}
         rules = _rules(head.get("config") or {})
         final = _final_scores(head)
         records = _records(document)
-    hands = _hands(records, rules, text)
+    find_lines = partial(_lines, text, first_line)
+    hands = _hands(records, rules, find_lines)
     unfinished: Hand = ()
     if hands and not isinstance(hands[-1].events[-1], Win | NoWin):
         hands, unfinished, final = hands[:-1], tuple(hands[-1].events), None
@@ -107,11 +115,13 @@ def read_majsoul(text: str) -> Game:
         rules = replace(rules, winds=winds_shown(played, final))
     with reading("the header"):
         names, header = _players(head)
-    lines = partial(_lines, text, [hand.places for hand in hands])
+    lines = partial(find_lines, [hand.places for hand in hands])
     return Game(played, final, rules, names, header, lines, unfinished)
 
 
-def _hands(records: Sequence[Any], rules: Rules, text: str) -> list["_HandReader"]:
+def _hands(
+    records: Sequence[Any], rules: Rules, find_lines: Callable[[list[list[int]]], list[list[int]]]
+) -> list["_HandReader"]:
     hands: list[_HandReader] = []
     for number, record in enumerate(records):
         name = "a record"
@@ -123,6 +133,8 @@ def _hands(records: Sequence[Any], rules: Rules, text: str) -> list["_HandReader
                 hands.append(_HandReader(fields, rules))
             elif hands:
                 hands[-1].read(name, fields)
+            elif name == "NewCard":
+                raise UnsupportedGameError("a special mode: it has 'NewCard' records")
             else:
                 raise MalformedLogError(f"{name[:40]!r} before NewRound")
             hand = hands[-1]
@@ -132,7 +144,7 @@ def _hands(records: Sequence[Any], rules: Rules, text: str) -> list["_HandReader
         except FAULTS as error:
             is_new = name == "NewRound" and not isinstance(error, MalformedLogError)
             where = f"hand {len(hands) + 1}" if is_new or not hands else hands[-1].deal
-            ((line,),) = _lines(text, [[number]])
+            ((line,),) = find_lines([[number]])
             raise located(fault(name, error), where, f"{line}, record {number + 1}") from error
     return hands
 
@@ -269,7 +281,8 @@ def _records(document: Any) -> list[Any]:
     """Down through any `data` to a list of `actions` or of `records`."""
     while isinstance(document, dict):
         if actions := document.get("actions"):
-            document = [action["result"] for action in actions if action.get("result")]
+            results = [action["result"] for action in actions if action.get("result")]
+            document = [each for each in results if _field(each, "name") != ""]
         else:
             document = document.get("records") or document.get("data")
     if not document:
@@ -334,8 +347,9 @@ def _players(head: Fields) -> tuple[tuple[str, ...], Header]:
     return tuple(str(account.get("nickname", "")) for account in accounts), header
 
 
-def _lines(text: str, places: Sequence[Sequence[int]]) -> list[list[int]]:
-    lines = lines_at(text, [found.start() for found in RECORD_NAME.finditer(text)]) or [1]
+def _lines(text: str, first_line: int, places: Sequence[Sequence[int]]) -> list[list[int]]:
+    lines = lines_at(text, [found.start() for found in RECORD_NAME.finditer(text)], first_line)
+    lines = lines or [first_line]
     return [[lines[min(number, len(lines) - 1)] for number in hand] for hand in places]
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -15,6 +15,7 @@ from machiyomi.game.events import (
     DISCARDS,
     DRAWS,
     SEATS,
+    Call,
     Deal,
     Discard,
     Draw,
@@ -37,6 +38,7 @@ from machiyomi.game.formats.reading import (
     opening_draw,
     reading,
     scores_in,
+    values_past_breaks,
     winds_shown,
 )
 from machiyomi.game.record import Game, Hand, Header
@@ -47,6 +49,7 @@ from machiyomi.game.view import masked, needs_draw
 
 _WITHOUT_EVENT = ("start_game", "end_kyoku", "end_game", "none")
 _RED_FIVE = re.compile(r'"5[mps]r"')
+_WRAPPED = re.compile(r'"(?:mjai_log|events|log)"\s*:\s*(?=\[\s*\{)')
 _FIRST_SCORES = [25000] * 4
 _BLANK = object()
 
@@ -72,7 +75,7 @@ class _Hand:
 def game_starts(text: str) -> Iterator[int]:
     """The offset of the first message, and of each `start_game` that comes after some play."""
     played = None
-    for offset, message in json_values(text):
+    for offset, message in values_past_breaks(text):
         name = message.get("type") if isinstance(message, dict) else None
         if played is None or (played and name == "start_game"):
             yield offset
@@ -86,7 +89,7 @@ def read_mjai(text: str, words: str | None = None, first_line: int = 1) -> Game:
 
     Amounts that the log leaves out are worked out, under its rules as `words` change them.
     """
-    log = _Log(text, first_line)
+    log = _Log(*_unwrapped(text, first_line))
     try:
         log.read()
         game = log.game(words)
@@ -99,6 +102,15 @@ def read_mjai(text: str, words: str | None = None, first_line: int = 1) -> Game:
         cause = f"{error}; unknown event types were passed over: {', '.join(named)}"
         raise type(error)(cause) from error
     return game
+
+
+def _unwrapped(text: str, first_line: int) -> tuple[str, int]:
+    """The events and their first line, if they are an array in a document, as in a review."""
+    with suppress(NotJsonError, StopIteration, *FAULTS):
+        if "type" not in next(json_values(text))[1] and (found := _WRAPPED.search(text)):
+            _, end = json.JSONDecoder().raw_decode(text, found.end())
+            return text[found.end() : end], first_line + text.count("\n", 0, found.end())
+    return text, first_line
 
 
 class _Log:
@@ -167,6 +179,9 @@ class _Log:
                 hand.events.insert(-1, event)
                 hand.places[-2:] = number, hand.places[-2]
             else:
+                if type(event) is Discard and "tsumogiri" not in message:
+                    takes = [e for e in hand.events[-5:] if type(e) in (Draw, Call)]
+                    event = replace(event, tsumogiri=takes[-1:] == [Draw(event.seat, event.tile)])
                 hand.events.append(event)
                 if type(event) is RiichiAccepted:
                     hand.riichi.append(event.seat)
@@ -192,7 +207,7 @@ class _Log:
         with suppress(*FAULTS):
             stated = scores_in(end["scores"]) if end else None
         rules = self._rules(hands).changed(words)
-        played, final = _paid(hands, rules, end is not None, stated)
+        played, final = _paid(hands, rules, end is not None, stated, self.place)
         played, unfinished = (played[:-1], played[-1]) if is_cut else (played, ())
         if read_rules(self._start, Rules(winds=0)).winds == 0:
             rules = replace(rules, winds=winds_shown(played, final)).changed(words)
@@ -251,20 +266,26 @@ class _Log:
 
 
 def _paid(
-    hands: Sequence[_Hand], rules: Rules, finished: bool, stated: Scores | None
+    hands: Sequence[_Hand],
+    rules: Rules,
+    finished: bool,
+    stated: Scores | None,
+    place: Callable[[int], str],
 ) -> tuple[tuple[Hand, ...], Scores | None]:
     """The hands with their scores and payments, and the final scores; `stated` is `end_game`'s."""
     played: list[Hand] = []
     scores, sticks, is_known = tuple(_FIRST_SCORES), 0, True
+    guessed: _Hand | None = None  # The first of the hands whose starting scores are not known.
     for hand, following in zip(hands, [*hands[1:], None], strict=True):
         deal = hand.deal
+        guessed = None if is_known or hand.opening.get("scores") else guessed or hand
         if not hand.opening.get("scores"):
             deal = replace(deal, scores=scores)
         if "kyotaku" not in hand.opening:
             deal = replace(deal, sticks=sticks)
         scores = tuple([deal.scores[seat] - 1000 * hand.riichi.count(seat) for seat in SEATS])
         sticks = deal.sticks + len(hand.riichi)
-        after = stated
+        after = None if guessed else stated
         if following:
             after = following.deal.scores * bool(following.opening.get("scores"))
         results = _with_deltas(hand, scores, sticks, after)
@@ -278,7 +299,12 @@ def _paid(
             is_known = is_known and result.deltas is not None
             scores = tuple(map(sum, zip(scores, result.deltas or (0,) * 4, strict=True)))
             sticks *= type(result) is not Win
-    final = settlement.final_scores(scores, sticks) if finished and is_known else None
+        is_known = is_known and not guessed
+    closing = settlement.final_scores(scores, sticks)
+    if guessed and stated not in (None, scores, closing):
+        cause = "start_kyoku has no scores, and the hand before does not show what was paid"
+        raise located(cause, guessed.deal, place(guessed.places[0]))
+    final = closing if finished and is_known else None
     # Some programs leave the last sticks on the table.
     return tuple(played), final if stated is None or (final and stated == scores) else stated
 

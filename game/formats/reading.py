@@ -14,18 +14,22 @@ from machiyomi.game.tiles import Tile
 SCORES = range(-(10**9), 10**9)
 FAULTS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 """What JSON of the wrong shape raises in a reader."""
-_BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
+_BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
+"""Files that were joined keep their byte-order marks."""
+_MOST_BREAKS = 100
 
 
 class NotJsonError(MalformedLogError):
-    def __init__(self, cause: str, offset: int = 0) -> None:
+    def __init__(self, cause: str, offset: int = 0, start: int | None = None) -> None:
         super().__init__(cause)
         self.offset = offset
+        self.start = start
+        """Of the broken value; None if only an array's end is missing."""
 
 
-def json_values(text: str) -> Iterator[tuple[int, Any]]:
+def json_values(text: str, start: int = 0) -> Iterator[tuple[int, Any]]:
     """Each value that stands alone or in an array, after its offset."""
-    decode, end = json.JSONDecoder().raw_decode, 0
+    decode, end = json.JSONDecoder().raw_decode, start
     while (offset := _skip(text, end)) < len(text):
         try:
             value, end = decode(text, offset)
@@ -33,12 +37,28 @@ def json_values(text: str) -> Iterator[tuple[int, Any]]:
             stop = max(offset, len(text[: error.pos].rstrip()))
             is_cut = not text[error.pos :].strip() or error.msg.startswith("Unterminated")
             cause = "it is cut short" if is_cut else error.msg.removesuffix(" at")
-            raise NotJsonError(f"not JSON: {cause}", stop) from error
+            raise NotJsonError(f"not JSON: {cause}", stop, offset) from error
         except (ValueError, RecursionError) as error:
-            raise NotJsonError("not JSON: too deep, or a number too long", offset) from error
+            raise NotJsonError(
+                "not JSON: too deep, or a number too long", offset, offset
+            ) from error
         yield offset, value
     if text.lstrip().startswith("[") and not text.rstrip().endswith("]"):
         raise NotJsonError("not JSON: it is cut short", end)
+
+
+def values_past_breaks(text: str) -> Iterator[tuple[int, Any]]:
+    """As `json_values`, but a broken value is None, and the next line that opens one follows."""
+    start = 0
+    for _ in range(_MOST_BREAKS):
+        try:
+            yield from json_values(text, start)
+        except NotJsonError as error:
+            if error.start is not None:
+                yield error.start, None
+                if start := text.find("\n{", error.start) + 1:
+                    continue
+        return
 
 
 def _skip(text: str, offset: int) -> int:

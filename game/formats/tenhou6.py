@@ -7,10 +7,10 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from machiyomi.game.errors import UnsupportedGameError
-from machiyomi.game.events import Rules, Win
+from machiyomi.game.events import NoWin, Rules, Win
 from machiyomi.game.formats import majsoul, tenhou
 from machiyomi.game.formats.reading import (
     FAULTS,
@@ -21,10 +21,11 @@ from machiyomi.game.formats.reading import (
     located,
     reading,
     scores_in,
+    values_past_breaks,
     winds_shown,
 )
 from machiyomi.game.formats.tenhou6_hand import read_hand, with_connections, with_sticks
-from machiyomi.game.record import Game, Hand, Header, round_name
+from machiyomi.game.record import Game, Hand, Header, deal_of, round_name
 from machiyomi.game.rules import MAJSOUL, TENHOU
 
 ROOM_MARKS = {"general": "般", "upper": "上", "expert": "特", "phoenix": "鳳"}
@@ -51,6 +52,8 @@ _MAJSOUL_RANKS = dict(
 )
 _HAND_START = re.compile(r"\[\s*\[\s*(\d\d?)\s*,\s*(\d\d?)\s*,\s*\d+\s*\]")
 _LINK = re.compile(r"[#?&]json=", re.IGNORECASE)
+_FORM_ENCODED = re.compile(r"%(?:2C|3A)\+[%\d]", re.IGNORECASE)
+"""A plus that stands for the space after a comma or a colon."""
 
 
 def documents_of(links: str) -> str:
@@ -58,18 +61,26 @@ def documents_of(links: str) -> str:
     another kind of link stays, to be reported."""
     lines = []
     for line in links.split("\n"):
-        found = _LINK.search(line)
-        document = unquote(line[found.end() :]) if found else line * line.startswith("http")
-        start, brace, options = document.rpartition("}")
-        lines.append(start + brace if options.startswith("&") else document)
+        _, *parts = _LINK.split(line)
+        lines.append(" ".join(map(_document, parts)) if parts else line * line.startswith("http"))
     return "\n".join(lines)
+
+
+def _document(encoded: str) -> str:
+    """Without what follows it: options, a closing quote, a note, or the start of another link."""
+    text = (unquote_plus if _FORM_ENCODED.search(encoded) else unquote)(encoded)
+    start, brace, _ = text.rpartition("}")
+    return start + brace if '"log"' in start else text
 
 
 def game_starts(text: str) -> Iterator[int]:
     """The offset of each document whose first hand cannot come after the one before it."""
     followers: list[object] = []
-    for offset, document in json_values(text):
+    for offset, value in values_past_breaks(text):
+        if value is None and not followers:
+            yield offset
         with suppress(*FAULTS):
+            document = _unwrapped(value)
             names, hands = document.get("name"), document["log"]
             if [names, *hands[0][0][:2]] not in followers:
                 yield offset
@@ -78,13 +89,18 @@ def game_starts(text: str) -> Iterator[int]:
             followers = [] if "sc" in document else [[names, *step] for step in steps]
 
 
+def _unwrapped(value: Any) -> Any:
+    """A converter's server sends the document as the `log` of its reply."""
+    return value["log"] if isinstance(value["log"], dict) else value
+
+
 def read_tenhou6(text: str, first_line: int = 1) -> Game:
     hands: list[Hand] = []
     documents = []
     try:
-        for _, document in json_values(text):
-            documents.append(document)
+        for _, value in json_values(text):
             with reading("the document"):
+                documents.append(document := _unwrapped(value))
                 entries = list(document["log"])
             played: list[Hand] = []
             for entry in entries:
@@ -97,11 +113,20 @@ def read_tenhou6(text: str, first_line: int = 1) -> Game:
         begun = _HAND_START.findall(text, text.rfind('"log"', 0, error.offset), error.offset)
         name = round_name(int(begun[-1][0]) % 16, int(begun[-1][1])) if begun else None
         raise located(error, name, *lines_at(text, [error.offset], first_line)) from error
+    unfinished = hands.pop() if hands and not _is_finished(hands[-1]) else ()
+    for number, hand in enumerate(hands):
+        if not _is_finished(hand):
+            line = _line(number, text, first_line)
+            raise located("the hand lacks its result", deal_of(hand), line)
     if not hands:
         raise located("no finished hand", None, first_line)
     with reading("the header"):
-        game = _game(documents[0], documents[-1].get("sc"), hands)
-    return replace(game, lines=partial(_lines, text, first_line))
+        game = _game(documents[0], None if unfinished else documents[-1].get("sc"), hands)
+    return replace(game, lines=partial(_lines, text, first_line), unfinished=unfinished)
+
+
+def _is_finished(hand: Hand) -> bool:
+    return isinstance(hand[-1], Win | NoWin)
 
 
 def _hand(entry: Any, number: int, text: str, first_line: int) -> Hand:
@@ -113,8 +138,11 @@ def _hand(entry: Any, number: int, text: str, first_line: int) -> Hand:
         name = f"hand {number + 1}"
         with suppress(*FAULTS):
             name = round_name(entry[0][0], int(entry[0][1]))
-        (line,) = [[first_line], *_lines(text, first_line)][: number + 2][-1]
-        raise located(fault("the hand", error), name, line) from error
+        raise located(fault("the hand", error), name, _line(number, text, first_line)) from error
+
+
+def _line(number: int, text: str, first_line: int) -> int:
+    return [[first_line], *_lines(text, first_line)][: number + 2][-1][0]
 
 
 def _lines(text: str, first_line: int) -> list[list[int]]:

@@ -37,6 +37,8 @@ TSUMOGIRI, OPEN_KAN = 60, 0
 """In the discards: the tile just drawn, and the blank that stands opposite a daiminkan."""
 LETTERS = dict(zip(CallType, "cpmka", strict=True))
 WON, ALL_TENPAI, NONE_TENPAI = "和了", "全員聴牌", "全員不聴"
+_UNDECIDED = "不明"
+"""The result of a hand that Tenhou's editor has not played out."""
 REASON_NAMES = {
     Reason.EXHAUSTED: "流局",
     Reason.NAGASHI_MANGAN: "流し満貫",
@@ -71,11 +73,11 @@ class _Lists(NamedTuple):
 
 
 def read_hand(entry: Sequence[Any]) -> Hand:
-    """Raises one of `reading.FAULTS` for a malformed one."""
+    """Raises one of `reading.FAULTS` for a malformed one. An unfinished one has no result."""
     if len(entry) == 14 or (len(entry) == 17 and entry[10] and not entry[13]):
         raise UnsupportedGameError("three-player game")
-    if len(entry) != 17 or not entry[16]:
-        raise ValueError("it lacks its result" if len(entry) in (16, 17) else "it needs 17 lists")
+    if len(entry) not in (16, 17):
+        raise ValueError("it needs 17 lists")
     (round_, honba, sticks), scores, dora, ura = entry[:4]
     first, *indicators = map(_tile, dora)
     deal = Deal(
@@ -99,6 +101,8 @@ def read_hand(entry: Sequence[Any]) -> Hand:
     ]
     discards = [[*each, None] for each in entry[6:16:3]]
     events = _in_order_of_play(_Lists(deal.dealer, takes, discards, indicators))
+    if len(entry) == 16 or not entry[16] or entry[16][0] == _UNDECIDED:
+        return deal, *events
     results = _results(entry[16], tuple(map(_tile, ura)), events)
     is_ron = type(results[0]) is Win or results[0] == NoWin(Reason.TRIPLE_RON)
     if is_ron and events and type(events[-1]) is RiichiAccepted:

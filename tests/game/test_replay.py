@@ -161,7 +161,7 @@ def test_play_goes_on_after_a_near_abort(hands, script):
         ([JUNK], "2m>", Riichi(0), "may not declare riichi"),
         ([PINFU], "1z", Riichi(0), "may not declare riichi"),
         ([PINFU], "1z", RiichiAccepted(0), "did not declare"),
-        ([PINFU], "1z>*", Draw(1, 0), "draws out of turn"),
+        ([PINFU], "1z>*", Draw(1, 0), "does not pay"),
         (FOUR_READY, ".>* .>* .>* .>*", NoWin(Reason.FOUR_RIICHI), "does not pay"),
         ([], ".", NewDora(0), "without a kan"),
         (["", PINFU], "5s", "1ron", "wins on 5s but waits on 6s 9s"),

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
+from machiyomi.crawler.collections import read_logs
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.formats import parse_game
-from machiyomi.game.formats.mjai import messages
+from machiyomi.game.formats.mjai import messages, write_mjai
 from machiyomi.game.formats.tenhou6_writer import write_tenhou6
 from machiyomi.game.record import Header
 from machiyomi.game.replay import verify
@@ -66,6 +67,20 @@ def test_no_damage_gives_more_than_a_one_line_error(write):
         except MachiyomiError as error:
             refused += len(str(error).splitlines()) == 1 or pytest.fail(str(error))
     assert refused > ATTEMPTS // 3
+
+
+@pytest.mark.parametrize("write", [write_tenhou6, majsoul, write_mjai])
+def test_a_broken_game_costs_no_other_in_its_file(write, tmp_path):
+    games = wild_games(25)[:3]
+    first, second, third = (write(game).rstrip() for game in games)
+    cut = second[: second.index(",", len(second) // 2) + 1]
+    (path := tmp_path / "games&tw=3.json").write_text(f"{first}\n{cut}\n{third}", "utf-8")
+    before, broken, after = read_logs(path, "tenhou")
+    assert [before.game().id, after.game().id] == [games[0].id, games[2].id]
+    assert after.game().header.seat == 3
+    line = len(f"{first}\n{cut}".splitlines())
+    with pytest.raises(MachiyomiError, match=rf"cut short \(line {line}\)"):
+        broken.game()
 
 
 @pytest.mark.parametrize("write", WRITERS)

@@ -35,6 +35,11 @@ def test_each_layout_gives_the_game(layout):
         assert (read.id, read.final_scores, read.names) == (game.id, game.final_scores, game.names)
 
 
+def test_a_server_s_reply_with_blank_results(game):
+    text = majsoul_text(game).replace('"result": ""', '"result": {"name": "", "data": ""}')
+    assert parse_game(f'{{"log": {text}}}').id == game.id
+
+
 def test_the_header(game):
     read = parse_game(majsoul_text(game))
     dans, points = ("Master 1", "Master 2", "Master 3", "Master 1"), (0, 100, 200, 300)

@@ -112,6 +112,36 @@ def test_final_scores_are_verified_and_never_guessed():
         read([*messages(hand), {"type": "end_game", "scores": [25000] * 4}])
 
 
+def test_scores_are_not_carried_past_a_win_whose_amount_is_a_guess(games):
+    def has_ura(hand):
+        return type(hand[-1]) is Win and hand[-1].ura_indicators
+
+    game = next(game for game in games if any(map(has_ura, game.hands[:-1])))
+    log = without(bare(game), "start_kyoku", "scores")
+    assert read(without(log, "end_game", "scores")).final_scores is None
+    log[-1]["scores"] = [100000, 0, 0, 0]
+    with pytest.raises(MalformedLogError, match=r"^\w+ .-.: start_kyoku has no scores.*line \d"):
+        read(log)
+
+
+def test_a_discard_need_not_say_if_it_was_drawn(games):
+    for game in games[:5]:
+        assert read(without(messages(game), "dahai", "tsumogiri")).id == game.id
+
+
+def test_a_riichi_that_is_never_accepted_is_named(games):
+    with pytest.raises(IllegalEventError, match="does not pay for its riichi"):
+        read(message for message in messages(games[0]) if message["type"] != "reach_accepted")
+
+
+def test_the_events_may_be_an_array_in_a_document(games):
+    text = json.dumps({"engine": "x", "mjai_log": list(messages(games[0]))}, indent=1)
+    assert parse_game(text) == games[0]
+    line = text.count("\n", 0, text.index('"start_kyoku"'))
+    with pytest.raises(MalformedLogError, match=rf"\(line {line}\)"):
+        parse_game(text.replace('"bakaze"', '"wind"'))
+
+
 def test_a_paid_triple_ron():
     hands = ["", "123m456m789p11p45s", "234m567m789p22p45s", "345m678m678p33p45s"]
     game = scripted(hands, "6s 1ron 2ron 3ron", triple_ron=True, sticks=1).game()

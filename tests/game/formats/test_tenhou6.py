@@ -1,6 +1,6 @@
 import json
 from dataclasses import replace
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 import pytest
 
@@ -41,8 +41,14 @@ def test_a_game_reads_back_whole(games):
 
 @pytest.mark.parametrize(
     "line",
-    [str, lambda each: LINK + each, lambda each: f"{LINK}{quote(each)}&ts=0\r\n"],
-    ids=["documents", "links", "encoded"],
+    [
+        str,
+        lambda each: LINK + each,
+        lambda each: f"{LINK}{quote(each)}&ts=0\r\n",
+        lambda each: f'"{LINK}{quote_plus(each)}" a note',
+        lambda each: f'{{"is_error": false, "log": {each}}}\ufeff',
+    ],
+    ids=["documents", "links", "encoded", "form-encoded", "wrapped"],
 )
 def test_a_hand_a_line(game, document, line):
     text = "\n".join(map(line, a_hand_each(document)))
@@ -58,6 +64,22 @@ def test_links_as_arguments_and_hands_that_do_not_follow(game, document, tmp_pat
     path.write_text("\n".join([*links[:2], links[-2], links[-1][:-99]]))
     with pytest.raises(MalformedLogError, match=r"^South .-.: .*cut short \(line 4\)"):
         list(read_logs(path))[1].game()
+
+
+def test_links_may_share_a_line_and_pick_a_seat(game, document):
+    links = [f"{LINK}{quote(each)}&tw=2" for each in a_hand_each(document)]
+    (whole,) = (raw.game() for raw in read_logs(" ".join(links)))
+    assert (whole.id, whole.header.seat) == (game.id, 2)
+    apart = read_logs([links[-1], links[0].replace("tw=2", "tw=1")])
+    assert [raw.game().header.seat for raw in apart] == [2, 1]
+
+
+@pytest.mark.parametrize("result", [[], [[]], [["不明"]]])
+def test_the_last_hand_may_be_unfinished(game, document, result):
+    document["log"][-1][16:] = result
+    read = parse_game(json.dumps(document))
+    assert (read.hands, read.final_scores) == (game.hands[:-1], None)
+    assert read.unfinished[:9] == game.hands[-1][:9]
 
 
 def test_a_call_belongs_to_a_later_discard_of_the_same_tile():
