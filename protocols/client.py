@@ -55,7 +55,7 @@ class Client:
 
     def end_game(self, scores: Scores | None) -> None:
         self.over, self.final_scores = True, scores
-        if scores and getattr(self.observer, "wants_game_over", False):
+        if scores:
             self._tell(GameOver(scores))
 
     @property

@@ -60,8 +60,6 @@ class _Game:
 class Watcher:
     """An observer for `Client`. `bot` is the level that plays, or the name of a user's agent."""
 
-    wants_game_over = True
-
     def __init__(self, model: StandardAgent, bot: str) -> None:
         self._analyst = Analyst(model)
         self._bot = bot

@@ -77,8 +77,6 @@ def test_every_protocol_plays_the_game_that_the_arena_does(dialect, make, tmp_pa
 
 
 class Onlooker(list):
-    wants_game_over = True
-
     def __call__(self, client, happening):
         self.append((happening, dict(client.shown)))
 
