@@ -62,8 +62,8 @@ class Rules:
             ]
 
         sites = [site for site, rules in SITES.items() if rules.uma == self.uma]
-        choices = [after(site) for site in sites or SITES]
-        return ",".join(min(choices, key=len))
+        shortest = min((after(site) for site in sites or SITES), key=len)
+        return ",".join(shortest)
 
 
 TENHOU = Rules()

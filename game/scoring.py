@@ -118,7 +118,8 @@ def hand_value(
     for meld in melds:
         tiles += (melded := meld.tiles)
         masks[_MELD_SLOT[meld.type]] |= 1 << KIND_OF[melded[0]]
-    han, fu, yaku = _score(counts, KIND_OF[tile], *masks, *_packed(occasion))
+    chis, pons, kans, ankans = masks
+    han, fu, yaku = _score(counts, KIND_OF[tile], chis, pons, kans, ankans, *_packed(occasion))
     if not han:
         return None
     if yaku & YAKUMAN:

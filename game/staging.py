@@ -98,8 +98,8 @@ def stage(layout: Layout, drawn: Tile | None) -> Seat:
             due = last // 4 + 1
             least = max(least, due if side.riichi is None else min(due, _MADE_UP_RIVER))
         river = [filler.take() for _ in range(least - len(side.river))] + side.river
-        for number, events in enumerate(_turns(layout, offset, river, filler, dealt)):
-            turns[last - 4 * (len(river) - 1 - number)] = events
+        for number, turn in enumerate(_turns(layout, offset, river, filler, dealt)):
+            turns[last - 4 * (len(river) - 1 - number)] = turn
     events: list[Event] = [NewDora(tile) for tile in indicators[1:]]
     events += [event for number in sorted(turns) for event in turns[number]]
     if drawn is not None:

@@ -160,7 +160,8 @@ def _merit(reading: tuple[int, int, YakuSet]) -> int:
 
 
 @subroutine
-def _if(holds: bool, yaku: Yaku) -> YakuSet:
+def _if(holds: int, yaku: Yaku) -> YakuSet:
+    """`holds` is a bool; compiled, `~` negates one, but Python's types call the result an int."""
     return holds << yaku.value
 
 
