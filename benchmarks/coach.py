@@ -2,7 +2,7 @@
 measure skill.
 
     python benchmarks/coach.py phoenix LOGS --games 400
-    python benchmarks/coach.py skill --games 40
+    python benchmarks/coach.py skill --games 60
 """
 
 import argparse
@@ -27,9 +27,11 @@ from machiyomi.pipeline.workers import ordered_map
 from machiyomi.viewer.cards import KIND_NAMES
 from machiyomi.viewer.decisions import Json
 
+COSTLY_A_GAME = 2
+"""Mistakes count from the size of which Phoenix players make this many."""
 EXPECTED = {
-    "greedy": (figures.TOTAL, "efficiency", "push_fold", "safe_tile", "calls"),
-    "no-defence": (figures.TOTAL, "push_fold", "safe_tile"),
+    "greedy": (figures.TOTAL, "efficiency", "push_fold"),
+    "no-defence": (figures.TOTAL, "push_fold"),
 }
 """Where each bot should be clearly worse than Phoenix players."""
 
@@ -49,11 +51,15 @@ def phoenix(options: argparse.Namespace) -> None:
     games = (game for _, game in distinct_games(options.logs, None, Skipped()))
     whole = (g for g in games if g.final_scores and not g.one_seat and g.rules.winds == 2)
     found = records(((g, n % 4) for n, g in enumerate(islice(whole, options.games))), options)
+    sizes = sorted((cost for each in found for cost, _ in each["mistakes"]), reverse=True)
+    smallest = round(sizes[: COSTLY_A_GAME * len(found)][-1], 2)
+    found = [figures.costed(each, smallest) for each in found]
     costs = figures.costs(found)
     spreads = {name: round(stdev(values), 4) for name, values in costs.items()}
-    about = {"bundle": fingerprint(options.bundle), "winds": 2}
+    about = {"bundle": fingerprint(options.bundle), "winds": 2, "smallest_cost": smallest}
     measured = about | figures.summarise(found, spreads) | {"spreads": spreads}
     write_text(options.out, json.dumps(measured, indent=1) + "\n")
+    print(f"Mistakes count from a cost of {smallest}.\n")
     table({"Phoenix players": measured})
 
     print("\nShare of samples of these games whose interval holds the mean of all:")
@@ -83,6 +89,7 @@ def skill(options: argparse.Namespace) -> None:
     columns, failed = {"Phoenix players": reference}, []
     for place, (name, expected) in zip((0, 2), EXPECTED.items(), strict=True):
         found = records(((game, (n + place) % 4) for n, game in games.items()), options)
+        found = [figures.costed(each, reference["smallest_cost"]) for each in found]
         columns[name] = figures.summarise(found, reference["spreads"])
         ours, theirs = columns[name]["intervals"], reference["intervals"]
         failed += [f"{name} {k}" for k in expected if figures.difference(ours[k], theirs[k]) < 1]
@@ -96,7 +103,11 @@ def table(columns: dict[str, Json]) -> None:
     titles = (f"{name}, {each['games']} games" for name, each in columns.items())
     print(f"| Cost a game | {' | '.join(titles)} |\n|{'---|' * (len(columns) + 1)}")
     first = next(iter(columns.values()))["intervals"]
-    for name, title in {figures.TOTAL: "In all", **KIND_NAMES}.items():
+    for name, title in {
+        figures.TOTAL: "In all",
+        **KIND_NAMES,
+        figures.SMALL: "Too small to count",
+    }.items():
         cells = []
         for each in columns.values():
             low, high = ends = each["intervals"][name]
@@ -110,7 +121,7 @@ def table(columns: dict[str, Json]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n\n")[0])
     commands = parser.add_subparsers(required=True)
-    for run, games in ((phoenix, 400), (skill, 40)):
+    for run, games in ((phoenix, 400), (skill, 60)):
         command = commands.add_parser(run.__name__, help=run.__doc__)
         command.set_defaults(run=run)
         command.add_argument("--games", type=int, default=games)

@@ -75,6 +75,8 @@ def _kind(
         return CostKind.RIICHI
     if (riskier := other.risk - best.risk) >= _RISKIER and riskier >= best.win - other.win:
         pushes = other.win - best.win >= _FASTER or other_hand.shanten < best_hand.shanten
+        as_near = other_hand.shanten == best_hand.shanten
+        pushes |= as_near and other_hand.acceptance > best_hand.acceptance and other.risk >= _THREAT
         return CostKind.PUSH_FOLD if pushes else CostKind.SAFE_TILE
     if threat and (best.risk - other.risk >= _RISKIER or Riichi in types):
         return CostKind.PUSH_FOLD

@@ -14,7 +14,7 @@ from machiyomi.common.files import write_text
 from machiyomi.common.locks import owning
 from machiyomi.common.progress import progress
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.pipeline.coach.figures import phoenix, summarise, trend
+from machiyomi.pipeline.coach.figures import costed, phoenix, summarise, trend
 from machiyomi.pipeline.coach.games import WORST, Task, analysed, fingerprint, valuing_model
 from machiyomi.pipeline.coach.page import index_page
 from machiyomi.pipeline.games import Skipped, distinct_games
@@ -65,7 +65,7 @@ def coach(
         with owning(folder):
             tasks = _tasks(spool, seats, skipped, lambda raw, at: Task(raw, at, folder, bundle))
             results = progress(ordered_map(analysed, tasks, min(jobs, count)), "games", count)
-            records, worst = _gather(results, skipped)
+            records, worst = _gather(results, skipped, phoenix()["smallest_cost"])
             if not records:
                 raise MachiyomiError(f"no game of {player} could be analysed")
             report = _report(player, records, worst, skipped, bundle)
@@ -134,7 +134,9 @@ def _tasks(
             yield task(raw, seat)
 
 
-def _gather(results: Iterator[Json], skipped: Skipped) -> tuple[list[Json], list[Json]]:
+def _gather(
+    results: Iterator[Json], skipped: Skipped, smallest: float
+) -> tuple[list[Json], list[Json]]:
     """Each game's few numbers, and the worst positions of all."""
     records, worst = [], list[Json]()
     for record in results:
@@ -144,7 +146,7 @@ def _gather(results: Iterator[Json], skipped: Skipped) -> tuple[list[Json], list
         game = {name: record[name] for name in ("source", "page", "date")}
         found = [game | position for position in record.pop("worst")]
         worst = heapq.nlargest(WORST, worst + found, key=lambda position: position["cost"])
-        records.append(record)
+        records.append(costed(record, smallest))
     return records, worst
 
 
@@ -156,6 +158,7 @@ def _report(
     new = sum([record.pop("new") for record in records])
     return {
         "player": player,
+        "smallest_cost": reference.pop("smallest_cost"),
         **summarise(records, spreads),
         "phoenix": reference | {"same_bundle": reference["bundle"] == fingerprint(bundle)},
         "trend": trend(records, spreads),

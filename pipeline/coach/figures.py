@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from itertools import pairwise
 from math import sqrt
-from statistics import fmean
+from statistics import fmean, stdev
 
 from machiyomi.pipeline.coach.games import RATES
 from machiyomi.viewer.advice import CostKind
 from machiyomi.viewer.decisions import Json
 
-TOTAL = "cost_per_game"
+TOTAL, SMALL = "cost_per_game", "small_cost_per_game"
 KINDS = tuple(kind.value for kind in CostKind)
 PHOENIX = files("machiyomi.pipeline.coach") / "phoenix.json"
 _Z = 1.959964
 _BORROWED = 4
-"""The Phoenix players' spread from game to game counts for this many of the player's games."""
+"""The degrees of freedom that knowing the Phoenix players' spread adds."""
 _MOST_PERIODS, _GAMES_A_PERIOD = 8, 5
 
 
@@ -26,10 +26,24 @@ def phoenix() -> Json:
     return measured
 
 
+def costed(record: Json, smallest: float) -> Json:
+    """A game's figures, in which only the mistakes that cost at least `smallest` count.
+
+    Smaller costs mostly tell how like the bot's a player's style is: summed with them, a bot
+    that shares that style and never defends comes out ahead of Phoenix players.
+    """
+    costly = [(cost, kind) for cost, kind in record["mistakes"] if cost >= smallest]
+    kinds = {kind: round(sum((c for c, its in costly if its == kind), 0.0), 4) for kind in KINDS}
+    cost = round(sum(kinds.values()), 4)
+    small = round(max(0.0, record["every_cost"] - cost), 4)
+    return record | {"cost": cost, "small_cost": small, "kinds": kinds, "mistakes": len(costly)}
+
+
 def costs(records: Sequence[Json]) -> dict[str, list[float]]:
-    """Game by game: in all, and of each kind."""
+    """Game by game, from `costed` records: in all, of each kind, and what was too small."""
     by_kind = {kind: [record["kinds"][kind] for record in records] for kind in KINDS}
-    return {TOTAL: [record["cost"] for record in records], **by_kind}
+    small = [record["small_cost"] for record in records]
+    return {TOTAL: [record["cost"] for record in records], **by_kind, SMALL: small}
 
 
 def summarise(records: Sequence[Json], spreads: Mapping[str, float]) -> Json:
@@ -44,6 +58,7 @@ def summarise(records: Sequence[Json], spreads: Mapping[str, float]) -> Json:
         "games": len(records),
         "hands": hands,
         TOTAL: means.pop(TOTAL),
+        SMALL: means.pop(SMALL),
         "kinds": means,
         "rates": {f"{name}_rate": round(count / hands, 4) for name, count in counts.items()},
         "intervals": {name: [round(end, 4) for end in ends] for name, ends in intervals.items()},
@@ -53,13 +68,12 @@ def summarise(records: Sequence[Json], spreads: Mapping[str, float]) -> Json:
 def cost_interval(values: Sequence[float], usual_spread: float) -> tuple[float, float]:
     """Student's interval on the cube-root scale, since a few costly games skew the mean upwards.
 
-    A few games may by chance be alike, or have no cost of a kind, so their variance is pooled
-    with the usual one.
+    A few games may by chance be alike, or have no cost of a kind, so their spread is taken to be
+    at least the usual one.
     """
     count, mean = len(values), fmean(values)
-    freedom = count - 1 + _BORROWED
-    squares = sum((value - mean) ** 2 for value in values) + _BORROWED * usual_spread**2
-    margin = student(freedom) * sqrt(squares / freedom / count)
+    spread = max(stdev(values) if count > 1 else 0.0, usual_spread)
+    margin = student(count - 1 + _BORROWED) * spread / sqrt(count)
     # Where the mean is less than its own margin, the cube root would stretch without bound.
     skew = margin / (3 * max(mean, margin, 1e-12))
     return max(0.0, mean - margin * (1 - skew + skew**2 / 3)), mean + margin * (

@@ -19,7 +19,6 @@ from machiyomi.game.settlement import ranks
 from machiyomi.game.tiles import TILE_NAMED
 from machiyomi.game.view import View
 from machiyomi.pipeline.games import cause
-from machiyomi.viewer.advice import CostKind
 from machiyomi.viewer.analyst import Analyst, make_model
 from machiyomi.viewer.cards import picture
 from machiyomi.viewer.decisions import Json, Valuer
@@ -63,7 +62,7 @@ def analysed(task: Task) -> Json:
         name = f"{game.id:016x}-{task.seat}"
         page, kept = f"games/{name}.html", task.folder / ".analysed" / f"{name}.json"
         key = [_RECORD_VERSION, __version__, fingerprint(task.bundle), game.rules.words]
-        key += [list(game.names), sum(map(len, game.hands))]
+        key += [list(game.names), sum(map(len, game.hands)), len(game.unfinished)]
         date = game.header.date
         about = {"source": source, "page": page, "date": date and date.isoformat(" ", "minutes")}
         with suppress(OSError, ValueError, KeyError, TypeError):
@@ -88,17 +87,15 @@ def reviewed(game: Game, seat: int, bundle: Path | None, title: str = "") -> Jso
 def record_of(game: Game, seat: int, review: Json) -> Json:
     summary = review["summary"]
     account = summary["seats"][seat]["placement"]
-    kinds = account["kinds"] if account else {kind.value: 0.0 for kind in CostKind}
     by_hand = [_happened(hand, seat) for hand in game.hands]
     return {
         "seat": seat,
         "winds": game.rules.winds,
         "place": game.final_scores and ranks(game.final_scores)[seat] + 1,
         "hands": len(game.hands),
-        "cost": round(sum(kinds.values()), 4),
-        "kinds": kinds,
+        "every_cost": account["cost"] if account else 0.0,
         "counts": {name: sum(each[name] for each in by_hand) for name in RATES},
-        "mistakes": len(summary["mistakes"]),
+        "mistakes": [[each["cost"], each["cost_kind"]] for each in summary["mistakes"]],
         "worst": [_position(game, review, each) for each in summary["mistakes"][:WORST]],
     }
 

@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from machiyomi.pipeline.coach.figures import KINDS, TOTAL, difference
+from machiyomi.pipeline.coach.figures import KINDS, SMALL, TOTAL, difference
 from machiyomi.viewer.cards import KIND_NAMES, Markup, card, counted, grid, static_page, tag
 from machiyomi.viewer.decisions import Json
 
@@ -31,12 +31,14 @@ def index_page(report: Json) -> str:
             tag("h2", "Cost a game, by kind"),
             tag(
                 "p.muted",
-                "Cost is expected placement lost against the bot's best moves: 0.10 is a tenth of "
-                "a place. Strong players pay some too, and the bot is not always right, so go by "
+                "Cost is expected placement lost against the bot's best move: 0.10 is a tenth of "
+                f"a place. Mistakes count from {report['smallest_cost']:g}. "
+                "Strong players make some too, and the bot is not always right, so go by "
                 f"the comparison with {phoenix['games']:,} games of Phoenix players. Ranges are "
                 "95% intervals, and a difference is named only where they do not overlap.",
             ),
             grid(heading, (_row(report, name) for name in _NAMES), "table.figures"),
+            tag("p.muted", _small(report)),
         ),
         _trend(report),
         tag(
@@ -61,12 +63,13 @@ def text_summary(report: Json) -> str:
         value, ends = _written(report, name)
         theirs, _ = _written(report["phoenix"], name)
         lines.append(f"{title:<26}{value:>7}{f'({ends})':>17}{theirs:>9}  {_judged(report, name)}")
+    lines += ["", f"Mistakes count from a cost of {report['smallest_cost']:g}. {_small(report)}"]
     return "\n".join(line.rstrip() for line in lines)
 
 
 def verdict(report: Json) -> str:
     cost, ends = _written(report, TOTAL)
-    text = f"The moves cost {cost} places a game ({ends})"
+    text = f"Costly mistakes lose {cost} places a game ({ends})"
     if not _comparable(report):
         return f"{text}."
     text += f", against {_written(report['phoenix'], TOTAL)[0]} for Phoenix players. "
@@ -97,6 +100,14 @@ def warnings(report: Json) -> list[str]:
     return notes
 
 
+def _small(report: Json) -> str:
+    (ours, ends), (theirs, _) = _written(report, SMALL), _written(report["phoenix"], SMALL)
+    return (
+        f"Smaller differences from the bot come to {ours} more ({ends}; Phoenix players {theirs}). "
+        "They are left out, since they tell more of style than of skill. The reviews have them."
+    )
+
+
 def _comparable(report: Json) -> bool:
     phoenix, games = report["phoenix"], report["by_game"]
     unlike = sum(game["winds"] != phoenix["winds"] or game["place"] is None for game in games)
@@ -123,7 +134,7 @@ def _value(figures: Json, name: str) -> float:
 
 def _written(figures: Json, name: str) -> tuple[str, str]:
     """The figure, and its interval."""
-    form = ".1%" if name in _RATE_NAMES else ".2f" if name == TOTAL else ".3f"
+    form = ".1%" if name in _RATE_NAMES else ".2f" if name in (TOTAL, SMALL) else ".3f"
     low, high = figures["intervals"][name]
     return f"{_value(figures, name):{form}}", f"{low:{form}} to {high:{form}}".replace("% ", " ")
 
@@ -197,7 +208,7 @@ def _trend(report: Json) -> Markup:
         for name, change in changes.items()
         if change
     ]
-    periods = [(_span(each["from"], each["to"]), each) for each in trend["periods"]]
+    periods: list[tuple[object, Json]] = [(_dates(each), each) for each in trend["periods"]]
     periods.append(("Phoenix players", report["phoenix"]))
     scale = max(each["intervals"][TOTAL][1] for _, each in periods)
     rows = (
@@ -211,6 +222,11 @@ def _trend(report: Json) -> Markup:
         tag("p.legend", (tag(f"span.kind.{kind}", KIND_NAMES[kind]) for kind in KINDS)),
         grid(["", "Games", "Cost a game", ""], rows, "table.trend"),
     )
+
+
+def _dates(period: Json) -> list[object]:
+    words = _span(period["from"], period["to"]).split()
+    return [(tag("time", word) if word != "to" else " to ") for word in words]
 
 
 def _card(found: Json) -> Markup:
@@ -239,7 +255,7 @@ def _games(report: Json) -> Markup:
     return tag(
         "section",
         tag("h2", "Games"),
-        grid(["Review", "Place", "Cost", "Mistakes", "Costliest kind"], rows, "table.games"),
+        grid(["Review", "Place", "Cost", "Costly mistakes", "Worst kind"], rows, "table.games"),
         left_out(report),
     )
 

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Riichi
 from machiyomi.game.formats.mjai import write_mjai
+from machiyomi.pipeline import coach
 from machiyomi.pipeline.cli import app
 from machiyomi.pipeline.coach import figures, games
 from machiyomi.pipeline.coach.page import index_page, verdict, warnings
@@ -23,7 +24,8 @@ PLAYER = "<img src=x onerror=hit=1>"
 
 @pytest.fixture(autouse=True)
 def counting(monkeypatch):
-    real = games.make_model
+    real, measured = games.make_model, figures.phoenix()
+    monkeypatch.setattr(coach, "phoenix", lambda: measured | {"smallest_cost": 0.02})
     monkeypatch.setattr(games, "make_model", lambda path: real(path) if path else CountingValuer())
 
 
@@ -108,20 +110,35 @@ def test_intervals_cover_skewed_costs_that_are_mostly_zero(size):
     assert covered / 600 >= 0.93
 
 
+def test_only_costly_mistakes_count_and_the_rest_is_shown_apart():
+    mistakes = [[0.2, "riichi"], [0.06, "calls"], [0.05, "riichi"], [0.03, "calls"]]
+    game = figures.costed({"mistakes": mistakes, "every_cost": 0.5}, 0.05)
+    assert (game["cost"], game["small_cost"], game["mistakes"]) == (0.31, 0.19, 3)
+    assert {k: v for k, v in game["kinds"].items() if v} == {"riichi": 0.25, "calls": 0.06}
+
+
 def made_up(count, push_fold, winds=2, same_bundle=True):
     """A player, and Phoenix players who lose 0.1 a game in each kind."""
-    spreads = dict.fromkeys((figures.TOTAL, *figures.KINDS), 0.1)
+    spreads = dict.fromkeys((figures.TOTAL, figures.SMALL, *figures.KINDS), 0.1)
 
     def records(count, push_fold):
         kinds = dict.fromkeys(figures.KINDS, 0.1) | {"push_fold": push_fold}
         record = {"kinds": kinds, "cost": sum(kinds.values()), "hands": 10, "winds": winds}
         record |= {"counts": dict.fromkeys(games.RATES, 2), "date": None, "place": 1}
-        return [record | {"source": "log", "page": "page", "mistakes": 0}] * count
+        return [
+            record | {"source": "log", "page": "page", "mistakes": 0, "small_cost": 0.3}
+        ] * count
 
     phoenix = figures.summarise(records(400, 0.1), spreads)
     return figures.summarise(played := records(count, push_fold), spreads) | {
-        **{"player": "Aki", "by_game": played, "trend": None, "worst": []},
-        **{"skipped": 0, "without_player": 0, "first_skipped": []},
+        "player": "Aki",
+        "by_game": played,
+        "trend": None,
+        "worst": [],
+        "skipped": 0,
+        "without_player": 0,
+        "smallest_cost": 0.05,
+        "first_skipped": [],
         "phoenix": phoenix | {"winds": 2, "same_bundle": same_bundle},
     }
 
