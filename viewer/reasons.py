@@ -55,6 +55,11 @@ def reason(
     elif type(best.move) is Win:
         text = f"{a} takes {_points(best.win_points)} points now, and {b} wins {_share(other.win)}"
         text += " of the time"
+    elif type(best.move) is NoWin:
+        text = (
+            f"aborting ends a hand that, after {b}, wins {_share(other.win)} of the time "
+            f"and deals in {_share(other.deal_in)}"
+        )
     elif richer and best.placement < other.placement and (not text or type(other.move) is Win):
         text = (
             f"{b} gains more points, but with these scores {a} finishes higher: "

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from machiyomi.common.progress import progress
 from machiyomi.game.errors import IllegalEventError
@@ -18,6 +19,8 @@ from machiyomi.viewer.transcript import Transcript, answer
 
 log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
+_STRETCHES = (range(54, 71), range(36, 54), range(18, 36), range(18))
+"""Of tiles left. Each is analysed beside the others, since a batch costs more than its rows."""
 
 
 def review_game(
@@ -65,28 +68,51 @@ def _sound_part(game: Game) -> list[Hand]:
 def _review_hands(
     game: Game, new_analyst: Callable[[], Analyst], seats: Sequence[int], numbers: range
 ) -> list[Json]:
-    analyst = new_analyst()
-    transcripts = [Transcript(deal_of(game.hands[number]), game.rules, seats) for number in numbers]
-    going = [_play(game, *each) for each in zip(numbers, transcripts, strict=True)]
-    while going := [hand for hand in going if next(hand, False)]:
-        answer(analyst, transcripts)
-    return [transcript.hand for transcript in transcripts]
+    analyst, going = new_analyst(), []
+    by_hand: list[list[Transcript]] = []
+    for number in numbers:
+        events = _events(game, number)
+        left = 70 - sum(type(event) is Draw for event in events)
+        stretches = [stretch for stretch in _STRETCHES if left < stretch.stop]
+        deal = deal_of(game.hands[number])
+        by_hand.append([Transcript(deal, game.rules, seats, stretch) for stretch in stretches])
+        going += [_play(events, transcript) for transcript in by_hand[-1]]
+        if not isinstance(game.hands[number][-1], Win | NoWin):
+            by_hand[-1][-1].hand["unfinished"] = True
+    while going := [each for each in going if next(each, False)]:
+        answer(analyst, chain.from_iterable(by_hand))
+    return list(map(_joined, by_hand))
 
 
-def _play(game: Game, number: int, transcript: Transcript) -> Iterator[bool]:
-    """Stops wherever the transcript has questions."""
+def _events(game: Game, number: int) -> list[Event]:
+    """After the deal, with the comings and goings of earlier hands and with full results."""
     *earlier, hand = game.hands[: number + 1]
     connections = [event for each in earlier for event in each if type(event) is Connection]
     play = [event for event in hand[1:] if not isinstance(event, Win | NoWin)]
-    if not (results := replayed(hand, game.rules).results):
-        transcript.hand["unfinished"] = True
+    return [*connections, *play, *replayed(hand, game.rules).results]
+
+
+def _play(events: Iterable[Event], transcript: Transcript) -> Iterator[bool]:
+    """Stops wherever the transcript has questions."""
     yield True
-    for event in (*connections, *play, *results):
+    for event in events:
         transcript.apply(event)
+        if transcript.is_past_its_stretch:
+            return
         if isinstance(event, Draw | Discard | Call | Riichi):
             transcript.ask_everyone()
         if transcript.questions:
             yield True
+
+
+def _joined(transcripts: Sequence[Transcript]) -> Json:
+    """The last has every step, and the others have the readings of the earlier stretches."""
+    *earlier, last = transcripts
+    for transcript in earlier:
+        for step, whole in zip(transcript.steps, last.steps, strict=False):
+            if any(step["readings"]):
+                whole["readings"] = step["readings"]
+    return last.hand
 
 
 def document(

@@ -31,18 +31,24 @@ from machiyomi.viewer.analyst import Analyst, Question
 from machiyomi.viewer.decisions import Json, write_move
 from machiyomi.viewer.results import score_of, seats_behind
 
+_WHOLE_HAND = range(-70, 71)
+"""A server may deal past the end of the wall."""
+
 
 class Transcript:
     """The table is never told of a concealed tile, so no reading can draw on another's hand.
 
-    Questions are about the position as it stands: `answer` them before the next event.
+    Questions are about the position as it stands: `answer` them before the next event. None is
+    asked unless the number of tiles left is in `stretch`.
     """
 
-    def __init__(self, deal: Deal, rules: Rules, analysed: Sequence[int]) -> None:
+    def __init__(
+        self, deal: Deal, rules: Rules, analysed: Sequence[int], stretch: range = _WHOLE_HAND
+    ) -> None:
         self.steps: list[Json] = []
         self.hand: Json = {"name": hand_name(deal), "steps": self.steps}
         self.questions: dict[int, Question] = {}
-        self._analysed = analysed
+        self._analysed, self._stretch = analysed, stretch
         self._table = Table(replace(deal, hands=((),) * 4), rules)
         self._seats = {s: Seat(self._table, s, deal.hands[s]) for s in SEATS if deal.hands[s]}
         self._absent: set[int] = set()
@@ -74,13 +80,18 @@ class Transcript:
                     self.ask(index)
 
     def ask_everyone(self) -> None:
-        for index in self._analysed:
+        for index in self._analysed if self._table.tiles_left in self._stretch else ():
             if moves := self._seats[index].legal_moves():
                 self.ask(index, moves)
 
     def ask(self, index: int, moves: Sequence[Move] = (), choice: Move | None = None) -> None:
         """For a seat's reading of the last step, with its opinion of any `moves`."""
-        self.questions[index] = Question(self._seats[index], moves, choice)
+        if self._table.tiles_left in self._stretch:
+            self.questions[index] = Question(self._seats[index], moves, choice)
+
+    @property
+    def is_past_its_stretch(self) -> bool:
+        return self._table.tiles_left < self._stretch.start and not self._open
 
     def take(self, index: int, reading: Json) -> None:
         del self.questions[index]

@@ -14,6 +14,7 @@ from machiyomi.agent.levels import make_agent
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import play_game
 from machiyomi.viewer.analyst import make_analyst
+from machiyomi.viewer.decisions import Json
 from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
 
@@ -22,12 +23,21 @@ NAMES = ("Greedy", "Standard 1", "Standard 2", "Standard 3")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
+def interest(review: Json, mistake: Json) -> float:
+    """The cost, if the table is busy and the hand is still long."""
+    step = review["hands"][mistake["hand"]]["steps"][mistake["step"]]
+    is_busy = step["tiles_left"] < 45 and len(step["readings"][0]["tiles"]) > 7
+    return float(mistake["cost"]) * is_busy
+
+
 def main() -> None:
     game = play_game([GreedyAgent(), *(make_agent() for _ in range(3))], SEED, names=NAMES)
     review = review_game(game, make_analyst, [0], "simulated game", "standard")
+    place = max(review["summary"]["mistakes"], key=lambda each: interest(review, each))
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page(viewport={"width": 1440, "height": 860}, device_scale_factor=1.25)
+        page.goto(f"about:blank#hand={place['hand']}&step={place['step']}")
         page.set_content(render_page(review))
         page.wait_for_selector("#hand .column")
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
