@@ -83,7 +83,7 @@ function comparison({ decision, reading, seat, review, picked, practice }, act) 
       row("Cost", ifValued((side) => places(side.cost))),
       row("Chance to win", ifValued((side) => percent(side.win)), (side) => side.win),
       row("Risk now", ({ risk }) => risk !== undefined && span(["pill", heat(risk)], percent(risk, 1))),
-      row("Likely value", ifValued((side) => side.win >= 0.005 && points(100 * Math.round(side.win_points / 100))), (side) => side.win_points),
+      row("Likely value", ifValued((side) => side.win_points > 0 && points(100 * Math.round(side.win_points / 100))), (side) => side.win_points),
       row("Yaku", ({ hand }) => hand?.yaku && (present([hand.yaku, hand.dora > 0 && `${hand.dora}\u00a0dora`]).join(", ") || "none in sight")),
       row("Hand", ({ hand }) => hand && [`${shantenName(hand.shanten)} `, flaws(hand)]),
       row(sides.every(({ hand }) => !hand?.shanten) ? "Waits" : "Useful tiles", ({ hand }) => hand && [`${hand.acceptance}: `, usefulTiles(hand)]),
