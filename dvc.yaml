@@ -133,34 +133,6 @@ stages:
       - models/training/trainer.py
     outs: [data/work/models/blend/model.pt, data/work/models/blend/record.json]
 
-  policy:
-    cmd: machiyomi train --work data/work --params params.yaml --only policy
-    params: [preset, seed, split, policy]
-    deps:
-      - data/work/tables
-      - data/work/models/danger/model.pt
-      - data/work/models/reader/model.pt
-      - data/work/models/blend/model.pt
-      - models/settings.py
-      - agent/opponents.py
-      - features/arrays.py
-      - features/facts.py
-      - features/inputs/context.py
-      - features/inputs/discards.py
-      - features/inputs/history.py
-      - features/inputs/positions.py
-      - features/inputs/prospects.py
-      - features/inputs/public.py
-      - features/inputs/risks.py
-      - game/shanten.py
-      - game/yaku.py
-      - models/examples.py
-      - models/networks/policy.py
-      - models/recipes/policy.py
-      - models/training/optimiser.py
-      - models/training/trainer.py
-    outs: [data/work/models/policy/model.pt, data/work/models/policy/record.json]
-
   forests:
     cmd: machiyomi train --work data/work --params params.yaml --only forests
     params: [preset, seed, split, forests]
@@ -172,7 +144,9 @@ stages:
       - models/settings.py
       - agent/opponents.py
       - features/arrays.py
+      - features/endings.py
       - features/facts.py
+      - features/inputs/candidates.py
       - features/inputs/choices.py
       - features/inputs/context.py
       - features/inputs/discards.py
@@ -184,9 +158,66 @@ stages:
       - game/shanten.py
       - game/yaku.py
       - models/choices.py
+      - models/decisions.py
       - models/examples.py
       - models/recipes/forests.py
     outs: [data/work/models/forests/forests.pickle, data/work/models/forests/record.json]
+
+  moves:
+    cmd: machiyomi train --work data/work --params params.yaml --only moves
+    params: [preset, seed, split, moves]
+    deps:
+      - data/work/tables
+      - data/work/models/reader/model.pt
+      - models/settings.py
+      - agent/move_model.py
+      - agent/opponents.py
+      - features/arrays.py
+      - features/endings.py
+      - features/facts.py
+      - features/inputs/candidates.py
+      - features/inputs/context.py
+      - features/inputs/discards.py
+      - features/inputs/history.py
+      - features/inputs/moves.py
+      - features/inputs/positions.py
+      - features/inputs/prospects.py
+      - features/inputs/public.py
+      - features/inputs/risks.py
+      - game/shanten.py
+      - game/yaku.py
+      - models/decisions.py
+      - models/examples.py
+      - models/networks/moves.py
+      - models/recipes/moves.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
+    outs: [data/work/models/moves/model.pt, data/work/models/moves/record.json]
+
+  placement:
+    cmd: machiyomi train --work data/work --params params.yaml --only placement
+    params: [preset, seed, split, placement]
+    deps:
+      - data/work/tables
+      - models/settings.py
+      - features/arrays.py
+      - features/endings.py
+      - features/facts.py
+      - features/inputs/candidates.py
+      - features/inputs/history.py
+      - features/inputs/positions.py
+      - features/inputs/prospects.py
+      - features/inputs/public.py
+      - features/inputs/standings.py
+      - game/shanten.py
+      - game/yaku.py
+      - models/decisions.py
+      - models/examples.py
+      - models/networks/placement.py
+      - models/recipes/placement.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
+    outs: [data/work/models/placement/model.pt, data/work/models/placement/record.json]
   # ...to here.
 
   export:
