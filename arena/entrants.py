@@ -190,4 +190,4 @@ def _file(name: str, path: str) -> Path:
 
 
 def _checksum(path: Path | None) -> str | None:
-    return path and sha256(path.read_bytes()).hexdigest()
+    return sha256(path.read_bytes()).hexdigest() if path else None

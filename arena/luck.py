@@ -85,7 +85,7 @@ class _Stakes:
     def after(self, draws: race.Draws) -> Array:
         """(draws, tiles, 4)"""
         dealt_in, riichi = draws.dealt_in(), draws.after.riichi
-        places = (1 - dealt_in.sum(-1, keepdims=True)) * self.ahead(draws.after)
+        places: Array = (1 - dealt_in.sum(-1, keepdims=True)) * self.ahead(draws.after)
         won = np.array([self.exact, self._unsure])
         row, _, winner = at = dealt_in.nonzero()
         rons = won[riichi[at], winner, draws.seat[row], draws.ron[at]]

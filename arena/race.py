@@ -121,11 +121,13 @@ def follow(hand: Hand, rules: Rules) -> tuple[Standings, Draws, list[Seat], Arra
             seats[event.seat].apply(event)
         if type(event) is Discard:
             worth[event.seat] = _worth(seats[event.seat])
-    han = np.frombuffer(hans, np.uint8).reshape(-1, 4, 2, 34)
-    before, draws = _draws(np.array(rows), np.array(by_seat).reshape(-1, 4, 5), han)
+    by_kind = np.frombuffer(hans, np.uint8).reshape(-1, 4, 2, 34)
+    before, draws = _draws(np.array(rows), np.array(by_seat).reshape(-1, 4, 5), by_kind)
     # Nothing that is said of a dealt hand may depend on which seat got it.
     guess, none = [2 + _dora(held, [deal.indicator]) for held in deal.hands], np.zeros(4, int)
-    dealt = Standings(before.shanten[0], before.live[0], np.array(guess), *[none] * 4, none + 70)
+    dealt = Standings(
+        before.shanten[0], before.live[0], np.array(guess), none, none, none, none, none + 70
+    )
     return dealt, draws, seats, np.array(unseen)
 
 
@@ -156,7 +158,7 @@ def _draws(rows: Array, by_seat: Array, hans: Array) -> tuple[Standings, Draws]:
     each, size = np.arange(len(rows)), unseen.sum(1, keepdims=True)
     is_useful = useful[:, None] >> KIND[:, None] & 1
     live = np.einsum("dts,dt->ds", is_useful, unseen)
-    no_ron, no_win = (shanten == 0) & ~hans.any(3).transpose(2, 0, 1)
+    no_ron, no_win = (shanten == 0) & (hans.max(3) == 0).transpose(2, 0, 1)
     before = Standings(shanten, live / size, han, is_open, riichi, no_ron, no_win, left[:, None])
 
     wall = unseen[:, :34].copy()

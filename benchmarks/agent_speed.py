@@ -18,9 +18,9 @@ from time import perf_counter
 import numpy as np
 
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena.engine import Engine
 from machiyomi.arena.play import AgentPlayer, Participant, play_out
 from machiyomi.arena.process import ProcessPlayer
+from machiyomi.game.engine import Engine
 from machiyomi.game.events import Move, Rules
 
 

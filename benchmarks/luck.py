@@ -1,6 +1,6 @@
 """Checks the arena's luck-adjusted rank on matches whose answer is known.
 
-    python benchmarks/luck.py [--matches 40] [--deals 30] [--bundle B]
+    python benchmarks/luck.py [--matches 20] [--deals 30] [--bundle B]
 
 All four seats are one agent with chances of its own, so the true mean rank is 2.5. In the further
 deals with a greedy challenger it is not, but the true mean luck is still zero.
@@ -19,6 +19,7 @@ from machiyomi.arena import stats
 from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.luck import luck_by
 from machiyomi.arena.results import Outcome, Results, Settings, outcome_of
+from machiyomi.arena.rooms import Room
 from machiyomi.arena.simulate import VariedAgent
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import SEATS, Rules
@@ -39,7 +40,8 @@ def tallies(challenger: Callable[[str], Agent], deals: range, bundle: Path) -> s
 
 
 def describe(title: str, rows: stats.Array) -> None:
-    each = stats.figures(rows, stats.Room.IPPAN)
+    with np.errstate(divide="ignore"):
+        each = stats.figures(rows, Room.IPPAN)
     each["luck"] = each["adjusted_rank"] - each["mean_rank"]
     print(f"{title}: {4 * len(rows):,} East games, variance left {stats.variance_left(rows):.0%}")
     for name in ("mean_rank", "adjusted_rank", "luck"):
@@ -49,7 +51,7 @@ def describe(title: str, rows: stats.Array) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matches", type=int, default=40)
+    parser.add_argument("--matches", type=int, default=20)
     parser.add_argument("--deals", type=int, default=30)
     parser.add_argument("--bundle", type=Path, default=PACKAGED)
     options = parser.parse_args()

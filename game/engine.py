@@ -13,6 +13,7 @@ from typing import Self, TypeVar
 from machiyomi.game import settlement
 from machiyomi.game.errors import MachiyomiError, UnsupportedGameError
 from machiyomi.game.events import (
+    DRAWS,
     SEATS,
     Call,
     CallType,
@@ -41,7 +42,6 @@ from machiyomi.game.tiles import (
     HIDDEN,
     KIND_OF,
     NORTH,
-    TILES,
     Tile,
     TileId,
     in_order,
@@ -50,7 +50,6 @@ from machiyomi.game.tiles import (
 
 T = TypeVar("T")
 _TILE_OF = [[tile_of_id(each, red_fives) for each in range(136)] for red_fives in (False, True)]
-_DRAWS = [[Draw(seat, tile) for tile in TILES] for seat in SEATS]
 _CLAIMANTS = [
     [[(seat, runs * (seat == others[0])) for seat in sorted(others)] for runs in RUNS_THROUGH]
     for others in OTHERS
@@ -310,7 +309,7 @@ class HandEngine:
             tile = self.wall[self._next]
             self._next += 1
         seat = self.seats[index]
-        self._play(_DRAWS[index][tile], seat)
+        self._play(DRAWS[index][tile], seat)
         self.moves = {index: seat.legal_moves()}
 
     def _turn_indicators(self, kans: int) -> None:

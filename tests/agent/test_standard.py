@@ -10,9 +10,9 @@ from machiyomi.agent.bundle import load_bundle, playing_models
 from machiyomi.agent.judgement import is_pointless
 from machiyomi.agent.simple import RandomAgent
 from machiyomi.agent.standard import StandardAgent
-from machiyomi.arena import engine
 from machiyomi.arena.play import play_game
 from machiyomi.features.inputs.choices import as_matrix
+from machiyomi.game import engine
 from machiyomi.game.events import Call, CallType, Discard, NoWin, Pass, Riichi, Rules, Win
 from machiyomi.game.replay import verify
 from machiyomi.game.tiles import parse_tiles

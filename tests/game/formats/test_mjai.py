@@ -8,7 +8,7 @@ import riichienv
 from jansou.io.mjai import dump_mjai
 from jansou.io.mjlog import parse_mjlog
 
-from machiyomi.arena.engine import wall
+from machiyomi.game.engine import wall
 from machiyomi.game.errors import (
     IllegalEventError,
     MachiyomiError,
