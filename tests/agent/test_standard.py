@@ -72,8 +72,8 @@ def test_it_finishes_a_game_with_no_illegal_move():
 
 def test_it_copes_with_hands_full_of_sets_and_terminals(monkeypatch):
     monkeypatch.setattr(engine, "wall", clumped_wall)
+    offered = Counter()
     for seed in (0, 1, 2, 3, 5):  # The last deals the dealer four of a kind.
-    for seed in range(4):
         agents = [Checked(offered, seed % 2 == 0), RandomAgent(seed)]
         verify(play_game([*agents, Checked(offered, True), RandomAgent(0)], seed, Rules(winds=1)))
     assert set(offered) >= {CallType.CHI, CallType.PON, CallType.DAIMINKAN, CallType.ANKAN, Win}
