@@ -32,13 +32,6 @@ EYE = np.eye(WIDTH + 1, WIDTH, dtype=np.float32)
 """`EYE[kind]` is one-hot, and `EYE[-1]` is all zero."""
 
 
-def ranges(starts: Array, sizes: Array) -> Array:
-    """`range(start, start + size)` for each pair, end to end."""
-    ends = sizes.cumsum()
-    spread: Array = (starts - ends + sizes).repeat(sizes)
-    return spread + np.arange(len(spread))
-
-
 def mask_bits(masks: Array) -> Array:
     """Masks as flags along a new last axis of `WIDTH`."""
     octets = np.ascontiguousarray(masks, "<i8")[..., None].view(np.uint8)

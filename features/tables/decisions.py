@@ -88,7 +88,8 @@ class _Decisions:
         return pa.array(_WINDS).take((self._rows["seat"] - self.of_hand("dealer")) % 4)
 
     def sticks(self) -> Array:
-        return sum((self._riichi(offset) >= 0 for offset in range(4)), self.of_hand("sticks"))
+        sticks: Array = sum((self._riichi(each) >= 0 for each in range(4)), self.of_hand("sticks"))
+        return sticks
 
     def dora(self) -> pa.Array:
         turned = self._actions["type"] == DORA
@@ -133,7 +134,8 @@ class _Decisions:
         return self._shard.action_rows
 
     def _seat(self, offset: int) -> Array:
-        return (self._rows["seat"] + offset) % 4
+        seats: Array = (self._rows["seat"] + offset) % 4
+        return seats
 
     def _riichi(self, offset: int) -> Array:
         return self._seen_from(offset, self._actions["riichi"])

@@ -94,7 +94,7 @@ def _deal(deal: Record, board: Record, players: Players) -> None:
         player.melds.fill(0)
         player.pons.fill(-1)
         for place in range(13 * seat, 13 * seat + 13):
-            _hold(player, np.int64(deal.tiles[place]), np.int64(1))
+            _hold(player, deal.tiles[place], 1)
             player.reds += deal.tiles[place] >= 34
         _assess(player)
 
@@ -112,8 +112,8 @@ def _action(actions: Actions, board: Record, type_: int, seat: int, tile: Tile) 
 @subroutine
 def _turn_indicators(actions: Actions, board: Record, players: Players) -> None:
     while board.turned < board.announced:
-        indicator = np.int64(board.indicators[board.turned])
-        _action(actions, board, np.int64(DORA), board.dealer, indicator)
+        indicator = board.indicators[board.turned]
+        _action(actions, board, DORA, board.dealer, indicator)
         board.dora[_DORA_OF[indicator]] += 1
         board.turned += 1
         for seat in range(4):
@@ -207,7 +207,7 @@ def _end_ippatsu(players: Players) -> None:
 
 @subroutine
 def _discard(board: Record, player: Record, tile: Tile) -> None:
-    _hold(player, tile, np.int64(-1))
+    _hold(player, tile, -1)
     player.reds -= tile >= 34
     if tile != player.drawn or player.ippatsu or player.declaring:
         _assess(player)
@@ -224,19 +224,19 @@ def _discard(board: Record, player: Record, tile: Tile) -> None:
 
 @subroutine
 def _call(action: Record, board: Record, players: Players, more: int) -> None:
-    type_, player, tile = action.type, players[action.seat], np.int64(action.tile)
+    type_, player, tile = action.type, players[action.seat], action.tile
     kind, option, red = KIND[tile], more & 7, more >> 3 & 1
     low = kind - option * (type_ == _CHI)
     action.turn, action.low, action.red = player.turns, low, red or tile >= 34
     if type_ == _KAKAN:
-        _hold(player, tile, np.int64(-1))
+        _hold(player, tile, -1)
         player.melded[kind] += 1
         player.melds[1] ^= 1 << kind
         board.offered = tile
     else:
         if type_ != _ANKAN:
             _let_pass(board, players)
-            _hold(player, tile, np.int64(1))
+            _hold(player, tile, 1)
             player.reds += tile >= 34
             player.closed = False
         red = action.red
@@ -245,7 +245,7 @@ def _call(action: Record, board: Record, players: Players, more: int) -> None:
             player.melded[each] += 1
             if red and each % 9 == 4:
                 each, red = 34 + each // 9, False
-            _hold(player, each, np.int64(-1))
+            _hold(player, each, -1)
     if type_ == _PON:
         player.pons[player.pons.argmin()] = kind
     player.melds[type_ - 1 - (type_ > _DAIMINKAN)] |= 1 << low
@@ -299,13 +299,13 @@ def _follow(
             _let_pass(board, players)
             if board.replacement_turn:
                 _end_ippatsu(players)
-            _hold(player, tile, np.int64(1))
+            _hold(player, tile, 1)
             player.reds += tile >= 34
             player.drawn, board.turn = tile, seat
             board.tiles_left -= 1
             for place in range(38 if board.tiles_left and board.kans < 4 else 0):
                 # First each pon in the order made, and then each kind.
-                kind = np.int64(player.pons[place]) if place < 4 else place - 4
+                kind = player.pons[place] if place < 4 else place - 4
                 if place < 4 and kind >= 0 and player.counts[kind]:
                     option = _KAKAN_OPTION
                 elif place >= 4 and player.counts[kind] == 4 and _may_ankan(player, kind):

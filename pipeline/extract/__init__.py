@@ -19,7 +19,7 @@ from machiyomi.crawler.collections import RawLog, read_logs
 from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline.check import Verdict, refusal
-from machiyomi.pipeline.extract.index import Index, Standing
+from machiyomi.pipeline.extract.index import Index, LogStatus
 from machiyomi.pipeline.extract.shards import Record, ShardFolder, encode, only_games
 from machiyomi.pipeline.workers import ordered_map
 
@@ -120,22 +120,22 @@ class _Run:
         so that a resumed run cuts its shards exactly where a clean run does. Those of outdated
         games travel by shard, so that few shards are written more than once.
         """
-        filling: dict[Standing | int | None, _Batch] = {}
+        filling: dict[LogStatus | int | None, _Batch] = {}
         for raw in logs:
             if raw.problem:
                 if not self._folder.holds(raw.source):
-                    status: Literal["skipped", "error"] = "skipped" if raw.stray else "error"
-                    self._refuse(None, Verdict(raw.source, status, raw.problem))
+                    verdict: Literal["skipped", "error"] = "skipped" if raw.stray else "error"
+                    self._refuse(None, Verdict(raw.source, verdict, raw.problem))
                 continue
             fingerprint = int.from_bytes(hashlib.sha256(raw.data).digest()[:8], signed=True)
-            standing, game = self._index.meet(fingerprint)
-            if standing is Standing.REPEATED:
+            status, game = self._index.meet(fingerprint)
+            if status is LogStatus.REPEATED:
                 self.summary.duplicates += 1
-            elif standing is Standing.DONE and game is not None:
+            elif status is LogStatus.DONE and game is not None:
                 self._count(game)
             else:
-                key = standing if game is None else self._index.shard_to_update(game)
-                batch = filling.setdefault(key, _Batch(retry=standing is not Standing.NEW))
+                key = status if game is None else self._index.shard_to_update(game)
+                batch = filling.setdefault(key, _Batch(retry=status is not LogStatus.NEW))
                 batch.logs[fingerprint] = raw
                 batch.size += len(raw.data)
                 if len(batch.logs) >= LOGS_PER_SHARD or batch.size >= _BYTES_PER_SHARD:
@@ -215,7 +215,7 @@ class _Run:
         log.warning("%s: %s: %s", verdict.source, verdict.status, verdict.reason)
 
 
-def _build(batch: _Batch, wary: bool = False) -> _Shard:
+def _build(batch: _Batch, one_by_one: bool = False) -> _Shard:
     """The work of one worker: replay a batch of logs into Parquet files."""
     builder = TableBuilder()
     outcomes: dict[int, int | Verdict] = {}
@@ -223,7 +223,7 @@ def _build(batch: _Batch, wary: bool = False) -> _Shard:
     for fingerprint, raw in batch.logs.items():
         try:
             game = raw.game()
-            if wary:
+            if one_by_one:
                 alone = TableBuilder()
                 alone.add(game, raw.source)
                 alone.tables()
@@ -236,8 +236,8 @@ def _build(batch: _Batch, wary: bool = False) -> _Shard:
     try:
         tables = builder.tables()
     except (ValueError, TypeError, OverflowError):
-        if wary:
+        if one_by_one:
             raise
         # Some game has a value that its column cannot hold. Try each alone to find which.
-        return _build(batch, wary=True)
+        return _build(batch, one_by_one=True)
     return _Shard(batch.retry, outcomes, {name: encode(table) for name, table in tables.items()})

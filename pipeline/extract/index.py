@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 
 
-class Standing(Enum):
+class LogStatus(Enum):
     NEW = auto()
     DONE = auto()  # An earlier run put its game in the tables.
     OUTDATED = auto()  # As DONE, but with other `--rules` or with fewer columns.
@@ -46,19 +46,19 @@ class Index:
             "DELETE FROM logs WHERE game IS NOT NULL AND game NOT IN (SELECT id FROM games)"
         )
 
-    def meet(self, fingerprint: int) -> tuple[Standing, int | None]:
-        """Note that this run has a log, and return its standing and, if known, its game."""
+    def meet(self, fingerprint: int) -> tuple[LogStatus, int | None]:
+        """Note that this run has a log, and return its status and, if known, its game."""
         query = "SELECT game, met FROM logs WHERE fingerprint = ?"
         row = self._database.execute(query, (fingerprint,)).fetchone()
         self._database.execute("REPLACE INTO logs VALUES (?, NULL, 1)", (fingerprint,))
         if row is None:
-            return Standing.NEW, None
+            return LogStatus.NEW, None
         game, met = row
         if met:
-            return Standing.REPEATED, None
+            return LogStatus.REPEATED, None
         if game is None:
-            return Standing.REFUSED, None
-        return Standing.DONE if self.shard_to_update(game) is None else Standing.OUTDATED, game
+            return LogStatus.REFUSED, None
+        return LogStatus.DONE if self.shard_to_update(game) is None else LogStatus.OUTDATED, game
 
     def shard_to_update(self, game: int) -> int | None:
         """The shard of a stored game whose rows are outdated."""

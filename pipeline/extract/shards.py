@@ -30,9 +30,9 @@ from machiyomi.pipeline.extras import extra
 log = logging.getLogger(__name__)
 
 LAYOUT_VERSION = 1
-_BOOKS = "_extract"
-_VERSIONS = f"{_BOOKS}/versions.json"
-_ERRORS = f"{_BOOKS}/errors.json"
+_METADATA = "_extract"
+_VERSIONS = f"{_METADATA}/versions.json"
+_ERRORS = f"{_METADATA}/errors.json"
 _SHARD_FILE = re.compile(r"shard-(\d{6,})\.(json|parquet)")
 
 
@@ -87,14 +87,14 @@ class ShardFolder:
     def holds(self, source: str) -> bool:
         """Whether a file that was met among the logs is one of this folder's own."""
         folder = Path(source).parent
-        return folder.name in (_BOOKS, *SCHEMAS) and folder.parent.resolve() == Path(self._root)
+        return folder.name in (_METADATA, *SCHEMAS) and folder.parent.resolve() == Path(self._root)
 
     def recover(self) -> Iterator[tuple[int, Record]]:
         """Yield the finished shards, in the present schemas, and delete all other shards."""
         is_older = self._check_versions()
         self._finish_writes()
         on_disk = {table: self._shards(table) for table in SCHEMAS}
-        for number in sorted(self._shards(_BOOKS)):
+        for number in sorted(self._shards(_METADATA)):
             record = self._record(_record_name(number))
             sizes = {table: found[number] for table, found in on_disk.items() if number in found}
             if record and record.sizes == sizes:
@@ -161,7 +161,7 @@ class ShardFolder:
                     f"{self._location}/{table} holds files that extract did not write: "
                     "move them or choose another --out"
                 )
-        for folder in (_BOOKS, *SCHEMAS):
+        for folder in (_METADATA, *SCHEMAS):
             self._storage.create_dir(f"{self._root}/{folder}")
         if is_new:
             return False
@@ -190,14 +190,14 @@ class ShardFolder:
 
     def _finish_writes(self) -> None:
         """A record is written aside last, so one that is whole vouches for its shard's files."""
-        for info in self._list(_BOOKS):
-            if name := re.fullmatch(rf"{_BOOKS}-shard-(\d+)\.json\.part", info.base_name):
+        for info in self._list(_METADATA):
+            if name := re.fullmatch(rf"{_METADATA}-shard-(\d+)\.json\.part", info.base_name):
                 number = int(name[1])
                 if record := self._record(_part_name(_record_name(number))):
                     self._finish(number, record)
-        for info in self._list(_BOOKS):
+        for info in self._list(_METADATA):
             if info.base_name.endswith(".part"):
-                self._delete(f"{_BOOKS}/{info.base_name}")
+                self._delete(f"{_METADATA}/{info.base_name}")
 
     def _finish(self, number: int, record: Record) -> None:
         if record.games:
@@ -241,7 +241,7 @@ class ShardFolder:
     def _shards(self, folder: str) -> dict[int, int]:
         """The size of each shard's file in a folder, by shard number."""
         files = ((_SHARD_FILE.fullmatch(info.base_name), info.size) for info in self._list(folder))
-        suffix = "json" if folder == _BOOKS else "parquet"
+        suffix = "json" if folder == _METADATA else "parquet"
         return {int(name[1]): size for name, size in files if name and name[2] == suffix}
 
     def _list(self, folder: str) -> list[fs.FileInfo]:
@@ -280,11 +280,11 @@ def _table_name(table: str, number: int) -> str:
 
 
 def _record_name(number: int) -> str:
-    return f"{_BOOKS}/shard-{number:06d}.json"
+    return f"{_METADATA}/shard-{number:06d}.json"
 
 
 def _part_name(name: str) -> str:
-    return f"{_BOOKS}/{name.replace('/', '-')}.part"
+    return f"{_METADATA}/{name.replace('/', '-')}.part"
 
 
 def _storage(location: str) -> tuple[fs.FileSystem, str]:
