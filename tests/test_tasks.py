@@ -76,3 +76,8 @@ def test_make_demo_passes_on_a_path_as_it_is(logs):
     command = ["make", "-s", "--no-print-directory", "demo", *variables]
     printed = subprocess.check_output(command, cwd=ROOT, text=True)
     assert printed.splitlines() == ["tasks.py", "demo", *logs, "--work", "a b"]
+
+
+def test_git_ignores_none_of_dvcs_own_files():
+    """DVC would refuse every command in a clone."""
+    assert "dvc" not in (ROOT / ".gitignore").read_text()
