@@ -97,7 +97,8 @@ class _Decisions:
 
     def score(self, offset: int) -> Array:
         at_deal = self._shard.hands.lists("scores")[1][4 * self._hand + self._seat(offset)]
-        return np.where(self._riichi(offset) >= 0, at_deal - 1000, at_deal)
+        scores: Array = np.where(self._riichi(offset) >= 0, at_deal - 1000, at_deal)
+        return scores
 
     def melds(self, offset: int) -> pa.Array:
         called = ~np.isin(self._actions["type"], (DISCARD, DORA))
