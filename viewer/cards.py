@@ -185,7 +185,7 @@ def _move_parts(candidate: Json) -> list[str | list[str]]:
         return ["Win"]
     verb = _VERBS[move["type"]]
     if verb in ("Chi", "Pon"):
-        return [verb, move["consumed"], *(["cut", [discard]] if discard else [])]
+        return [verb, move["consumed"], "cut", [discard]] if discard else [verb, move["consumed"]]
     shown = move["consumed"][0] if verb == "Kan" else discard or move.get("pai")
     return [verb, [shown]] if shown else [verb]
 
