@@ -88,7 +88,7 @@ class _TaskDataset(IterableDataset[dict[str, Any]]):
         self._bundle = load_bundle(bundle).path if bundle else None
         self._batch_size, self._shuffle, self._seed = batch_size, shuffle, seed
         # Shared, so that persistent workers see it change.
-        self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()
+        self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()  # type: ignore[no-untyped-call]
 
     def set_epoch(self, epoch: int) -> None:
         self._epoch.fill_(epoch)

@@ -47,16 +47,16 @@ class TrainingGames:
         return TrainingGames(self.games | other.games, self.complete and other.complete)
 
 
-def games_learnt_from(bundle: Bundle, pieces: list[Piece]) -> int | None:
+def games_learnt_from(bundle: Bundle, pieces: list[Piece], label: str = "bundle") -> int | None:
     """How many of those games, with a warning if any. None if that cannot be told."""
     known, games = TrainingGames.of_bundle(bundle), np.concatenate([x.games for x in pieces])
     if count := len(known.games.intersection(games.tolist())):
         log.warning(
-            "warning: %s of these %s games were in the training data of %s, "
+            "warning: %s of these %s games were in the training data of the %s, "
             "so it does better on them than it would on new games",
-            *(f"{count:,}", f"{len(games):,}", bundle.path),
+            *(f"{count:,}", f"{len(games):,}", label),
         )
     elif not known.complete:
-        log.info("%s does not list its training games: some may be among these", bundle.path)
+        log.info("the %s does not list its training games: some may be among these", label)
         return None
     return count

@@ -67,7 +67,7 @@ def evaluate(
     """The content of metrics.json. A second bundle and any predictions meet the same rows."""
     paths = {BUNDLE: bundle, **({OTHER: against} if against else {})}
     pieces, total = scored_pieces(tables, buckets), Tally()
-    learnt = {label: games_learnt_from(load_bundle(path), pieces) for label, path in paths.items()}
+    learnt = {label: games_learnt_from(load_bundle(x), pieces, label) for label, x in paths.items()}
     with opened_entry(predictions, pieces) as entry:
         tallies = mapper(partial(_score_piece, paths, entry), pieces)
         for tally in progress(tallies, "evaluate: batches of games", len(pieces)):

@@ -26,7 +26,11 @@ def page(one_game):
 def test_one_game_has_figures_and_no_interval(one_game, page):
     tenpai = one_game["tasks"]["tenpai_closed"]
     for estimate in (tenpai["models"]["bundle"]["auc"], tenpai["calibration"][-1]["observed"]):
-        assert (estimate["value"] is not None, estimate["low"], estimate["high"]) == (True, None, None)
+        assert (estimate["value"] is not None, estimate["low"], estimate["high"]) == (
+            True,
+            None,
+            None,
+        )
     for text in (page, summary_table(one_game)):
         assert "On 1 game, which is too few for intervals" in text
         assert not re.search(r"\(\S+ to \S+\)", text)
