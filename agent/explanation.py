@@ -28,7 +28,7 @@ def write_move(move: Move, index: int, seat: Seat | None) -> Message:
     if type(move) is NoWin:
         message["actor"] = index
     elif type(move) is Win and seat is not None:
-        tile = seat.drawn if move.source == index else seat.table.offered
+        tile = seat.drawn if move.source == index else seat.table.claimable()
         if tile is not None:
             message["pai"] = NAMES[tile]
     return message

@@ -30,8 +30,8 @@ def _reason(seat: Seat, move: object) -> str:
         return _of_win(seat, move)
     if isinstance(move, Call):
         return _of_call(seat, move)
-    if table.offered is not None:
-        return f"it is not its turn, and it may only claim {NAMES[table.offered]} or pass"
+    if (tile := table.claimable()) is not None:
+        return f"it is not its turn, and it may only claim {NAMES[tile]} or pass"
     if isinstance(move, Pass):
         return "it cannot pass on its own turn"
     if isinstance(move, Discard):
@@ -71,7 +71,7 @@ def _of_riichi(seat: Seat) -> str:
 
 def _of_win(seat: Seat, move: Win) -> str:
     table = seat.table
-    tile = seat.drawn if table.offered is None else table.offered
+    tile = seat.drawn if table.turn == seat.index else table.claimable()
     if tile is None:
         return "after a chi or pon it must discard"
     if not seat.waits:
@@ -80,7 +80,7 @@ def _of_win(seat: Seat, move: Win) -> str:
         return f"it waits on {spell(kinds_in(seat.waits))}, not on {NAMES[tile]}"
     if move.source != table.turn:
         return f"the target is seat {table.turn}, not {move.source}"
-    return "it is in furiten" if seat.furiten and table.offered is not None else "it has no yaku"
+    return "it is in furiten" if seat.furiten and table.turn != seat.index else "it has no yaku"
 
 
 def _of_call(seat: Seat, call: Call) -> str:

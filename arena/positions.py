@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
-from machiyomi.game.engine import HandEngine, wall_of
+from machiyomi.game.engine import HandEngine
 from machiyomi.game.errors import UnsupportedGameError
 from machiyomi.game.events import Discard, Move, NoWin, Pass, Reason, Rules, Win
 from machiyomi.game.record import Hand, deal_of
+from machiyomi.game.wall import wall_of
 
 
 def positions(hand: Hand, rules: Rules) -> Iterator[tuple[HandEngine, dict[int, Move]]]:

@@ -54,7 +54,7 @@ def _started(agent: Agent, rollouts: Sequence[Rollout]) -> Iterator[Seating[Hand
     claims = dict(zip(rivals, choose_batch(agent, decisions) if rivals else (), strict=True))
     for number, (position, seat, move, seed, discard) in enumerate(rollouts):
         hand = position.copy()
-        hand.reshuffle(seed)
+        hand.wall.reshuffle(seed)
         others = {other: claims[position, other] for other in position.moves if other != seat}
         hand.step({**others, seat: move})
         if discard:

@@ -16,8 +16,9 @@ from machiyomi.agent.values import MoveValue
 from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.rollouts import Ending, Rollout, roll_out
 from machiyomi.features.arrays import Array
-from machiyomi.game.engine import Engine, HandEngine, wall
+from machiyomi.game.engine import Engine, HandEngine
 from machiyomi.game.events import SEATS, Deal, Discard, Move, NoWin, Pass, Riichi, Win
+from machiyomi.game.wall import wall
 
 _RIICHI_RATE, _CALL_RATE, _THREAT_RATE, _DISCARD_RATE = 0.8, 0.1, 0.12, 0.04
 """The shares of decisions that are played out, which give each situation about as many."""

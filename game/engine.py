@@ -1,13 +1,8 @@
-"""Plays games under Tenhou's rules: it deals, asks the seats for their moves, and settles."""
+"""Plays hands and games: it asks the seats for their moves, applies them, and settles."""
 
 import copy
-import random
-import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from hashlib import shake_256
-from itertools import count, cycle
 from typing import Self, TypeVar
 
 from machiyomi.game import settlement
@@ -34,29 +29,18 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.hand import RUNS_THROUGH
 from machiyomi.game.progression import next_hand
-from machiyomi.game.record import Game, Hand, deal_of
+from machiyomi.game.record import Game, Hand
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Table
-from machiyomi.game.tiles import (
-    EAST,
-    HIDDEN,
-    KIND_OF,
-    NORTH,
-    Tile,
-    TileId,
-    in_order,
-    tile_of_id,
-)
+from machiyomi.game.tiles import EAST, KIND_OF, NORTH, Tile, TileId
+from machiyomi.game.wall import Wall, wall
 
 T = TypeVar("T")
-_TILE_OF = [[tile_of_id(each, red_fives) for each in range(136)] for red_fives in (False, True)]
 _CLAIMANTS = [
     [[(seat, runs * (seat == others[0])) for seat in sorted(others)] for runs in RUNS_THROUGH]
     for others in OTHERS
 ]
 """By discarder and kind: each other seat, with the pairs of kinds that it could chi with."""
-# Places in the wall. Replacement tiles and indicators are counted back from its end.
-_FIRST_DRAW, _REPLACEMENT, _INDICATOR, _URA_INDICATOR = 52, 135, 131, 130
 
 
 class IllegalMoveError(MachiyomiError, ValueError):
@@ -70,49 +54,6 @@ class IllegalMoveError(MachiyomiError, ValueError):
         if self.move is None:
             return f"seat {self.seat} must move"
         return f"seat {self.seat} may not play {self.move!r}"
-
-
-def wall(seed: int, round_: int, honba: int) -> list[TileId]:
-    """A hand's tiles in the order dealt. The round fixes the dealer, so whatever was played
-    before, the same seat gets the same tiles."""
-    keys = struct.unpack("<136Q", shake_256(f"{seed} {round_} {honba}".encode()).digest(8 * 136))
-    return sorted(range(136), key=keys.__getitem__)
-
-
-def wall_of(hand: Hand, rules: Rules) -> list[TileId]:
-    """A wall on which a logged hand plays as it did. Tiles that it never showed are in order."""
-    deal = deal_of(hand)
-    tiles = {_INDICATOR: deal.indicator}
-    for places, held in zip(_dealt_places(deal.dealer), deal.hands, strict=True):
-        tiles.update(zip(places, held, strict=True))
-    draws, replacements = count(_FIRST_DRAW), count(_REPLACEMENT, -1)
-    indicators, after_kan = count(_INDICATOR - 2, -2), False
-    for event in hand:
-        if type(event) is Call:
-            after_kan = event.type > CallType.PON
-        elif type(event) is Draw:
-            tiles[next(replacements if after_kan else draws)], after_kan = event.tile, False
-        elif type(event) is NewDora:
-            tiles[next(indicators)] = event.indicator
-        elif type(event) is Win:
-            tiles.update(zip(count(_URA_INDICATOR, -2), event.ura_indicators or ()))
-    unused, tile_of = list(range(136)), _TILE_OF[rules.red_fives]
-    ids = {}
-    for place, tile in tiles.items():
-        ids[place] = next(each for each in unused if tile_of[each] == tile)
-        unused.remove(ids[place])
-    return [ids[place] if place in ids else unused.pop() for place in range(136)]
-
-
-def dealt_hands(tiles: Sequence[Tile], dealer: int) -> tuple[tuple[Tile, ...], ...]:
-    return tuple(in_order([tiles[place] for place in places]) for places in _dealt_places(dealer))
-
-
-@cache
-def _dealt_places(dealer: int) -> list[list[int]]:
-    """By seat. From the dealer on, each takes four tiles three times, and then one."""
-    turns = [(seat - dealer) % 4 for seat in SEATS]
-    return [[*(each for each in range(48) if each // 4 % 4 == turn), 48 + turn] for turn in turns]
 
 
 class HandEngine:
@@ -130,10 +71,10 @@ class HandEngine:
         scores: Scores,
         rules: Rules,
     ) -> None:
-        self.wall = tiles = [_TILE_OF[rules.red_fives][each] for each in ids]
-        dealer = round_ % 4
-        public = Deal(round_, honba, sticks, dealer, tiles[_INDICATOR], scores, ((),) * 4)
-        hands = dealt_hands(tiles, dealer)
+        self.wall = Wall.of_ids(ids, rules.red_fives)
+        dealer, indicator = round_ % 4, self.wall.turn_indicator()
+        public = Deal(round_, honba, sticks, dealer, indicator, scores, ((),) * 4)
+        hands = self.wall.hands(dealer)
         self.table = Table(public, rules)
         self.seats = [Seat(self.table, seat, hands[seat]) for seat in SEATS]
         self.events: list[Event] = [replace(public, hands=hands)]
@@ -141,9 +82,6 @@ class HandEngine:
         self.moves: dict[int, list[Move]] = {}
         """The legal moves of each seat that must move, in seat order."""
         self.results: list[Win | NoWin] = []
-        self._next = _FIRST_DRAW
-        self._replacements = 0
-        self._indicators = 1
         self._unpaid_riichi = False
         self._draw(dealer)
 
@@ -160,16 +98,10 @@ class HandEngine:
         vars(table).update(vars(seat.table))
         vars(own).update(vars(seat))
         hand.seats = [own if s == seat.index else Seat.holding(table, s, hands[s]) for s in SEATS]
-        hand._indicators, hand._replacements = len(table.indicators), sum(table.kans)
-        hand._replacements -= table.replacement_turn and table.offered is not None
-        hand._next = _FIRST_DRAW + 70 - table.tiles_left - hand._replacements
-        # A position that was typed has more unseen tiles than a wall has room for.
-        tiles, hand.wall = cycle(rest), [HIDDEN] * 136
-        shown = range(_INDICATOR, _INDICATOR - 2 * hand._indicators, -2)
-        for place in range(hand._next, _REPLACEMENT + 1 - hand._replacements):
-            hand.wall[place] = (
-                table.indicators[shown.index(place)] if place in shown else next(tiles)
-            )
+        # A kan that the seat may rob has yet to draw its replacement tile.
+        replacements = sum(table.kans) - (table.replacement_turn and table.turn != seat.index)
+        draws = 70 - table.tiles_left - replacements
+        hand.wall = Wall.imagined(rest, draws, replacements, table.indicators)
         hand._unpaid_riichi = table.riichi[table.turn] and (
             table.scores[table.turn] == table.deal.scores[table.turn]
         )
@@ -205,22 +137,12 @@ class HandEngine:
     def copy(self) -> Self:
         """The same position, to be played on apart."""
         twin = _copied(self)
-        twin.table = _copied(self.table)
+        twin.wall, twin.table = _copied(self.wall), _copied(self.table)
         twin.table.melds = [melds.copy() for melds in self.table.melds]
         twin.seats = [_copied(seat) for seat in self.seats]
         for seat in twin.seats:
             seat.table = twin.table
         return twin
-
-    def reshuffle(self, seed: int) -> None:
-        """Shuffle the tiles that nobody has seen: the rest of the wall, the dead wall included."""
-        shown = range(_INDICATOR, _INDICATOR - 2 * self._indicators, -2)
-        unseen = range(self._next, _REPLACEMENT + 1 - self._replacements)
-        places = [place for place in unseen if place not in shown]
-        tiles = sorted(self.wall[place] for place in places)
-        random.Random(seed).shuffle(tiles)
-        for place, tile in zip(places, tiles, strict=True):
-            self.wall[place] = tile
 
     def _act(self, move: Move) -> None:
         seat = self.seats[self.table.turn]
@@ -235,12 +157,11 @@ class HandEngine:
             self.moves = {seat.index: seat.legal_moves()}
         elif type(move) is Call:
             self._play(move, seat)
+            self._turn_indicators(sum(self.table.kans) - 1)
             if move.type is CallType.KAKAN:
-                self._turn_indicators(sum(self.table.kans) - 1)
                 self._offer()
             else:
-                self._turn_indicators(sum(self.table.kans))
-                self._draw(seat.index)
+                self._offer_ankan()
         elif type(move) is Win:
             self._win([seat.index])
         else:
@@ -263,6 +184,13 @@ class HandEngine:
         if not self.moves:
             self._go_on(None)
 
+    def _offer_ankan(self) -> None:
+        """Where the rules let thirteen orphans rob it. Its indicator waits for their answer."""
+        others = (seat for seat in self.seats if seat.index != self.table.turn)
+        self.moves = {seat.index: moves for seat in others if (moves := seat.legal_moves())}
+        if not self.moves:
+            self._go_on(None)
+
     def _claim(self, played: list[Move]) -> None:
         claims = [move for move in played if type(move) is not Pass]
         winners = [move.seat for move in claims if type(move) is Win]
@@ -278,6 +206,8 @@ class HandEngine:
         """Nobody has won on the tile on offer."""
         table = self.table
         if table.replacement_turn:
+            if not table.after_open_kan():
+                self._turn_indicators(sum(table.kans))
             self._draw(table.turn)
             return
         if self._unpaid_riichi:
@@ -294,7 +224,7 @@ class HandEngine:
             self._abort(Reason.FOUR_WINDS)
         elif False not in table.riichi:
             self._abort(Reason.FOUR_RIICHI)
-        elif self._replacements == 4 and table.four_kans_abort():
+        elif self.wall.replacements == 4 and table.four_kans_abort():
             self._abort(Reason.FOUR_KANS)
         elif table.tiles_left:
             self._draw((table.turn + 1) % 4)
@@ -302,31 +232,25 @@ class HandEngine:
             self._exhaust()
 
     def _draw(self, index: int) -> None:
-        if self.table.replacement_turn:
-            tile = self.wall[_REPLACEMENT - self._replacements]
-            self._replacements += 1
-        else:
-            tile = self.wall[self._next]
-            self._next += 1
+        tile = self.wall.draw_replacement() if self.table.replacement_turn else self.wall.draw()
         seat = self.seats[index]
         self._play(DRAWS[index][tile], seat)
         self.moves = {index: seat.legal_moves()}
 
     def _turn_indicators(self, kans: int) -> None:
         """Those of the first `kans` kans. An open kan's waits for the seat's next move."""
-        while self._indicators <= kans:
-            self._announce(NewDora(self.wall[_INDICATOR - 2 * self._indicators]))
-            self._indicators += 1
+        while self.wall.indicators <= kans:
+            self._announce(NewDora(self.wall.turn_indicator()))
 
     def _win(self, winners: list[int]) -> None:
         table, wins = self.table, []
         for index in winners:
-            seat, shown = self.seats[index], self._indicators * table.riichi[index]
-            ura = tuple(self.wall[_URA_INDICATOR - 2 * each] for each in range(shown))
+            seat = self.seats[index]
+            ura = self.wall.ura_indicators() if table.riichi[index] else ()
             value = seat.win_value(ura)
             assert value
             deltas = settlement.win_deltas(table, index, value, index == winners[0])
-            tile = seat.drawn if index == table.turn else table.offered
+            tile = seat.drawn if index == table.turn else table.claimable()
             wins.append(Win(index, table.turn, tile, deltas, value.points, ura))
         self._end(wins)
 

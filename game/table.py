@@ -169,6 +169,10 @@ class Table:
             return kan.tile if kan.type is CallType.ANKAN else None
         return None
 
+    def claimable(self) -> Tile | None:
+        """The tile that another seat might win on now."""
+        return self.robbable_ankan() if self.offered is None else self.offered
+
     def four_kans_abort(self) -> bool:
         """Whether the hand ends unless the next discard is won on."""
         return sum(self.kans) == 4 and 4 not in self.kans

@@ -46,7 +46,7 @@ def test_games_played_together_are_those_played_alone(watched):
 def test_a_reshuffle_moves_only_unseen_tiles_and_leaves_a_legal_hand(watched):
     for position, _, _ in watched[1][::60]:
         hand = position.copy()
-        hand.reshuffle(1)
+        hand.wall.reshuffle(1)
         assert hand.wall != position.wall
         assert Counter(hand.wall) == Counter(position.wall)
         list(play_together([Seating(hand, [AGENT] * 4)]))
@@ -60,7 +60,7 @@ def test_two_moves_of_one_seed_get_the_same_wall(watched):
     for seed in (1, 2):
         for move in position.moves[seat][-2:]:
             hand = position.copy()
-            hand.reshuffle(seed)
+            hand.wall.reshuffle(seed)
             hand.step({seat: move})
             for _ in range(12):
                 hand.step({each: moves[-1] for each, moves in hand.moves.items()})

@@ -6,11 +6,13 @@ from itertools import product
 
 import pytest
 
+from machiyomi.agent.explanation import write_move
 from machiyomi.agent.simple import GreedyAgent, RandomAgent
 from machiyomi.arena.play import AgentPlayer, play_game, play_out
+from machiyomi.arena.positions import positions
 from machiyomi.arena.simulate import VariedAgent
 from machiyomi.game import engine as engine_module
-from machiyomi.game.engine import Engine, HandEngine, IllegalMoveError, wall
+from machiyomi.game.engine import Engine, HandEngine, IllegalMoveError
 from machiyomi.game.errors import UnsupportedGameError
 from machiyomi.game.events import (
     SEATS,
@@ -19,6 +21,7 @@ from machiyomi.game.events import (
     Deal,
     Discard,
     Draw,
+    NewDora,
     NoWin,
     Pass,
     Reason,
@@ -27,8 +30,9 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.record import deal_of
-from machiyomi.game.replay import verify
+from machiyomi.game.replay import replayed, verify
 from machiyomi.game.tiles import HIDDEN, TERMINALS_AND_HONOURS, parse_tiles
+from machiyomi.game.wall import wall
 from support.games import clumped_wall, simulated_games, wild_games
 from support.riichienv_engine import RiichienvEngine
 
@@ -125,6 +129,33 @@ def test_rare_endings_are_the_same_as_on_riichienv(monkeypatch, hands, draws, en
     events = play_beside_riichienv(0, choose, steps=12)
     first = next(i for i, event in enumerate(events) if type(event) in (Win, NoWin))
     assert events[first : first + len(ending)] == ending
+
+
+def after_an_ankan_of_the_orphans_wait(rules):
+    hands = ["1111m 234p 567p 234s", READY[0], "9m 19p 19s 12345677z", READY[1]]
+    hand = HandEngine(stacked_wall(hands, "9s"), 0, 0, 0, (25_000,) * 4, rules)
+    hand.step({0: next(move for move in hand.moves[0] if type(move) is Call)})
+    return hand
+
+
+def test_thirteen_orphans_rob_an_ankan_only_where_the_rules_say_so():
+    unrobbed = after_an_ankan_of_the_orphans_wait(SOUTH)
+    assert [type(event) for event in unrobbed.events[2:]] == [Call, NewDora, Draw]
+    rules = Rules(rob_ankan=True)
+    hand = after_an_ankan_of_the_orphans_wait(rules)
+    seat, moves = hand.seats[2], [Win(2, 0), Pass(2)]
+    assert hand.moves == {2: moves}
+    assert write_move(moves[0], 2, seat)["pai"] == "1m"
+    others = {index: hand.seats[index].tiles for index in (0, 1, 3)}
+    for passed in (HandEngine.imagined(seat, others, [4]), hand.copy()):
+        passed.step({2: Pass(2)})
+        assert (passed.wall.draws, passed.wall.replacements, passed.wall.indicators) == (1, 1, 2)
+    assert passed.events == unrobbed.events
+    hand.step({2: Win(2, 0)})
+    (win,) = hand.events[3:]
+    assert (win.tile, win.deltas) == (0, (-32_000, 0, 32_000, 0))
+    assert replayed(tuple(hand.events), rules).closing() == hand.closing()
+    assert [chosen for _, chosen in positions(tuple(hand.events), rules)][-1] == {2: win}
 
 
 def test_nagashi_mangan_is_the_same_as_on_riichienv(monkeypatch):

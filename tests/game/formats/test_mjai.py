@@ -8,7 +8,6 @@ import riichienv
 from jansou.io.mjai import dump_mjai
 from jansou.io.mjlog import parse_mjlog
 
-from machiyomi.game.engine import wall
 from machiyomi.game.errors import (
     IllegalEventError,
     MachiyomiError,
@@ -20,6 +19,7 @@ from machiyomi.game.formats import parse_game
 from machiyomi.game.formats.mjai import messages, read_event, write_mjai
 from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.replay import replayed, verify
+from machiyomi.game.wall import wall
 from support.games import clumped_wall, simulated_games, wild_games
 
 
