@@ -22,6 +22,7 @@ from machiyomi.game.view import masked
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_FIRST_WIDTH = 8
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,22 @@ class Fault:
 
 
 def play_deals(
-    pairing: Pairing, numbers: Iterable[int], width: int
+    pairing: Pairing, numbers: Iterable[int], width: int, growing: bool = False
 ) -> Generator[tuple[int, list[Game] | Fault], None, None]:
     """`width` at a time, yielding each as it ends. No result depends on `width` or on the order.
 
     The games are those with the challenger in seats 0 to 3, or only one if all four are alike.
+    A `growing` batch starts small, so that little is thrown away if the caller stops early.
     """
     seats = (0,) if play_alike(pairing.challenger, pairing.field) else SEATS
     shared = pairing.challenger.shared_agent(), pairing.field.shared_agent()
     queue = iter(numbers)
     deals: list[_Deal] = []
+    ended = 0
     try:
         while True:
-            for number in islice(queue, width - len(deals)):
+            most = min(width, _FIRST_WIDTH + ended // 4) if growing else width
+            for number in islice(queue, most - len(deals)):
                 deals.append(_Deal(pairing, number, list(seats), shared))
             if not deals:
                 return
@@ -72,6 +76,7 @@ def play_deals(
                 seating.tag.fail(seating, failure)
             for deal in [deal for deal in deals if deal.clear_tables()]:
                 deals.remove(deal)
+                ended += 1
                 deal.programs.close()
                 yield deal.number, deal.fault or [deal.games[seat] for seat in seats]
     finally:

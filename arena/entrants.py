@@ -144,25 +144,33 @@ def gain_from_batches(*entrants: Entrant) -> bool:
     return Level.STANDARD in levels and levels.isdisjoint({None, Level.SEARCH})
 
 
-def value_bundle(entrants: Sequence[Entrant], wanted: bool | None) -> Path | None:
-    """The bundle to measure luck with: the packaged one, or else an entrant's.
+def measures_luck(entrants: Sequence[Entrant], wanted: bool | None) -> bool:
+    """Unless it is `wanted`, a match between two bundles with no value model is spared the cost."""
+    if wanted is None:
+        own = [each.bundle_path() for each in entrants]
+        spared = all(path and not _has_values(path) for path in own)
+        return not spared and bool(_value_bundles(entrants))
+    return wanted and bool(value_bundle(entrants))
 
-    Unless it is `wanted`, a match between two bundles that have no value model is spared the cost.
-    """
-    if wanted is False:
-        return None
-    from machiyomi.agent.bundle import PACKAGED, load_bundle
 
-    def has_values(path: Path) -> bool:
-        return "placement.onnx" in load_bundle(path).files
+def value_bundle(entrants: Sequence[Entrant]) -> Path:
+    """The bundle to measure luck with: the packaged one, or else an entrant's."""
+    if found := _value_bundles(entrants):
+        return found[0]
+    raise MachiyomiError("--luck needs a bundle with a value model (feature version 3)")
 
-    own = [path for each in entrants if (path := each.bundle_path())]
-    if not wanted and len(own) == len(entrants) and not any(map(has_values, own)):
-        return None
-    found = next(filter(has_values, (PACKAGED, *own)), None)
-    if wanted and not found:
-        raise MachiyomiError("--luck needs a bundle with a value model (feature version 3)")
-    return found
+
+def _value_bundles(entrants: Sequence[Entrant]) -> list[Path]:
+    from machiyomi.agent.bundle import PACKAGED
+
+    paths = PACKAGED, *(each.bundle_path() for each in entrants)
+    return [path for path in paths if path and _has_values(path)]
+
+
+def _has_values(path: Path) -> bool:
+    from machiyomi.agent.bundle import load_bundle
+
+    return "placement.onnx" in load_bundle(path).files
 
 
 def split_command(text: str, windows: bool = os.name == "nt") -> list[str]:

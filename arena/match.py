@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from machiyomi.arena import results
 from machiyomi.arena.deals import Fault, Pairing, play_deals
-from machiyomi.arena.entrants import gain_from_batches
+from machiyomi.arena.entrants import gain_from_batches, value_bundle
 from machiyomi.arena.results import Outcome, Settings
 from machiyomi.arena.sequential import SequentialTest
 from machiyomi.common.files import write_text
@@ -66,8 +66,8 @@ class Match:
     save_games: bool = True
     batch: int | None = None
     """Deals that each worker plays at once."""
-    values: Path | None = None
-    """The bundle whose value model measures luck, if any is to."""
+    luck: bool = False
+    """Whether to measure it."""
 
     def play(
         self, deals: int, workers: Workers | None = None, until: SequentialTest | None = None
@@ -119,7 +119,7 @@ class Match:
         batches = gain_from_batches(self.pairing.challenger, self.pairing.field)
         width = self.batch or (BATCH if batches else 1)
         if workers is None:
-            yield from self._in_order(deals, width, store)
+            yield from self._in_order(deals, width, store, growing=not (store or self.batch))
             return
         # A task's last games play on in small batches, so tasks are few and of one size.
         # Those that store nothing until they end are short.
@@ -136,10 +136,12 @@ class Match:
             raise MachiyomiError("a worker's copy of a bundle or class is not the match's")
         return list(self._in_order(deals, width, store))
 
-    def _in_order(self, deals: Iterable[int], width: int, store: bool) -> Iterator[_Played]:
+    def _in_order(
+        self, deals: Iterable[int], width: int, store: bool, growing: bool = False
+    ) -> Iterator[_Played]:
         starting, due = tee(deals)
         ended: dict[int, _Played] = {}
-        with closing(play_deals(self.pairing, starting, width)) as stream:
+        with closing(play_deals(self.pairing, starting, width, growing)) as stream:
             for deal in due:
                 while deal not in ended:
                     played = self._played(*next(stream))
@@ -156,10 +158,11 @@ class Match:
             logs[f"mjlog/{deal:06}-{seat}.xml"] = write_mjlog(game)
             logs[f"mjai/{deal:06}-{seat}.mjson"] = write_mjai(game)
         # One game that is counted from all four seats has no luck left to take out.
-        if self.values and len(games) > 1:
+        if self.luck and len(games) > 1:
             from machiyomi.arena.luck import luck_by
 
-            luck = luck_by(self.values)
+            # Found here, since a cluster's worker may have machiyomi at another path.
+            luck = luck_by(value_bundle((self.pairing.challenger, self.pairing.field)))
             return _Played(deal, [results.outcome_of(game, luck(game)) for game in games], logs)
         return _Played(deal, [results.outcome_of(game) for game in games], logs)
 

@@ -73,7 +73,8 @@ class ProcessPlayer:
             (answer,) = read_line(line)
             move = read_event(answer) or Pass(self._view.index)
         except (MalformedLogError, ValueError) as error:
-            raise BotError(f"gave the unreadable answer {line.strip()[:200]!r}") from error
+            why = error if isinstance(error, MalformedLogError) else "it must be one event"
+            raise BotError(f"gave the unreadable answer {line.strip()[:200]!r}: {why}") from error
         meant: list[Event | Move] = [move]
         if type(move) is NoWin:
             meant = [NoWin(Reason.NINE_TERMINALS)]

@@ -86,7 +86,7 @@ def arena(
     """Play one agent against three, each deal from all four seats. Exit 1 if a deal is void."""
     from machiyomi.arena import report, results
     from machiyomi.arena.deals import Pairing
-    from machiyomi.arena.entrants import parse_entrant, value_bundle, with_objective
+    from machiyomi.arena.entrants import measures_luck, parse_entrant, with_objective
     from machiyomi.arena.match import Match, Workers
     from machiyomi.arena.sequential import SequentialTest
     from machiyomi.arena.stats import check_same_deals
@@ -112,7 +112,7 @@ def arena(
     pairing = Pairing(*entrants, seed, 1 if east else 2, timeout)
     if baseline:  # Now, not after hours of play.
         check_same_deals(pairing.seed, pairing.winds, baseline)
-    values = value_bundle(entrants, luck)
+    luck = measures_luck(entrants, luck)
     results.refuse_other_files(folder)
     deals = math.ceil(games / 4) if games else _ALL_DEALS if until_decided else 25
     jobs = min(jobs or available_cores(), deals)
@@ -120,7 +120,7 @@ def arena(
     workers = Workers(mapper, jobs, bool(scheduler)) if scheduler or jobs > 1 else None
     # Workers end with this process, and would only delay an orderly exit. Programs need one.
     with owning(folder), nullcontext() if workers else exiting_on_signals():
-        match = Match(pairing, folder, save_games, batch, values)
+        match = Match(pairing, folder, save_games, batch, luck)
         void = match.play(deals, workers, SequentialTest(margin) if until_decided else None)
         played, content = show()
         write_text(folder / "summary.json", json.dumps(content, indent=2) + "\n")

@@ -2,6 +2,7 @@ import os
 import re
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,11 +12,11 @@ from golden.probes import BUNDLES
 from machiyomi.agent import bundle
 from machiyomi.agent.levels import Level
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena import deals, entrants, process
+from machiyomi.arena import deals, entrants, luck, process
 from machiyomi.arena.deals import Pairing, play_deals
 from machiyomi.arena.entrants import BuiltIn, parse_entrant, play_alike
 from machiyomi.arena.lockstep import Seating, play_together
-from machiyomi.arena.match import FaultError, Match
+from machiyomi.arena.match import FaultError, Match, Workers
 from machiyomi.arena.results import read_results
 from machiyomi.arena.stats import tallies
 from machiyomi.game.engine import Engine
@@ -116,7 +117,11 @@ def test_the_challenger_takes_each_seat_in_turn(tmp_path):
     [
         ("sys.exit(3)", "exited with status 3"),
         ("print('thinking...')", "gave the unreadable answer 'thinking...'"),
-        ("answer = []", "gave the unreadable answer '[]'"),
+        ("answer = []", "gave the unreadable answer '[]': it must be one event"),
+        (
+            "answer = {'type': 'reach'}",
+            """gave the unreadable answer '{"type": "reach"}': reach lacks""",
+        ),
         ("answer = {'type': 'none'}", "made the illegal move"),
         ("answer['actor'] = 2", "made the illegal move"),
         ("answer = {'type': 'hora', 'actor': me, 'target': me}", "made the illegal move"),
@@ -276,8 +281,32 @@ def test_two_bundles_without_values_are_spared_the_measuring_of_luck(monkeypatch
     files = {bundle.PACKAGED: {"placement.onnx": b""}, old.bundle: {}}
     monkeypatch.setattr(bundle, "load_bundle", lambda path: SimpleNamespace(files=files[path]))
     cases = ((old, old), None), ((old, old), True), ((old, greedy), None), ((old, greedy), False)
-    chosen = [entrants.value_bundle(*case) for case in cases]
-    assert chosen == [None, bundle.PACKAGED, bundle.PACKAGED, None]
+    assert [entrants.measures_luck(*case) for case in cases] == [False, True, True, False]
+    assert entrants.value_bundle((old, old)) == bundle.PACKAGED
+
+
+def test_a_remote_worker_measures_luck_with_its_own_packaged_bundle(tmp_path, monkeypatch):
+    used, theirs = [], tmp_path / "theirs.zip"
+    monkeypatch.setattr(entrants, "_has_values", lambda _: True)
+    monkeypatch.setattr(luck, "luck_by", lambda path: used.append(path) or (lambda _: [0.0] * 4))
+
+    def elsewhere(work, tasks):
+        monkeypatch.setattr(bundle, "PACKAGED", theirs)
+        return map(work, tasks)
+
+    match = replace(east_match(tmp_path / "out", "greedy", "random"), luck=True)
+    match.play(1, Workers(elsewhere, 1, remote=True))
+    assert used == [theirs]
+
+
+def test_a_match_that_is_decided_early_has_started_few_other_deals(tmp_path, monkeypatch):
+    seeds = set()
+    monkeypatch.setattr("machiyomi.arena.match.gain_from_batches", lambda *_: True)
+    monkeypatch.setattr(deals, "_FIRST_WIDTH", 2)
+    monkeypatch.setattr(deals, "Engine", lambda seed, rules: seeds.add(seed) or Engine(seed, rules))
+    east_match(tmp_path, "greedy").play(100, until=SimpleNamespace(add=lambda _: True))
+    assert list(read_results(tmp_path).deals) == [0]
+    assert 2 <= len(seeds) < 6
 
 
 def test_names_of_agents(tmp_path):
