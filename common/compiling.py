@@ -15,13 +15,13 @@ from numba import extending
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.core.types import unliteral
 
 F = TypeVar("F", bound=Callable[..., Any])
 log = logging.getLogger(__name__)
 
-Bytes: TypeAlias = Annotated[bytearray, numba.typeof(bytearray())]  # type: ignore[no-untyped-call]
+Bytes: TypeAlias = Annotated[bytearray, numba.typeof(bytearray())]
 _PLAIN = {int: numba.int64, bool: numba.boolean, float: numba.float64}
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -39,7 +39,7 @@ def compiled(function: F) -> F:
     dispatcher = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder can be written to.
         dispatcher._cache = _Cache(function)  # type: ignore[no-untyped-call]
-    with event.install_listener("numba:compile", _Notice()):  # type: ignore[no-untyped-call]
+    with event.install_listener("numba:compile", _Notice()):
         dispatcher.compile(signature)
     dispatcher.disable_compile()
     return cast(F, dispatcher)
@@ -50,7 +50,7 @@ class _Cache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # numba would first import all that it can compile, which takes half a second.
-        rtsys.initialize(target_context)  # type: ignore[no-untyped-call]
+        rtsys.initialize(target_context)
         try:
             return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         except (OSError, EOFError, UnpicklingError):
@@ -66,14 +66,14 @@ class _Cache(FunctionCache):
 def subroutine(function: F) -> F:
     """A function that only compiled code calls. It costs nothing at import."""
     options = {"nopython": True, "no_cpython_wrapper": True, **_OPTIONS}
-    return cast(F, _Subroutine(function, targetoptions=options))  # type: ignore[no-untyped-call]
+    return cast(F, _Subroutine(function, targetoptions=options))
 
 
 class _Subroutine(CPUDispatcher):
     """numba would compile a function anew for each constant that it is called with."""
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        return super().get_call_template(tuple(map(unliteral, args)), kws)  # type: ignore[no-untyped-call]
+        return super().get_call_template(tuple(map(unliteral, args)), kws)
 
 
 def constant(build: F) -> F:
@@ -83,11 +83,11 @@ def constant(build: F) -> F:
         array = build()
         return lambda: array
 
-    extending.overload(build)(frozen)  # type: ignore[no-untyped-call]
+    extending.overload(build)(frozen)
     return build
 
 
-@extending.intrinsic  # type: ignore[untyped-decorator]
+@extending.intrinsic
 def _popcount(context: Any, bits: Any) -> Any:
     return numba.int64(numba.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
@@ -113,7 +113,7 @@ def _say_once() -> None:
 def _checksum(name: str) -> int:
     """Of a module's source, and of those whose compiled functions it imports."""
     module = sys.modules[name]
-    functions = (each for each in vars(module).values() if extending.is_jitted(each))  # type: ignore[no-untyped-call]
+    functions = (each for each in vars(module).values() if extending.is_jitted(each))
     others = sorted({each.__module__ for each in functions} - {name})
     source = Path(module.__file__ or "").read_bytes()
     return crc32(source + str([_checksum(other) for other in others]).encode())
