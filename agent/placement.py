@@ -66,7 +66,7 @@ class PlacementModel:
             leads = (after.argmax(1) == dealer) & (after[:, dealer] >= GOAL)
             ends = np.where(stays, leads, (after.max(1) >= GOAL) | (round_ >= 4 * winds + 3))
             over[:ABORT] |= ends[:ABORT]
-        following = np.where(over, -1, round_ + ~stays)
+        following: Array = np.where(over, -1, round_ + ~stays)
         left = sticks * ~_WINNER.any(1)
         return self.ranks_batch(after, following, left, np.full(ENDINGS, winds)), after
 

@@ -69,7 +69,7 @@ class ValueAgent(StandardAgent):
             [a.points, a.win, a.deal_in, a.risk, a.win_points, utility]
         ).tolist()
         placements, shares, discards = losses[:, 0].tolist(), a.share.tolist(), a.discard.tolist()
-        answers = []
+        answers: list[dict[tuple[int, Move], MoveValue]] = []
         each_listed = map(list, _listed(decisions, appraisal, scores))
         for (seat, _), listed in zip(decisions, each_listed, strict=True):
             total = sum(shares[row] * part for row, _, part in listed)

@@ -128,7 +128,8 @@ def legal_moves(decisions: Sequence[tuple[Seat, Sequence[Move]]]) -> LegalMoves:
                 options |= 1 << option_of(move)
             else:
                 riichi, wins = riichi or type(move) is Riichi, wins or type(move) is Win
-        offered = -1 if table.turn == me or table.offered is None else table.offered
+        claimable = None if table.turn == me else table.claimable()
+        offered = -1 if claimable is None else claimable
         flags = table.rules.open_tanyao, wins and table.riichi[me]
         rows.append((discards, riichi, kans, offered, (table.turn - me) % 4, options, *flags))
     return LegalMoves(*np.array(rows, np.int64).T)

@@ -43,7 +43,7 @@ def improve(bundle_path: Path, work: Path, plan: Plan, mapper: Mapper) -> dict[s
             f"{bundle_path}: a bundle of feature version 1 or 2 values no moves; train a new one"
         )
     refuse_overwrite(folder / "bundle.zip", [bundle_path])
-    with owning(folder):
+    with owning(work), owning(folder):
         check_tracking(work)
         record = _open_record(folder, bundle, plan.seed)
         play = SelfPlay(
