@@ -7,12 +7,14 @@ import zipfile
 import zlib
 from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
+from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import onnxruntime
 
+from machiyomi.common.errors import require_type
 from machiyomi.common.files import replacing
 from machiyomi.features.arrays import Array
 from machiyomi.features.inputs.names import INPUT_NAMES, InputNames, named_axis, selection
@@ -140,6 +142,7 @@ class Bundle:
 
 def load_bundle(path: Path | str | None = None) -> Bundle:
     """Open and verify a bundle; without `path`, the packaged one."""
+    require_type(path, str | PathLike | None, "the path of a bundle")
     path = Path(path or PACKAGED)
     try:
         status = path.stat()

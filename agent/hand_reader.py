@@ -1,7 +1,6 @@
 """One seat's game for another program's bot: mjai events in; the hand, moves and threats out."""
 
 from collections.abc import Iterable
-from os import PathLike
 from pathlib import Path
 
 from machiyomi.agent.bundle import load_bundle
@@ -40,8 +39,6 @@ class HandReader:
     ) -> None:
         if seat is not None and seat not in SEATS:
             raise BadValueError(f"seat must be 0, 1, 2 or 3, not {seat!r}")
-        require_type(bundle, str | PathLike | None, "the path of a bundle")
-        require_type(rules, str | None, "the words of --rules")
         require_type(objective, str | None, "the text of --objective")
         self._fixed_seat, self._words = seat, rules
         self._bundle = load_bundle(bundle)

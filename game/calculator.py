@@ -64,7 +64,6 @@ def score_hand(
     calls = [*_calls(melds, CallType.DAIMINKAN), *_calls(ankans, CallType.ANKAN)]
     concealed, tile = _split(_tiles(hand), _tiles(winning_tile), len(calls))
     dora, ura = _tiles(indicators), _tiles(ura_indicators)
-    require_type(rules, str | None, "the words of --rules")
     played = TENHOU.changed(rules)
     held = [*concealed, tile, *(each for call in calls for each in call.tiles)]
     _check_copies([*held, *dora, *ura], played.red_fives)

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from machiyomi.common.errors import require_type
 from machiyomi.game.errors import MachiyomiError
 
 
@@ -37,6 +38,7 @@ class Rules:
         >>> rules.winds, rules.red_fives, rules.triple_ron
         (1, False, True)
         """
+        require_type(words, str | None, "the words of --rules")
         rules = self
         for word in (words or "").lower().replace(",", " ").split():
             if word not in _WORDS:

@@ -4,6 +4,8 @@ Their examples are the rows that `evaluate` scores. docs/research.md lists what 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, TypedDict, Unpack
 
@@ -13,7 +15,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.opponents import decision_risks
-from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.errors import MachiyomiError, require_type
 from machiyomi.features.arrays import KIND, Array
 from machiyomi.features.inputs.choices import as_matrix
 from machiyomi.features.inputs.danger import danger_inputs
@@ -73,6 +75,10 @@ class _TaskDataset(IterableDataset[dict[str, Any]]):
         `shuffle` mixes the examples of about a hundred games at a time, in a new order after each
         `set_epoch`. `bundle` gives the risks among the inputs of discards, calls and riichi.
         """
+        require_type(tables, str | PathLike, "the path of a folder of tables")
+        require_type(split, Split | None, "a Split")
+        require_type(batch_size, Integral | None, "a whole number as the batch size")
+        require_type(seed, Integral, "a whole number as the seed")
         split = split or Split()
         if part not in _PARTS:
             raise MachiyomiError(f"unknown part {part!r}; choose from {', '.join(_PARTS)}")
@@ -91,6 +97,7 @@ class _TaskDataset(IterableDataset[dict[str, Any]]):
         self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()  # type: ignore[no-untyped-call]
 
     def set_epoch(self, epoch: int) -> None:
+        require_type(epoch, Integral, "a whole number as the epoch")
         self._epoch.fill_(epoch)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:

@@ -39,6 +39,8 @@ BAD_CALLS = [
     (lambda: SEAT.table.safe(4), IndexError),
     (lambda: parse_game("{"), ValueError),
     (lambda: parse_game(None), AttributeError),
+    (lambda: list(read_logs([], rules=1)), AttributeError),
+    (lambda: HandReader(rules=["east"]), TypeError),
     (lambda: verify("a game"), AttributeError),
     (lambda: write_mjai(None), AttributeError),
     (lambda: write_mjlog(None), AttributeError),

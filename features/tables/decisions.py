@@ -1,7 +1,8 @@
 """Decisions as a player would describe them: the whole position in one row, with tiles as text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, partial
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from machiyomi.common.errors import require_type
 from machiyomi.features.arrays import Array
 from machiyomi.features.facts import DISCARD, DORA, Option
 from machiyomi.features.tables.schema import OPPONENTS, SCHEMAS, SHAPE_COLUMNS
@@ -46,11 +48,13 @@ def scan_decisions(
     buckets: range = ALL_BUCKETS,
 ) -> pa.RecordBatchReader:
     """As `read_decisions`, but a shard at a time and only once. DuckDB can query it."""
+    require_type(folder, str | PathLike, "the path of a folder of tables")
+    require_type(columns, Collection | None, "a list of columns")
     if table not in TABLES:
         raise TablesError(f"{table!r} is no table of decisions; choose from {', '.join(TABLES)}")
     folder, makers = Path(folder), _makers(table)
     names = list(makers) if columns is None else [columns] if type(columns) is str else columns
-    if unknown := [name for name in names if name not in makers]:
+    if unknown := [name for name in names if str(name) not in makers]:
         raise TablesError(f"the view of {table} has no {unknown[0]!r}, but {', '.join(makers)}")
     shards = shard_names(folder)
 

@@ -78,6 +78,8 @@ def test_tables_of_version_1_open_in_pandas_and_duckdb(table):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
+        ((None,), "the path of a folder"),
+        ((FILES / "tables", "calls", 3), "a list of columns"),
         ((FILES,), "no tables here"),
         ((FILES / "tables", "wins"), "no table of decisions"),
         ((FILES / "tables", "calls", ["ura"]), "has no 'ura'"),
