@@ -6,7 +6,8 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from machiyomi.common.errors import MachiyomiError
@@ -71,10 +72,20 @@ def refuse_overwrite(
     """
     if output is None or not output.is_file():
         return
-    folders = {*output.resolve().parents, *(output.parent.resolve() / output.name).parents}
-    for source in filter(None, inputs):
-        if os.path.exists(source) and (  # noqa: PTH110 (Path.exists raises on a long name)
-            output.samefile(source)
-            or (any(folder.samefile(source) for folder in folders) and not ours(output))
-        ):
-            raise MachiyomiError(f"{output} is one of the inputs: write to another file")
+    sources = [Path(source) for source in inputs if source]
+    for path in sources if ours(output) else _with_contents(sources):
+        with suppress(OSError):
+            if output.samefile(path):
+                raise MachiyomiError(f"{output} is one of the inputs: write to another file")
+
+
+def _with_contents(paths: list[Path]) -> Iterator[Path]:
+    """Links are followed, as they are by the reader of logs."""
+    yield from paths
+    seen = set()
+    for folder, subfolders, names in chain(*(os.walk(path, followlinks=True) for path in paths)):
+        if (real := os.path.realpath(folder)) in seen:
+            subfolders.clear()
+        else:
+            seen.add(real)
+            yield from (Path(folder, name) for name in names)

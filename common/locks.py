@@ -16,6 +16,8 @@ def owning(folder: Path) -> AbstractContextManager[None]:
 
     It is not re-entrant: take it once, around the whole command.
     """
+    if folder.exists() and not folder.is_dir():
+        raise MachiyomiError(f"{folder} is a file, and must be a folder")
     return exclusive(folder / LOCK_FILE, f"another command is writing to {folder}")
 
 

@@ -1,6 +1,7 @@
 """Asks two agents at every decision of recorded games, and prices the moves where they differ."""
 
 import heapq
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -52,13 +53,14 @@ def compare(
     rules: str | None = None,
     games: int | None = None,
     jobs: int = 1,
+    page: Path | None = None,
 ) -> Json:
     valuing_model(comparison.bundle)
     for entrant in (comparison.a, comparison.b):
         if isinstance(entrant, BuiltIn):  # A fault in its bundle is not a log's.
             entrant.shared_agent()
     skipped, records, positions, faults = Skipped(), list[Json](), list[Json](), 0
-    raws = (raw for raw, _ in islice(distinct_games(logs, rules, skipped), games))
+    raws = (raw for raw, _ in islice(distinct_games(logs, rules, skipped, page), games))
     for record in progress(ordered_map(partial(_compared, comparison), raws, jobs), "games"):
         faults = faults + 1 if "fault" in record else 0
         if reason := record.get("skipped") or record.get("fault"):
@@ -83,6 +85,14 @@ def compare(
         "skipped": skipped.count,
         "first_skipped": skipped.first,
     }
+
+
+def files_of(entrant: Entrant) -> list[Path | str | None]:
+    """Those that its name mentions."""
+    if isinstance(entrant, BuiltIn):
+        return [entrant.bundle]
+    module = entrant.name.rpartition(":")[0].replace(".", "/") + ".py"
+    return [entrant.source, *filter(os.path.isfile, entrant.command or [module])]
 
 
 def _figures(records: list[Json], kinds: Sequence[str]) -> Json:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple, TypeAlias
 
-from machiyomi.common.files import write_text
+from machiyomi.common.files import refuse_overwrite, write_text
 from machiyomi.common.locks import owning
 from machiyomi.common.progress import progress
 from machiyomi.game.errors import MachiyomiError
@@ -49,11 +49,12 @@ def coach(
     valuing_model(bundle)
     if folder.exists() and not folder.is_dir():
         raise MachiyomiError(f"{folder}: --out must be a folder")
+    refuse_overwrite(folder / "index.html", [*logs, bundle], ours=lambda _: True)
     skipped = Skipped()
     # The player is known only after the last log, and a link or a pipe can be read only once.
     with tempfile.TemporaryFile() as spool:
         tables = []
-        for raw, game in progress(distinct_games(logs, rules, skipped), "logs read"):
+        for raw, game in progress(distinct_games(logs, rules, skipped, folder), "logs read"):
             pickle.dump(raw, spool)
             tables.append(Players(game.names, game.header.seat, game.one_seat))
         if not tables:

@@ -44,18 +44,20 @@ def compare(
     ] = None,
 ) -> None:
     """Write a page of the positions in which two agents differ, costliest first."""
-    from machiyomi.arena.entrants import BuiltIn, parse_entrant
-    from machiyomi.pipeline.compare import Comparison, compare
+    from machiyomi.agent.bundle import PACKAGED
+    from machiyomi.arena.entrants import parse_entrant
+    from machiyomi.pipeline.compare import Comparison, compare, files_of
     from machiyomi.pipeline.compare_page import comparison_page, is_comparison, summary
     from machiyomi.pipeline.workers import available_cores
 
     entrants = parse_entrant(a), parse_entrant(b)
     if out.is_dir():
         raise MachiyomiError(f"{out}: --out must be a file, not a folder")
-    files = [each.bundle if isinstance(each, BuiltIn) else each.source for each in entrants]
-    refuse_overwrite(out, [*logs, bundle, *files], is_comparison)
+    files = [file for entrant in entrants for file in files_of(entrant)]
+    refuse_overwrite(out, [*logs, bundle, PACKAGED, *files], is_comparison)
     comparison = Comparison(*entrants, bundle, seat, top, timeout)
-    report = compare(comparison, logs, rules, games, jobs or available_cores())
+    report = compare(comparison, logs, rules, games, jobs or available_cores(), out)
+    # First, so that a page that cannot be written loses no figure.
+    print(json.dumps(report) if as_json else f"A: {a}\nB: {b}\n{summary(report)}", flush=True)
     write_text(out, comparison_page(report))
-    print(json.dumps(report) if as_json else f"A: {a}\nB: {b}\n{summary(report)}")
     logger.info("wrote %s", out)

@@ -7,7 +7,14 @@ import typer
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.locks import owning
 from machiyomi.pipeline.commands.log_options import RulesOption
-from machiyomi.pipeline.commands.stages import Device, Jobs, Params, Stage, Test
+from machiyomi.pipeline.commands.stages import (
+    Device,
+    Jobs,
+    Params,
+    Stage,
+    Test,
+    refuse_results_over,
+)
 from machiyomi.pipeline.extras import extra
 
 
@@ -38,6 +45,10 @@ def experiment(
     out = out or work / "experiment"
     if (out / "tables").exists():
         raise MachiyomiError(f"{out} is a work folder, whose models would be lost: change --out")
+    is_used = (out / "bundle.zip").exists() or any(out.glob("models/*/"))
+    if is_used and not (out / "models/base.zip").exists():
+        raise MachiyomiError(f"{out} is no experiment: its models would be lost; change --out")
+    refuse_results_over(out, [work / "bundle.zip", params, *(test or ())])
     with extra("train"), owning(out):
         from machiyomi.models.evaluation.summary import summary_table
         from machiyomi.pipeline.experiment import run_experiment

@@ -65,6 +65,7 @@ def review(
     ] = None,
 ) -> None:
     """Write a page that replays a game with its mistakes, what they cost and why."""
+    from machiyomi.agent.bundle import PACKAGED
     from machiyomi.pipeline.workers import available_cores, ordered_map
     from machiyomi.viewer.analyst import make_analyst, make_model
     from machiyomi.viewer.page import render_page, to_json
@@ -76,7 +77,7 @@ def review(
         raise MachiyomiError("give only one of --seat, --player and --all-seats")
     if out and out.is_dir():
         raise MachiyomiError(f"{out}: --out must be a file, not a folder")
-    refuse_overwrite(out, [log, bundle], ours=_is_page)
+    refuse_overwrite(out, [log, bundle, PACKAGED], ours=_is_page)
     check_options(level, True, search_iterations, search_seconds)
     raw = _pick(log, game, rules)
     make_model(bundle, objective=objective)  # A fault in these is not the log's.

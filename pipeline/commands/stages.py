@@ -20,6 +20,7 @@ from machiyomi.pipeline.extras import extra
 log = logging.getLogger(__name__)
 
 SIMULATED_GAMES = 300
+REPORTS = ("metrics.json", "report.html")
 Stage = StrEnum("Stage", [*MODELS, *FORESTS])  # type: ignore[misc]
 Logs = Annotated[list[str] | None, typer.Argument(help=LOGS_HELP)]
 Work = Annotated[Path, typer.Option(help="The folder for tables, models, bundle and report.")]
@@ -76,7 +77,8 @@ def run(
         from machiyomi.pipeline.settings import read_settings
 
     settings, jobs = read_settings(preset, params, seed), _processes(jobs)
-    _refuse_own_output(work, earlier, work / "bundle.zip")
+    _refuse_own_output(work, earlier)
+    refuse_results_over(work, [earlier, params, *(logs or ()), *(test or ())])
     if test:
         next(read_logs(test, rules), None)  # A wrong path should not wait for the training's end.
     with owning(work):
@@ -143,7 +145,7 @@ def export(
     rules: RulesOption = None,
 ) -> None:
     """Write WORK/bundle.zip, after checking it against the trainers and scoring it."""
-    refuse_overwrite(work / "bundle.zip", [base])
+    refuse_overwrite(work / "bundle.zip", [base, *(test or ())], ours=lambda _: True)
     with extra("train"), owning(_existing(work)):
         from machiyomi.pipeline import stages
 
@@ -175,9 +177,8 @@ def evaluate(
 ) -> None:
     """Score a bundle beside its baselines, another bundle, or anyone's predictions."""
     bundle, out, files = scored_bundle(logs, work, bundle), out or work, predictions or []
-    for name in ("metrics.json", "report.html"):
-        inputs = [bundle, against, *files, *(logs or ())]
-        refuse_overwrite(out and out / name, inputs, ours=lambda _: True)
+    if out:
+        refuse_results_over(out, [bundle, against, *files, *(logs or ())], REPORTS)
     with extra("train"), owning(out) if out else nullcontext():
         from machiyomi.models.evaluation.summary import summary_table
         from machiyomi.pipeline import stages
@@ -207,10 +208,16 @@ def _existing(work: Path) -> Path:
     return work
 
 
-def _refuse_own_output(work: Path, earlier: Path | None, *outputs: Path) -> None:
-    for output in (work, *outputs):
-        if earlier and output.exists() and output.samefile(earlier):
-            raise MachiyomiError(f"{earlier} is an input, and would be written over: change --work")
+def refuse_results_over(
+    folder: Path, inputs: list[Path | str | None], names: tuple[str, ...] = ("bundle.zip", *REPORTS)
+) -> None:
+    for name in names:
+        refuse_overwrite(folder / name, inputs, ours=lambda _: True)
+
+
+def _refuse_own_output(work: Path, earlier: Path | None) -> None:
+    if earlier and work.exists() and work.samefile(earlier):
+        raise MachiyomiError(f"{earlier} is an input, and would be written over: change --work")
 
 
 def _simulated(work: Path, seed: int, jobs: int) -> Path:

@@ -74,7 +74,15 @@ def test_no_name_of_an_input_may_be_an_output(tmp_path, monkeypatch):
     write_text(log, "log")
     Path("soft").symlink_to(log)
     Path("hard").hardlink_to(log)
+    for folder, link, target in [("near", "a.xml", log), ("far", "year", log.parent)]:
+        Path(folder).mkdir()
+        Path(folder, "loop").symlink_to(".")
+        Path(folder, link).symlink_to(target.absolute())
+    refuse_overwrite(Path(__file__), ["near", "far"])
     for output, source in [
+        (log, "near"),
+        (log, "far"),
+        ("far/year/a.xml", "far"),
         (log, log.absolute()),
         (log, "logs"),
         ("soft", log),
@@ -82,7 +90,7 @@ def test_no_name_of_an_input_may_be_an_output(tmp_path, monkeypatch):
         ("hard", log),
     ]:
         with pytest.raises(MachiyomiError, match="is one of the inputs"):
-            refuse_overwrite(Path(output), [None, "standard", source])
+            refuse_overwrite(Path(output), [None, "standard", "link" * 2000, source])
 
 
 def test_a_new_file_or_an_earlier_output_may_lie_among_the_inputs(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
+from machiyomi.common.locks import owning
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Riichi
 from machiyomi.game.formats.mjai import write_mjai
@@ -90,6 +91,17 @@ def test_without_one_player_the_candidates_are_listed(logs, tmp_path, options, m
     with pytest.raises(MachiyomiError, match=message):
         run("coach", min(logs.iterdir()), "--out", tmp_path / "out", *options)
     assert not (tmp_path / "out").exists()
+
+
+def test_pages_may_lie_among_the_logs(logs):
+    for path in sorted(logs.iterdir())[1:]:
+        path.unlink()
+    for _ in range(2):
+        assert run("coach", logs, "--seat", 0, "--out", logs / "coaching")["skipped"] == 0
+    with pytest.raises(MachiyomiError, match="one of the inputs"):
+        run("coach", logs, logs / "coaching/index.html", "--out", logs / "coaching")
+    with owning(logs / "coaching"), pytest.raises(MachiyomiError, match="another command"):
+        run("coach", logs, "--seat", 0, "--out", logs / "coaching")
 
 
 def test_games_without_the_player_are_left_out(logs, tmp_path):
