@@ -38,5 +38,7 @@ def convert(
             totals[verdict.status] += 1
             if verdict.status != "ok":
                 print(f"{verdict.source}: {verdict.status}: {verdict.reason}")
+    if not totals:
+        raise MachiyomiError(f"no logs found in {', '.join(logs)}")
     print("{ok:,} written, {skipped:,} skipped, {error:,} with errors".format_map(totals))
     raise typer.Exit(1 if totals["error"] or not totals["ok"] else 0)

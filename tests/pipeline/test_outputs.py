@@ -72,3 +72,8 @@ def test_a_folder_that_is_in_use_or_is_a_file_is_refused(command):
     with owning(Path("busy")):
         refused(f"{command} busy", "another command is writing")
     refused(f"{command} bot.py", "must be a folder")
+
+
+def test_converting_nothing_says_so():
+    Path("empty").mkdir()
+    refused("convert empty --to mjai --out converted", "no logs found in empty")
