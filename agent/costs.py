@@ -29,7 +29,7 @@ class Situation(IntEnum):
 
 PRIOR = {"hand": 0.5, "danger": 0.7, "surprise": 0.012}
 """For a bundle that has not been through `improve`; the other terms then weigh nothing."""
-_EXACT = {"hand": 1.0, "danger": 1.0, "surprise": 0.03}
+_EXACT = {"hand": 1.0, "danger": 1.0, "surprise": 0.05}
 """A win's or an abort's worth is known, so the estimates beside it must keep their scale. Self-play
 seldom meets these decisions, so their weights are chosen and not fitted."""
 

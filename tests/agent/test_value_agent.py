@@ -191,3 +191,9 @@ def test_without_defence_no_threat_shows():
         hands, scripts[1], agent=blind
     )
     assert values_after(hands, scripts[0]) != values_after(hands, scripts[1])
+
+
+def test_it_robs_an_ankan_where_the_rules_allow():
+    hands = ["1111m 234p 567p 234s", "", "9m 19p 19s 12345677z"]
+    listed = values_after(hands, "9s> ankan:1111m", seat=2, rob_ankan=True)
+    assert [type(each.move) for each in listed] == [Win, Pass]
