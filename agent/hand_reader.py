@@ -123,7 +123,7 @@ class HandReader:
     def _start_game(self, message: Message) -> None:
         seat = message.get("id") if self._fixed_seat is None else self._fixed_seat
         self._rules = read_rules(message, TENHOU).changed(self._words)
-        self._view = View(SEATS.index(seat), self._rules) if seat in SEATS else None
+        self._view = next((View(each, self._rules) for each in SEATS if each == seat), None)
         self._scoreboard, self._asked = Scoreboard(), False
 
     def _receive(self, message: Message) -> None:

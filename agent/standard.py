@@ -97,7 +97,7 @@ class StandardAgent:
         """What decisions are given: none without defence, or where the position `is_calm`."""
         if not self._defence or not len(tense := np.flatnonzero(~is_calm(positions))):
             return Risks.none(len(seats))
-        risks = self._opponents.risks([seats[row] for row in tense], positions.only(tense))
+        risks = self._opponents.risks([seats[row] for row in tense.tolist()], positions.only(tense))
         return risks if len(tense) == len(seats) else risks.placed(tense, len(seats))
 
     def forest_chances(

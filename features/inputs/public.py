@@ -39,7 +39,8 @@ class Public:
         shared = np.zeros((3, len(step), WIDTH), np.int16)
         by_seat[_CALL_KIND:] = -1
         moments = np.array([start, step, seat], np.int64)
-        if not _expand(np.require(actions, np.int8, "CW"), moments, by_kind, by_seat, shared):
+        packed = np.require(actions, np.int8, ("C", "W"))
+        if not _expand(packed, moments, by_kind, by_seat, shared):
             raise MachiyomiError("the tables' actions are damaged; run `machiyomi extract` again")
 
         self.discards: Array = by_kind[_DISCARDS].astype(np.float32)

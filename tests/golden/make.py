@@ -36,8 +36,8 @@ from support.servers import play_on, practice_server
 NAMES = "Aki", "Beni", "千早", "Dai"
 CARD = b"""# A bundle of feature version 2, for tests
 
-The ensemble and the blend are those of release 0.1.0, rounded so that they pack small. The forests are
-small imitations of its forests. The other models, the training record and the figures are those
+The ensemble and the blend are those of release 0.1.0, rounded so that they pack small. The forests
+are small imitations of its forests. The other models, the training record and the figures are those
 of features-1.zip.
 """
 
