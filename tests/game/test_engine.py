@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 from machiyomi.agent.explanation import write_move
+from machiyomi.agent.levels import Level, make_agent
 from machiyomi.agent.simple import GreedyAgent, RandomAgent
 from machiyomi.arena.play import AgentPlayer, play_game, play_out
 from machiyomi.arena.positions import positions
@@ -145,7 +146,7 @@ def test_thirteen_orphans_rob_an_ankan_only_where_the_rules_say_so():
     hand = after_an_ankan_of_the_orphans_wait(rules)
     seat, moves = hand.seats[2], [Win(2, 0), Pass(2)]
     assert hand.moves == {2: moves}
-    assert write_move(moves[0], 2, seat)["pai"] == "1m"
+    assert write_move(make_agent(Level.STANDARD).choose(seat, moves), 2, seat)["pai"] == "1m"
     others = {index: hand.seats[index].tiles for index in (0, 1, 3)}
     for passed in (HandEngine.imagined(seat, others, [4]), hand.copy()):
         passed.step({2: Pass(2)})
