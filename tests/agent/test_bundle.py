@@ -1,3 +1,4 @@
+import hashlib
 import json
 import random
 import zipfile
@@ -114,10 +115,14 @@ def test_a_zip_that_unpacks_to_too_much(path, monkeypatch):
 
 
 def remade(folder, version=2, files=None, **about):
-    """A copy of a real bundle, with sound checksums."""
+    """A copy of a real bundle, with sound checksums. Deflating it would take seconds."""
     bundle = load_bundle(BUNDLES[version])
-    about = {"feature_version": version, "inputs": bundle.inputs} | about
-    write_bundle(folder / "remade.zip", {**bundle.files, **(files or {})}, about)
+    members = {**bundle.files, **(files or {})}
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in members.items()}
+    manifest = bundle.manifest | {"inputs": bundle.inputs, "checksums": checksums} | about
+    with zipfile.ZipFile(folder / "remade.zip", "w") as archive:
+        for name, content in (members | {MANIFEST: json.dumps(manifest)}).items():
+            archive.writestr(name, content)
     return folder / "remade.zip"
 
 
