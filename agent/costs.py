@@ -1,7 +1,7 @@
 """The weights that turn the networks' estimates into one figure in units of placement.
 
-The outcome network alone is too noisy to tell two sensible moves apart, and the policy alone has no
-units. `machiyomi improve` regresses the gaps that paired roll-outs measure on both.
+The outcome network alone misjudges some kinds of move, and the policy alone has no units.
+`machiyomi improve` regresses the gaps that paired roll-outs measure on both.
 """
 
 import json
@@ -27,18 +27,22 @@ class Situation(IntEnum):
     WIN_OR_ABORT = 4
 
 
-PRIOR = {"hand": 0.5, "danger": 0.7, "surprise": 0.012}
-"""For a bundle that has not been through `improve`; the other terms then weigh nothing."""
-_EXACT = {"hand": 1.0, "danger": 1.0, "surprise": 0.05}
-"""A win's or an abort's worth is known, so the estimates beside it must keep their scale. Self-play
-seldom meets these decisions, so their weights are chosen and not fitted."""
+PRIOR = {
+    Situation.DISCARD: {"hand": 0.75, "danger": 0.7, "surprise": 0.002},
+    Situation.PUSH_OR_FOLD: {"hand": 1.0, "danger": 0.8, "surprise": 0.002},
+    Situation.RIICHI: {"hand": 0.73, "danger": 0.72, "surprise": 0.007, "declares": 0.025},
+    Situation.CALL: {"hand": 0.42, "danger": 0.5, "surprise": 0.008},
+    # A win's or an abort's worth is known, so the estimates beside it must keep their scale.
+    # Self-play seldom meets these decisions, so their weights are chosen and never fitted.
+    Situation.WIN_OR_ABORT: {"hand": 1.0, "danger": 1.0, "surprise": 0.05},
+}
+"""Where `improve` starts: a fit to the packaged networks' roll-outs, rounded. Other terms are 0."""
 
 
 def weights_of(stored: bytes | None, terms: list[str]) -> Array:
     """(situations, terms). `stored` is the bundle's file, if it has one."""
     named: Mapping[str, Any] = json.loads(stored) if stored else {}
-    priors = dict.fromkeys(Situation, PRIOR) | {Situation.WIN_OR_ABORT: _EXACT}
-    rows = (named.get(each.name.lower(), priors[each]) for each in Situation)
+    rows = (named.get(each.name.lower(), PRIOR[each]) for each in Situation)
     return np.array([[float(row.get(term, 0)) for term in terms] for row in rows])
 
 

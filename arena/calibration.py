@@ -15,6 +15,8 @@ _DOUBT_OF_OTHERS = 0.002
 _OWN_DOUBT = 0.5
 """How far one situation's weights may stray from the others', as a multiple of that."""
 _SCALE_DOUBT = 0.5
+_LEAST_SURPRISE = 0.002
+"""Between moves that roll-outs cannot tell apart, the bot should play the one that people do."""
 GROUPS = (0.0, 0.015, 0.04, 0.08, 0.15)
 """The least predicted cost in each group of the proof."""
 SITUATIONS = tuple(each for each in Situation if each != Situation.WIN_OR_ABORT)
@@ -42,6 +44,8 @@ def fitted_weights(trials: Trials, terms: list[str]) -> Array:
         moments.append(own.T @ errors / noise)
     change = np.linalg.solve(precision, np.concatenate(moments))
     weights[list(SITUATIONS)] += change.reshape(len(SITUATIONS), -1)
+    surprise = weights[:, terms.index("surprise")]
+    surprise.clip(_LEAST_SURPRISE, out=surprise)
     return weights
 
 
