@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from machiyomi.agent.bundle import Models
-from machiyomi.agent.costs import Situation
+from machiyomi.agent.costs import Situation, cost_of
 from machiyomi.agent.move_model import Forecast, expand, forecast
 from machiyomi.agent.objective import Objective
 from machiyomi.agent.placement import PLACES, WIN_POINTS, PlacementModel
@@ -76,11 +76,14 @@ class Appraisal(NamedTuple):
         return scores
 
     def losses(self, scores: Array) -> Array:
-        """`scores`, moved so that their mean under the policy is the networks' own estimate.
+        """Costs, moved so that their mean under the policy is the networks' own estimate.
 
         That estimate is of the players' moves, so it is the one that logs can check.
         """
         can_end, ends = self.situation == Situation.WIN_OR_ABORT, self.action >= len(Action)
+        least = np.full((self.decision.max() + 1, 2), np.inf)
+        np.minimum.at(least, self.decision, scores)
+        scores = np.where(can_end[:, None], scores, cost_of(scores - least[self.decision]))
         weight = np.where(can_end, ends, self.chance)
         gaps = (self.hand + self.danger - scores) * weight[:, None]
         shifts = np.column_stack([np.bincount(self.decision, gap) for gap in gaps.T])

@@ -28,15 +28,22 @@ class Situation(IntEnum):
 
 
 PRIOR = {
-    Situation.DISCARD: {"hand": 0.75, "danger": 0.7, "surprise": 0.002},
-    Situation.PUSH_OR_FOLD: {"hand": 1.0, "danger": 0.8, "surprise": 0.002},
-    Situation.RIICHI: {"hand": 0.73, "danger": 0.72, "surprise": 0.007, "declares": 0.025},
-    Situation.CALL: {"hand": 0.42, "danger": 0.5, "surprise": 0.008},
+    Situation.DISCARD: {"hand": 0.5, "danger": 0.54, "surprise": 0.0045},
+    Situation.PUSH_OR_FOLD: {"hand": 0.96, "danger": 0.79, "surprise": 0.003},
+    Situation.RIICHI: {"hand": 0.81, "danger": 0.8, "surprise": 0.0078, "declares": 0.028},
+    Situation.CALL: {"hand": 0.42, "danger": 0.54, "surprise": 0.011},
     # A win's or an abort's worth is known, so the estimates beside it must keep their scale.
     # Self-play seldom meets these decisions, so their weights are chosen and never fitted.
     Situation.WIN_OR_ABORT: {"hand": 1.0, "danger": 1.0, "surprise": 0.05},
 }
 """Where `improve` starts: a fit to the packaged networks' roll-outs, rounded. Other terms are 0."""
+_NOISE = 0.02
+
+
+def cost_of(gaps: Array) -> Array:
+    """From gaps to the best move. Roll-outs show that most of a small one is noise."""
+    costs: Array = gaps * abs(gaps) / (abs(gaps) + _NOISE)
+    return costs
 
 
 def weights_of(stored: bytes | None, terms: list[str]) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from machiyomi.agent.costs import Situation, weights_of
+from machiyomi.agent.costs import Situation, cost_of, weights_of
 from machiyomi.arena.selfplay import Trials
 from machiyomi.features.arrays import Array
 
@@ -14,7 +14,7 @@ _DOUBT_OF_OTHERS = 0.002
 """Standard deviations of each weight around the prior, before any roll-out."""
 _OWN_DOUBT = 0.5
 """How far one situation's weights may stray from the others', as a multiple of that."""
-_SCALE_DOUBT = 0.5
+_SCALE_DOUBT = 0.3
 _LEAST_SURPRISE = 0.002
 """Between moves that roll-outs cannot tell apart, the bot should play the one that people do."""
 GROUPS = (0.0, 0.015, 0.04, 0.08, 0.15)
@@ -52,12 +52,14 @@ def fitted_weights(trials: Trials, terms: list[str]) -> Array:
 def rescaled(trials: Trials, weights: Array) -> Array:
     """Each situation's weights times the one factor that fits best. No move changes by it."""
     weights, measured = weights.copy(), _centred(trials, trials.placement)
-    predicted = _centred(trials, _scores(trials, weights))
-    for situation in SITUATIONS:
-        rows = trials.situation == situation
-        own, errors = predicted[rows], (measured - predicted)[rows]
-        shrinkage = _variance(errors, trials.position[rows]) / _SCALE_DOUBT**2
-        weights[situation] *= max(1 + own @ errors / (own @ own + shrinkage), 0.1)
+    # A cost is not linear in the weights, so the factor is found in steps.
+    for _ in range(3):
+        predicted = _centred(trials, _costs(trials, weights))
+        for situation in SITUATIONS:
+            rows = trials.situation == situation
+            own, errors = predicted[rows], (measured - predicted)[rows]
+            shrinkage = _variance(errors, trials.position[rows]) / _SCALE_DOUBT**2
+            weights[situation] *= max(1 + own @ errors / (own @ own + shrinkage), 0.5)
     return weights
 
 
@@ -68,8 +70,7 @@ def proof(trials: Trials, weights: Array) -> dict[str, Any]:
     """
     is_first = np.diff(trials.position, prepend=-1) != 0
     best = np.flatnonzero(is_first)[is_first.cumsum() - 1]
-    scores = _scores(trials, weights)
-    predicted, measured = scores - scores[best], trials.placement - trials.placement[best]
+    predicted, measured = _costs(trials, weights), trials.placement - trials.placement[best]
     game = np.unique(trials.game, return_inverse=True)[1]
     group = np.searchsorted(GROUPS[1:], predicted, "right")
 
@@ -97,9 +98,12 @@ def proof(trials: Trials, weights: Array) -> dict[str, Any]:
     return {name: figures(rows) for name, rows in kinds.items() if predicted[rows].any()}
 
 
-def _scores(trials: Trials, weights: Array) -> Array:
-    scores: Array = np.einsum("rt,rt->r", trials.terms, weights[trials.situation])
-    return scores
+def _costs(trials: Trials, weights: Array) -> Array:
+    """Against the best of each position's rows."""
+    scores = np.einsum("rt,rt->r", trials.terms, weights[trials.situation])
+    first = np.flatnonzero(np.diff(trials.position, prepend=-1))
+    least = np.minimum.reduceat(scores, first).repeat(np.diff(first, append=len(scores)))
+    return cost_of(scores - least)
 
 
 def _centred(trials: Trials, values: Array) -> Array:

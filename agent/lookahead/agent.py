@@ -27,7 +27,7 @@ from machiyomi.game.tiles import KIND_OF, mask_of
 
 log = logging.getLogger(__name__)
 DEFAULT_SECONDS = 1.0
-_CLOSE, _MOST_MOVES = 0.015, 3
+_CLOSE, _MOST_MOVES = 0.008, 3
 """Moves that cost less than this, in places, are searched."""
 _DOUBT = 0.015
 """The standard deviation of the outcome network's error in a gap between two close moves."""

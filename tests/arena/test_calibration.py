@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from machiyomi.agent.costs import Situation, stored_weights, weights_of
+from machiyomi.agent.costs import Situation, cost_of, stored_weights, weights_of
 from machiyomi.arena.calibration import fitted_weights, joined, proof, rescaled
 from machiyomi.arena.selfplay import Trials
 
@@ -14,11 +14,12 @@ TRUE = np.tile([0.8, 1.0, 0.004, 0.0], (len(Situation), 1))
 TRUE[Situation.CALL, 3] = -0.02
 
 
-def trials(seed, positions, noise=0.1):
+def trials(seed, positions, noise=0.1, link=cost_of):
     random = np.random.default_rng(seed)
     terms = random.exponential([0.05, 0.03, 2, 0.5], (positions, 3, len(TERMS)))
     situation = random.integers(0, 4, positions)
     costs = np.einsum("pmt,pt->pm", terms, TRUE[situation])
+    costs = link(costs - costs.min(1, keepdims=True))
     order = np.arange(positions)[:, None], costs.argsort(1)
     luck = random.normal(2.5, 0.6, (positions, 1)) + random.normal(0, noise, (positions, 3))
     position = np.arange(positions).repeat(3)
@@ -29,7 +30,7 @@ def trials(seed, positions, noise=0.1):
 
 
 def test_the_fit_finds_the_true_weights_through_the_luck_of_each_position():
-    weights = fitted_weights(joined([trials(0, 20_000), trials(1, 20_000)]), TERMS)
+    weights = fitted_weights(joined([trials(n, 20_000, link=abs) for n in (0, 1)]), TERMS)
     assert weights[:4, :2] == pytest.approx(TRUE[:4, :2], abs=0.06)
     assert weights[:4, 2:] == pytest.approx(TRUE[:4, 2:], abs=0.004)
     assert weights[4] == pytest.approx(weights_of(None, TERMS)[4])
