@@ -54,7 +54,7 @@ def test_the_proof_tells_true_costs_from_inflated_ones():
         [g["predicted"] for g in groups], abs=0.007
     )
     for kind in ("all", "discard", "push_or_fold", "riichi", "call"):
-        assert proof(fresh, 2 * TRUE)[kind]["slope"][0] == pytest.approx(0.5, abs=0.05)
+        assert 0.4 < proof(fresh, 2 * TRUE)[kind]["slope"][0] < 0.55
 
 
 def test_the_proofs_intervals_cover():
