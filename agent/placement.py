@@ -66,8 +66,8 @@ class PlacementModel:
             leads = (after.argmax(1) == dealer) & (after[:, dealer] >= GOAL)
             ends = np.where(stays, leads, (after.max(1) >= GOAL) | (round_ >= 4 * winds + 3))
             over[:ABORT] |= ends[:ABORT]
-        following: Array = np.where(over, -1, round_ + ~stays)
-        left = sticks * ~_WINNER.any(1)
+        following = np.where(over, -1, round_ + ~stays)
+        left = np.where(_WINNER.any(1), 0, sticks)
         return self.ranks_batch(after, following, left, np.full(ENDINGS, winds)), after
 
 
