@@ -20,6 +20,8 @@ _TAKEN = {WIN: 0.99, ABORT: 0.83}
 """How often Phoenix players take a ron, and a nine-terminals abort, that is open to them: of
 25,536 and 624 chances in the training games."""
 _LEAST_STAKE = 0.2
+_ABORT_STAKE = 0.2
+"""Of the hand's stake. An abort needs no more backing from imitation than a call does."""
 
 
 def with_wins_and_aborts(
@@ -39,6 +41,8 @@ def with_wins_and_aborts(
             if action == WIN:
                 # A win that leaves the seat last secures nothing, so little holds the bot to it.
                 stake = np.minimum(stake, 4 - loss + _LEAST_STAKE)
+            else:
+                stake = _ABORT_STAKE * stake
             for part in parts:
                 own = part.decision == row
                 part.chance[own] *= 1 - taken
