@@ -6,7 +6,7 @@ import numpy as np
 
 from machiyomi.agent.bundle import Models
 from machiyomi.agent.opponents import TENPAI, TYPICAL_POINTS, VALUE, WAITS
-from machiyomi.features.arrays import Array, sigmoid
+from machiyomi.features.arrays import Array, group_starts, sigmoid
 from machiyomi.features.endings import SIZES, wins_of
 from machiyomi.features.inputs.candidates import AFTER, Candidates, LegalMoves
 from machiyomi.features.inputs.moves import Expansion, MoveInputs, move_inputs
@@ -43,7 +43,7 @@ def forecast(models: Models, inputs: MoveInputs, found: Candidates) -> Forecast:
     decision = inputs.decision
     logits, endings, stick = (each[: len(decision)] for each in models["moves"](*_padded(inputs)))
     _floor_sizes(endings, found.after[:, _SIZES:])
-    first = np.flatnonzero(np.diff(decision, prepend=-1))
+    first = group_starts(decision)
     weights = np.exp(logits - np.maximum.reduceat(logits, first)[decision], dtype=float)
     return Forecast(weights / np.bincount(decision, weights)[decision], endings, stick)
 

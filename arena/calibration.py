@@ -7,7 +7,7 @@ import numpy as np
 
 from machiyomi.agent.costs import Situation, cost_of, weights_of
 from machiyomi.arena.selfplay import Trials
-from machiyomi.features.arrays import Array
+from machiyomi.features.arrays import Array, group_starts
 
 _DOUBT = {"hand": 0.25, "danger": 0.25, "surprise": 0.008, "call": 0.01, "declares": 0.01}
 _DOUBT_OF_OTHERS = 0.002
@@ -101,14 +101,14 @@ def proof(trials: Trials, weights: Array) -> dict[str, Any]:
 def _costs(trials: Trials, weights: Array) -> Array:
     """Against the best of each position's rows."""
     scores = np.einsum("rt,rt->r", trials.terms, weights[trials.situation])
-    first = np.flatnonzero(np.diff(trials.position, prepend=-1))
+    first = group_starts(trials.position)
     least = np.minimum.reduceat(scores, first).repeat(np.diff(first, append=len(scores)))
     return cost_of(scores - least)
 
 
 def _centred(trials: Trials, values: Array) -> Array:
     """Less the mean of each position's rows."""
-    first = np.flatnonzero(np.diff(trials.position, prepend=-1))
+    first = group_starts(trials.position)
     sizes = np.diff(first, append=len(values))
     means = (np.add.reduceat(values, first, dtype=float).T / sizes).T
     centred: Array = values - means.repeat(sizes, 0)

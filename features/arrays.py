@@ -32,6 +32,11 @@ EYE = np.eye(WIDTH + 1, WIDTH, dtype=np.float32)
 """`EYE[kind]` is one-hot, and `EYE[-1]` is all zero."""
 
 
+def group_starts(groups: Array) -> Array:
+    """Where each run of equal numbers begins. None may be negative."""
+    return np.flatnonzero(np.diff(groups, prepend=-1))
+
+
 def mask_bits(masks: Array) -> Array:
     """Masks as flags along a new last axis of `WIDTH`."""
     octets = np.ascontiguousarray(masks, "<i8")[..., None].view(np.uint8)

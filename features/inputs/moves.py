@@ -18,6 +18,7 @@ from machiyomi.features.arrays import (
     Array,
     as_columns,
     by_suit,
+    group_starts,
     mask_bits,
 )
 from machiyomi.features.inputs.candidates import (
@@ -195,7 +196,7 @@ def _move(
 ) -> tuple[dict[str, Array], dict[tuple[str, ...], Array]]:
     """Named columns, and blocks of columns that are gathered at once."""
     row, kind, shanten = found.decision, _KIND[found.discard], found.after[:, 0]
-    first = np.flatnonzero(np.diff(row, prepend=-1))
+    first = group_starts(row)
     setback = shanten - np.minimum.reduceat(shanten, first)[row]
     compared = found.after[:, [AFTER.index(name) for name in _COMPARED]]
     best = [np.maximum.reduceat(compared * (setback == n)[:, None], first)[row] for n in (0, 1)]

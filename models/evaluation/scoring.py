@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
-from machiyomi.features.arrays import KIND, Array
+from machiyomi.features.arrays import KIND, Array, group_starts
 from machiyomi.features.inputs.choices import FOREST_OF
 from machiyomi.features.tables.shards import ALL_BUCKETS, Shard
 from machiyomi.models.evaluation.baselines import TABLE_SHAPES, TILE_CLASSES
@@ -183,7 +183,7 @@ def _add_by_class(tally: Tally, rows: TaskRows, models: dict[str, Array]) -> Non
 
 
 def _starts(positions: Array) -> Array:
-    return np.flatnonzero(np.diff(positions, prepend=-1))
+    return group_starts(positions)
 
 
 def _share_of_best(scores: Array, first: Array, hits: Array) -> Array:

@@ -14,6 +14,7 @@ from machiyomi.arena.rooms import Room
 from machiyomi.common.files import write_text
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.pipeline.commands.agent_options import ObjectiveOption
+from machiyomi.pipeline.commands.worker_options import JobsOption, SchedulerOption
 
 log = logging.getLogger(__name__)
 _ALL_DEALS = 1 << 32
@@ -48,12 +49,8 @@ def arena(
     seed: Annotated[int, typer.Option(min=0, help="Matches of one seed have the same deals.")] = 0,
     east: Annotated[bool, typer.Option("--east", help="Play East games, not South.")] = False,
     objective: ObjectiveOption = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="Local processes.", show_default="one a core")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(help="Address of a Dask scheduler to use instead.")
-    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     batch: Annotated[
         int | None,
         typer.Option(

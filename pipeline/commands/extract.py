@@ -3,18 +3,15 @@ from typing import Annotated
 import typer
 
 from machiyomi.pipeline.commands.log_options import LogsArgument, RulesOption
+from machiyomi.pipeline.commands.worker_options import JobsOption, SchedulerOption
 from machiyomi.pipeline.extras import extra
 
 
 def extract(
     logs: LogsArgument,
     out: Annotated[str, typer.Option(help="The tables' folder: a path or a storage URL.")],
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="Local processes.", show_default="one a core")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(help="Address of a Dask scheduler to use instead.")
-    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     append: Annotated[
         bool, typer.Option("--append", help="Keep earlier games that are not in these logs.")
     ] = False,

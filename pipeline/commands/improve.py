@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from machiyomi.pipeline.commands.worker_options import JobsOption, SchedulerOption
 from machiyomi.pipeline.extras import extra
 
 log = logging.getLogger(__name__)
@@ -29,12 +30,8 @@ def improve(
         int, typer.Option(min=0, help="Fresh games on which the costs are checked at the end.")
     ] = 400,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="Local processes.", show_default="one a core")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(help="Address of a Dask scheduler to use instead.")
-    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Fit what moves cost by self-play, and keep what a match shows to gain. A rerun resumes."""
     from machiyomi.agent.bundle import PACKAGED
