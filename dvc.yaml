@@ -178,6 +178,7 @@ stages:
       - features/inputs/candidates.py
       - features/inputs/context.py
       - features/inputs/discards.py
+      - features/inputs/habits.py
       - features/inputs/history.py
       - features/inputs/moves.py
       - features/inputs/positions.py

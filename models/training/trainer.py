@@ -78,6 +78,16 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
+def spread(names: list[str], offset: float = 0) -> list[str]:
+    """In an order in which any few in a row are a fair sample, by steps of the golden ratio.
+
+    Neighbouring shards hold alike games, such as only East ones, and a network leans towards
+    those that it saw last.
+    """
+    points = (offset + np.arange(len(names)) * (5**0.5 - 1) / 2) % 1
+    return [names[rank] for rank in points.argsort().argsort()]
+
+
 def fit(
     task: Task,
     corpus: Corpus,
@@ -95,8 +105,8 @@ def fit(
     """
     network, names = task.network.to(device), shards or shard_names(corpus.folder)
     optimiser = Optimiser(network, settings.weight_decay)
-    orders = (np.random.default_rng([seed, n]).permutation(names) for n in range(settings.epochs))
-    visits = [str(name) for order in orders for name in order]
+    offsets = np.random.default_rng(seed).random(settings.epochs)
+    visits = [name for offset in offsets for name in spread(names, offset)]
     state: dict[str, Any] = {"visits": 0, "steps": 0, "curve": [], "losses": [], "stale": 0}
     if checkpoint.exists():
         with reading(checkpoint):
@@ -144,8 +154,11 @@ def fit(
 
 def _validation_batches(task: Task, corpus: Corpus, seed: int) -> list[Batch]:
     kept, size = [], 0
-    for shard in corpus.shards("validation"):
-        for batch in task.batches(shard, np.random.default_rng(seed))[1]:
+    for name in spread(shard_names(corpus.folder)):
+        shard = corpus.shard(name, "validation")
+        for batch in (
+            task.batches(shard, np.random.default_rng(seed))[1] if len(shard.games) else ()
+        ):
             kept.append(batch)
             size += sum(array.nbytes for array in batch.values())
         if size > _VALIDATION_BYTES:

@@ -12,7 +12,7 @@ from machiyomi.models.recipes.danger import RECIPE
 from machiyomi.models.settings import EnsembleFit, Split
 from machiyomi.models.training.bootstrap import bootstrap_counts
 from machiyomi.models.training.corpus import Corpus
-from machiyomi.models.training.trainer import fit
+from machiyomi.models.training.trainer import fit, spread
 from machiyomi.pipeline.extract.shards import encode
 from support.games import simulated_games
 
@@ -51,6 +51,15 @@ def test_a_killed_run_resumes_to_the_same_weights(corpus, tmp_path):
     resumed, resumed_curve, fewer_visits = train(corpus, tmp_path / "killed.pt")
     assert (resumed_curve, fewer_visits) == (curve, visits - 2)
     assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
+
+
+@pytest.mark.parametrize("offset", [0, 0.37, 0.99])
+def test_any_few_shards_in_a_row_are_of_every_kind_of_game(offset):
+    names = [f"{kind}-{n}" for kind, count in (("east", 79), ("south", 44)) for n in range(count)]
+    order = spread(names, offset)
+    assert sorted(order) == sorted(names)
+    for start in range(len(order) - 4):
+        assert {name[:4] for name in order[start : start + 5]} == {"east", "sout"}
 
 
 def test_a_damaged_checkpoint_is_named(corpus, tmp_path):
