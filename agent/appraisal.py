@@ -14,6 +14,7 @@ from machiyomi.agent.placement import PLACES, WIN_POINTS, PlacementModel
 from machiyomi.features.arrays import KIND, Array
 from machiyomi.features.endings import ENDINGS, renumbered, wins_of
 from machiyomi.features.inputs.candidates import Action, Candidates, LegalMoves
+from machiyomi.features.inputs.habits import only_discards
 from machiyomi.features.inputs.moves import input_names
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
@@ -46,7 +47,7 @@ class Appraisal(NamedTuple):
     chance: Array
     """That a Phoenix player would choose the row."""
     share: Array
-    """That they would choose its move: for a call, with any discard."""
+    """That they would choose its move: for a call, with any discard. Habits count in this alone."""
     hand: Array
     """The expected loss if the tile passes."""
     danger: Array
@@ -83,7 +84,7 @@ class Appraisal(NamedTuple):
         can_end, ends = self.situation == Situation.WIN_OR_ABORT, self.action >= len(Action)
         least = np.full((self.decision.max() + 1, 2), np.inf)
         np.minimum.at(least, self.decision, scores)
-        scores = np.where(can_end[:, None], scores, cost_of(scores - least[self.decision]))
+        scores = cost_of(scores - least[self.decision], self.situation[:, None])
         weight = np.where(can_end, ends, self.chance)
         gaps = (self.hand + self.danger - scores) * weight[:, None]
         shifts = np.column_stack([np.bincount(self.decision, gap) for gap in gaps.T])
@@ -141,7 +142,7 @@ class Appraiser:
         return Appraisal(
             *found[:4],
             chance,
-            share,
+            np.where(only_discards(legal)[row], told.by_habit, share),
             hand=passes[:, :2],
             danger=danger[:, :2],
             stake=stake[row],

@@ -28,7 +28,7 @@ class Situation(IntEnum):
 
 
 PRIOR = {
-    Situation.DISCARD: {"hand": 0.5, "danger": 0.54, "surprise": 0.0045},
+    Situation.DISCARD: {"hand": 1.1, "danger": 1.19, "surprise": 0.0099},
     Situation.PUSH_OR_FOLD: {"hand": 0.96, "danger": 0.79, "surprise": 0.003},
     Situation.RIICHI: {"hand": 0.81, "danger": 0.8, "surprise": 0.0078, "declares": 0.028},
     Situation.CALL: {"hand": 0.42, "danger": 0.54, "surprise": 0.011},
@@ -37,12 +37,13 @@ PRIOR = {
     Situation.WIN_OR_ABORT: {"hand": 1.0, "danger": 1.0, "surprise": 0.05},
 }
 """Where `improve` starts: a fit to the packaged networks' roll-outs, rounded. Other terms are 0."""
-_NOISE = 0.02
+_NOISE = np.array([0.3, 0.02, 0.02, 0.02, 0.0])
+"""By situation: the gap of which half is noise. A quiet discard's cost is nearly quadratic."""
 
 
-def cost_of(gaps: Array) -> Array:
+def cost_of(gaps: Array, situation: Array) -> Array:
     """From gaps to the best move. Roll-outs show that most of a small one is noise."""
-    costs: Array = gaps * abs(gaps) / (abs(gaps) + _NOISE)
+    costs: Array = gaps**2 / np.maximum(gaps + _NOISE[situation], 1e-12)
     return costs
 
 

@@ -21,6 +21,8 @@ class Forecast(NamedTuple):
 
     chance: Array
     """That a Phoenix player would choose it."""
+    by_habit: Array
+    """The same, given what the player drew and lately threw. It holds where `only_discards`."""
     endings: Array
     """(candidates, ENDINGS): their chances if its tile passes. Seat 0 is the decider, and the
     others are in the expansion's `order`."""
@@ -41,11 +43,18 @@ def expand(positions: Positions, legal: LegalMoves, readings: Array, sees: Array
 
 def forecast(models: Models, inputs: MoveInputs, found: Candidates) -> Forecast:
     decision = inputs.decision
-    logits, endings, stick = (each[: len(decision)] for each in models["moves"](*_padded(inputs)))
+    *logits, endings, stick = (each[: len(decision)] for each in models["moves"](*_padded(inputs)))
     _floor_sizes(endings, found.after[:, _SIZES:])
-    first = group_starts(decision)
-    weights = np.exp(logits - np.maximum.reduceat(logits, first)[decision], dtype=float)
-    return Forecast(weights / np.bincount(decision, weights)[decision], endings, stick)
+    chance, by_habit = (_softmax(each, decision) for each in logits)
+    return Forecast(chance, by_habit, endings, stick)
+
+
+def _softmax(logits: Array, decision: Array) -> Array:
+    odds = np.exp(
+        logits - np.maximum.reduceat(logits, group_starts(decision))[decision], dtype=float
+    )
+    chances: Array = odds / np.bincount(decision, odds)[decision]
+    return chances
 
 
 def _floor_sizes(endings: Array, scored: Array) -> None:
@@ -70,4 +79,5 @@ def _padded(inputs: MoveInputs) -> MoveInputs:
         planes=inputs.planes.take(rows, 0, mode="clip"),
         decision=np.append(inputs.decision, np.full(-candidates % 4, decisions)),
         suit=inputs.suit.take(places, mode="clip"),
+        habits=inputs.habits.take(places, 0, mode="clip"),
     )

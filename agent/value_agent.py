@@ -1,6 +1,8 @@
 """The agent that gives every legal move a value, and plays the best."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -35,10 +37,22 @@ class ValueAgent(StandardAgent):
         self, models: Bundle, defence: bool = True, objective: Objective = PLACEMENT
     ) -> None:
         super().__init__(models, defence)
-        self.objective = objective
+        self.objective, self._habits = objective, True
         self.weights = costs.weights_of(models.files.get(costs.FILE), term_names())
         self._appraiser = Appraiser(models, objective, defence)
         self.placement, self.losses = self._appraiser.placement, self._appraiser.losses
+
+    def with_weights(self, weights: Array) -> Self:
+        """The two agents share their models and caches."""
+        twin = copy(self)
+        twin.weights = weights
+        return twin
+
+    def without_habits(self) -> Self:
+        """For positions whose history is made up: no preference follows what was drawn."""
+        twin = copy(self)
+        twin._habits = False
+        return twin
 
     def choose_batch(self, decisions: Sequence[Decision]) -> list[Move]:
         open_ = [decision for decision in decisions if len(decision[1]) > 1]
@@ -68,7 +82,8 @@ class ValueAgent(StandardAgent):
         figures = np.column_stack(
             [a.points, a.win, a.deal_in, a.risk, a.win_points, utility]
         ).tolist()
-        placements, shares, discards = losses[:, 0].tolist(), a.share.tolist(), a.discard.tolist()
+        shares = np.where(self._habits | (a.action <= Action.PON), a.share, a.chance).tolist()
+        placements, discards = losses[:, 0].tolist(), a.discard.tolist()
         answers: list[dict[tuple[int, Move], MoveValue]] = []
         each_listed = map(list, _listed(decisions, appraisal, scores))
         for (seat, _), listed in zip(decisions, each_listed, strict=True):
@@ -98,6 +113,12 @@ class ValueAgent(StandardAgent):
         legal, readings = legal_moves(whole), self.readings(seats)
         appraisal = self._appraiser.appraise(positions, legal, readings, risks, forests)
         return with_wins_and_aborts(appraisal, whole, self._appraiser)
+
+    def expected_losses(self, decisions: Sequence[Decision]) -> Array:
+        """(decisions, 2): the networks' own estimates, were a Phoenix player to move."""
+        found = self.appraise(decisions)
+        expected = (found.hand + found.danger) * found.chance[:, None]
+        return np.column_stack([np.bincount(found.decision, each) for each in expected.T])
 
     def discard_preferences_batch(self, seats: Sequence[Seat]) -> list[dict[Tile, float]]:
         preferences: list[dict[Tile, float]] = [{} for _ in seats]

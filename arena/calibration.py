@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from machiyomi.agent.costs import Situation, cost_of, weights_of
+from machiyomi.agent.costs import Situation, cost_of
 from machiyomi.arena.selfplay import Trials
 from machiyomi.features.arrays import Array, group_starts
 
 _DOUBT = {"hand": 0.25, "danger": 0.25, "surprise": 0.008, "call": 0.01, "declares": 0.01}
-_DOUBT_OF_OTHERS = 0.002
+_DOUBT_OF_OTHERS = 0.001
 """Standard deviations of each weight around the prior, before any roll-out."""
 _OWN_DOUBT = 0.5
 """How far one situation's weights may stray from the others', as a multiple of that."""
-_SCALE_DOUBT = 0.3
+_FACTORS, _SCALE_DOUBT = np.geomspace(0.25, 4, 71), 0.3
+_CLOSE, _EARLY_SHARE, _LEAST_SLOPE = 0.1, 0.75, 0.3
 _LEAST_SURPRISE = 0.002
 """Between moves that roll-outs cannot tell apart, the bot should play the one that people do."""
 GROUPS = (0.0, 0.015, 0.04, 0.08, 0.15)
@@ -28,22 +29,36 @@ def joined(parts: Sequence[Trials]) -> Trials:
     return Trials(*map(np.concatenate, zip(*moved, strict=True)))
 
 
-def fitted_weights(trials: Trials, terms: list[str]) -> Array:
-    """A Bayesian ridge regression of the gaps between a position's moves on those in its terms."""
-    weights = weights_of(None, terms)
+def fitted_weights(trials: Trials, start: Array, terms: list[str]) -> Array:
+    """A Bayesian ridge regression of the gaps between a position's moves on those in its terms.
+
+    Only close moves count, since blunders would swamp them and no weight makes the bot play one.
+    The result ranks the moves, and its scale is left to `rescaled`.
+    """
+    is_close = _costs(trials, start) < _CLOSE
+    trials, size = Trials(*(each[is_close] for each in trials)), len(terms)
     doubt = np.diag([_DOUBT.get(term, _DOUBT_OF_OTHERS) ** 2 for term in terms])
     prior = np.kron(1 + _OWN_DOUBT**2 * np.eye(len(SITUATIONS)), doubt)
     precision, moments = np.linalg.inv(prior), []
-    inputs, measured = _centred(trials, trials.terms), _centred(trials, trials.placement)
+    inputs = _centred(trials, trials.terms)
+    measured = _centred(trials, _EARLY_SHARE * trials.early + (1 - _EARLY_SHARE) * trials.placement)
+    slopes = np.ones((len(start), 1))
     for index, situation in enumerate(SITUATIONS):
         rows = trials.situation == situation
-        own, block = inputs[rows], slice(index * len(terms), (index + 1) * len(terms))
-        errors = measured[rows] - own @ weights[situation]
-        noise = _variance(errors, trials.position[rows])
+        own, block = inputs[rows], slice(index * size, (index + 1) * size)
+        predicted, noise = own @ start[situation], _variance(measured[rows], trials.position[rows])
+        # Close moves differ by less than predicted. Unless the prior is shrunk to match, the
+        # well-measured weights would shrink alone.
+        pull = noise / _SCALE_DOUBT**2
+        slope = (predicted @ measured[rows] + pull) / (predicted @ predicted + pull)
+        slopes[situation] = max(slope, _LEAST_SLOPE)
         precision[block, block] += own.T @ own / noise
-        moments.append(own.T @ errors / noise)
-    change = np.linalg.solve(precision, np.concatenate(moments))
-    weights[list(SITUATIONS)] += change.reshape(len(SITUATIONS), -1)
+        moments.append(own.T @ (measured[rows] - slopes[situation] * predicted) / noise)
+    changes = np.zeros_like(start)
+    changes[list(SITUATIONS)] = np.linalg.solve(precision, np.concatenate(moments)).reshape(
+        -1, size
+    )
+    weights: Array = start + changes / slopes
     surprise = weights[:, terms.index("surprise")]
     surprise.clip(_LEAST_SURPRISE, out=surprise)
     return weights
@@ -52,14 +67,13 @@ def fitted_weights(trials: Trials, terms: list[str]) -> Array:
 def rescaled(trials: Trials, weights: Array) -> Array:
     """Each situation's weights times the one factor that fits best. No move changes by it."""
     weights, measured = weights.copy(), _centred(trials, trials.placement)
-    # A cost is not linear in the weights, so the factor is found in steps.
-    for _ in range(3):
-        predicted = _centred(trials, _costs(trials, weights))
-        for situation in SITUATIONS:
-            rows = trials.situation == situation
-            own, errors = predicted[rows], (measured - predicted)[rows]
-            shrinkage = _variance(errors, trials.position[rows]) / _SCALE_DOUBT**2
-            weights[situation] *= max(1 + own @ errors / (own @ own + shrinkage), 0.5)
+    # A cost is not linear in the weights, so every factor is tried.
+    errors = np.array([measured - _centred(trials, _costs(trials, f * weights)) for f in _FACTORS])
+    for situation in SITUATIONS:
+        rows = trials.situation == situation
+        noise = _variance(measured[rows], trials.position[rows])
+        misfit = np.square(errors[:, rows]).sum(1) / noise + (np.log(_FACTORS) / _SCALE_DOUBT) ** 2
+        weights[situation] *= _FACTORS[misfit.argmin()]
     return weights
 
 
@@ -103,7 +117,7 @@ def _costs(trials: Trials, weights: Array) -> Array:
     scores = np.einsum("rt,rt->r", trials.terms, weights[trials.situation])
     first = group_starts(trials.position)
     least = np.minimum.reduceat(scores, first).repeat(np.diff(first, append=len(scores)))
-    return cost_of(scores - least)
+    return cost_of(scores - least, trials.situation)
 
 
 def _centred(trials: Trials, values: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from machiyomi.agent.interface import Agent, choose_batch
-from machiyomi.arena.lockstep import WIDTH, Seating, play_together
+from machiyomi.arena.lockstep import WIDTH, Seating, Watcher, play_together
 from machiyomi.game.engine import HandEngine
 from machiyomi.game.events import Discard, Move, NoWin, Scores, Win
 
@@ -34,10 +34,18 @@ class Ending(NamedTuple):
         return cls(tuple(hand.results), *hand.closing(), hand.following())
 
 
-def roll_out(agent: Agent, rollouts: Iterable[Rollout], width: int = WIDTH) -> list[Ending]:
-    """The ending of each, with `agent` in all four seats. Every seat keeps its true tiles."""
+def roll_out(
+    agent: Agent,
+    rollouts: Iterable[Rollout],
+    width: int = WIDTH,
+    watch: Watcher[HandEngine] | None = None,
+) -> list[Ending]:
+    """The ending of each, with `agent` in all four seats. Every seat keeps its true tiles.
+
+    `watch` sees a roll-out's number as its seating's `tag`.
+    """
     endings = {}
-    for seating in play_together(_started(agent, list(rollouts)), width):
+    for seating in play_together(_started(agent, list(rollouts)), width, watch):
         endings[seating.tag] = Ending.of(seating.engine)
     return [endings[number] for number in range(len(endings))]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from machiyomi.agent.interface import Agent
+from machiyomi.agent.interface import Agent, choose_batch
 from machiyomi.agent.placement import PLACES
 from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.agent.values import MoveValue
@@ -17,11 +17,12 @@ from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.rollouts import Ending, Rollout, roll_out
 from machiyomi.features.arrays import Array
 from machiyomi.game.engine import Engine, HandEngine
-from machiyomi.game.events import SEATS, Deal, Discard, Move, NoWin, Pass, Riichi, Win
-from machiyomi.game.wall import wall
+from machiyomi.game.events import SEATS, Discard, Move, NoWin, Pass, Riichi, Win
 
-_RIICHI_RATE, _CALL_RATE, _THREAT_RATE, _DISCARD_RATE = 0.8, 0.1, 0.12, 0.04
-"""The shares of decisions that are played out, which give each situation about as many."""
+_RIICHI_RATE, _CALL_RATE, _THREAT_RATE, _DISCARD_RATE = 0.35, 0.13, 0.1, 0.06
+"""The shares of decisions that are played out, highest where decisions are rare."""
+_HORIZON = 15
+"""Tiles drawn, or about four turns, before the networks value a roll-out."""
 
 
 class Trials(NamedTuple):
@@ -34,6 +35,8 @@ class Trials(NamedTuple):
     """Those of its cost, which do not depend on the weights."""
     placement: Array
     """The seat's expected placement once the hand was over."""
+    early: Array
+    """The same at its first choice past the horizon, if it had one. It is far less noisy."""
 
 
 def try_moves(agent: ValueAgent, seeds: Sequence[int]) -> Trials:
@@ -59,45 +62,62 @@ def try_moves(agent: ValueAgent, seeds: Sequence[int]) -> Trials:
             discard = Discard(seat, tile or 0, tile == hand.seats[seat].drawn) if declared else None
             rows.append(row)
             rollouts.append(Rollout(hand, seat, move, shuffle, discard))
-    placements = _placements(agent, roll_out(agent, rollouts))
     position = appraisal.decision[rows]
     return Trials(
         np.array([seeds[game] for game, _, _ in taken])[position],
         position,
         appraisal.situation[rows],
         appraisal.terms()[rows].astype(np.float32),
-        placements[np.arange(len(rows)), [each.seat for each in rollouts]],
+        *_played_out(agent, rollouts),
     )
 
 
 def hand_match(challenger: Agent, field: ValueAgent, seeds: Sequence[int]) -> Array:
     """For each seed: the placement that `challenger` gains in a game against three of `field`.
 
-    The field plays a game. Each of its hands is then played four more times from the same scores,
-    with the challenger in each seat, and the hands' gains are summed.
+    The field plays a game. Wherever the challenger would first have moved otherwise in a hand, it
+    takes that seat and the hand is finished again. The gains are averaged over the four seats.
     """
+    forks: dict[tuple[HandEngine, int], Seating[HandEngine]] = {}
+
+    def fork(_: Agent, batch: Sequence[tuple[Seating[Engine], int]], moves: Sequence[Move]) -> None:
+        pairs = zip(batch, moves, strict=True)
+        alike = [(each, s, move) for (each, s), move in pairs if (each.hand, s) not in forks]
+        decisions = [(each.hand.seats[s], each.hand.moves[s]) for each, s, _ in alike]
+        for (each, seat, move), own in zip(alike, choose_batch(challenger, decisions), strict=True):
+            if own != move:
+                agents = [challenger if other == seat else field for other in SEATS]
+                forks[each.hand, seat] = Seating(each.hand.copy(), agents, each.tag)
+
     games = (Seating(Engine(seed), [field] * 4, game) for game, seed in enumerate(seeds))
-    hands = [
-        Seating(
-            _dealt_again(seeds[each.tag], hand[0], each.engine),
-            [challenger if other == seat else field for other in SEATS],
-            (each.tag, seat),
-        )
-        for each in play_together(games)
-        for hand in each.engine.game().hands
-        for seat in SEATS
-    ]
-    list(play_together(hands))
-    game, seat = np.array([each.tag for each in hands]).T
-    placements = _placements(field, [Ending.of(each.engine) for each in hands])
-    # Four equal agents would share 1 + 2 + 3 + 4.
-    return np.bincount(game, 2.5 - placements[np.arange(len(hands)), seat]) / 4
+    list(play_together(games, watch=fork))
+    if not list(play_together(forks.values())):
+        return np.zeros(len(seeds))
+    seats = [seat for _, seat in forks]
+    gains = _placements(field, [Ending.of(hand) for hand, _ in forks], seats)
+    gains -= _placements(field, [Ending.of(each.engine) for each in forks.values()], seats)
+    return np.bincount([each.tag for each in forks.values()], gains, len(seeds)) / 4
 
 
-def _dealt_again(seed: int, deal: object, engine: Engine) -> HandEngine:
-    assert isinstance(deal, Deal)
-    counters = deal.round, deal.honba
-    return HandEngine(wall(seed, *counters), *counters, deal.sticks, deal.scores, engine.rules)
+def _played_out(agent: ValueAgent, rollouts: Sequence[Rollout]) -> tuple[Array, Array]:
+    """`Trials.placement` and `Trials.early`."""
+    early = np.full(len(rollouts), np.nan)
+
+    def value(_: Agent, batch: Sequence[tuple[Seating[HandEngine], int]], __: object) -> None:
+        due = {
+            each.tag: (each.hand.seats[seat], each.hand.moves[seat])
+            for each, seat in batch
+            if seat == rollouts[each.tag].seat
+            and rollouts[each.tag].position.table.tiles_left - each.hand.table.tiles_left
+            >= _HORIZON
+            and np.isnan(early[each.tag])
+        }
+        if due:
+            early[list(due)] = agent.expected_losses(list(due.values()))[:, 0]
+
+    endings = roll_out(agent, rollouts, watch=value)
+    final = _placements(agent, endings, [each.seat for each in rollouts])
+    return final, np.where(np.isnan(early), final, early)
 
 
 def _rate(hand: HandEngine, seat: int) -> float:
@@ -121,10 +141,10 @@ def _picked(values: dict[int, MoveValue], best: int, random: Random) -> Iterable
     return [best, rival, *random.sample(others, min(len(others), 1))]
 
 
-def _placements(agent: ValueAgent, endings: Sequence[Ending]) -> Array:
-    """(endings, 4) in South games."""
+def _placements(agent: ValueAgent, endings: Sequence[Ending], seats: Sequence[int]) -> Array:
+    """Of one seat after each ending, in South games."""
     rounds = np.array([each.following[0] if each.following else -1 for each in endings])
     scores, sticks = np.array([e.scores for e in endings]), np.array([e.sticks for e in endings])
     chances = agent.placement.ranks_batch(scores, rounds, sticks, np.full(len(endings), 2))
-    placements: Array = chances @ PLACES
+    placements: Array = chances[np.arange(len(endings)), seats] @ PLACES
     return placements

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from machiyomi.agent.explanation import write_move, write_values
 from machiyomi.agent.standard import StandardAgent
+from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.game.events import Call, CallType, Discard, Move, Riichi
 from machiyomi.game.notation import shorthand
 from machiyomi.game.problem import Problem
@@ -35,6 +36,8 @@ often a Phoenix player would choose the move. Tiles: unseen ones that advance or
 def answer(problem: Problem, agent: StandardAgent) -> Json:
     """`moves` are best first. A bundle without values gives only preferences."""
     seat = problem.seat
+    if isinstance(agent, ValueAgent):
+        agent = agent.without_habits()
     if isinstance(agent, Valuer):
         (values,) = agent.values_batch([(seat, problem.moves)])
         written = zip(

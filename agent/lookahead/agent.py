@@ -1,10 +1,12 @@
 """The agent of level `search`: where moves are close, roll-outs refine the networks' estimates."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import suppress
 from math import inf
 from random import Random
 from time import monotonic
+from typing import TypeAlias
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
@@ -27,13 +29,16 @@ from machiyomi.game.tiles import KIND_OF, mask_of
 
 log = logging.getLogger(__name__)
 DEFAULT_SECONDS = 1.0
-_CLOSE, _MOST_MOVES = 0.008, 3
-"""Moves that cost less than this, in places, are searched."""
+_CLOSE, _MOST_MOVES = 0.018, 3
+"""Moves are searched whose gap to the best is less than this, before small gaps shrink."""
 _DOUBT = 0.015
 """The standard deviation of the outcome network's error in a gap between two close moves."""
 _LEAST_NOISE = 0.1
 """That of a rare event, such as a big win, which a few worlds have yet to show."""
 _FIRST_WORLDS, _MOST_WORLDS = 2, 32
+_TOGETHER = 16
+_Search: TypeAlias = Generator[list[tuple[HandEngine, int]], Array, None]
+"""Yields hands to play on, each with the searching seat, and is sent their losses."""
 
 
 class SearchAgent(ValueAgent):
@@ -60,16 +65,21 @@ class SearchAgent(ValueAgent):
     def appraise(self, decisions: Sequence[Decision]) -> Appraisal:
         appraisal, valued = self._quick.values_by_row(decisions)
         first = np.unique(appraisal.decision, return_index=True)[1]
+        scores, due = appraisal.scores(self.weights)[:, 1], []
         for (seat, _), start, values in zip(decisions, first, valued, strict=True):
             # One search serves all that is asked of a moment, and the discard after a riichi.
             moment = len(seat.table.history), seat.table.tiles_left
             if self._searched.get(seat, (None,))[0] != moment:
-                close = _close(appraisal, values)
-                errors = self._errors(seat, close, appraisal.hand[list(close)]) if close else []
-                self._searched[seat] = (
-                    moment,
-                    dict(zip(np.array([*close]) - start, errors, strict=False)),
-                )
+                errors: dict[int, Array] = {}
+                self._searched[seat] = moment, errors
+                if close := _close(appraisal, scores, values):
+                    moves = {row - start: value for row, value in close.items()}
+                    due.append(self._search(seat, moves, appraisal.hand[list(close)], errors))
+        # Searches share their batches, unless each has a clock to keep.
+        width = _TOGETHER if self._seconds == inf else 1
+        for at in range(0, len(due), width):
+            self._run(due[at : at + width])
+        for (seat, _), start in zip(decisions, first, strict=True):
             for place, error in self._searched[seat][1].items():
                 appraisal.hand[start + place] += error
         return appraisal
@@ -79,8 +89,21 @@ class SearchAgent(ValueAgent):
         values = self.values(seat, moves)
         return {move: value_of(values, move).placement for move in moves}
 
-    def _errors(self, seat: Seat, close: dict[int, MoveValue], estimates: Array) -> list[Array]:
-        """What to add to each estimate. Every move meets the same worlds, so most luck cancels."""
+    def _run(self, searches: Sequence[_Search]) -> None:
+        asked = {search: next(search, None) for search in searches}
+        while waiting := {search: some for search, some in asked.items() if some is not None}:
+            losses = roll_on(self._quick, [each for some in waiting.values() for each in some])
+            parts = np.split(losses, np.cumsum([len(some) for some in waiting.values()]))
+            asked = {}
+            for search, part in zip(waiting, parts, strict=False):
+                with suppress(StopIteration):
+                    asked[search] = search.send(part)
+
+    def _search(
+        self, seat: Seat, close: dict[int, MoveValue], estimates: Array, errors: dict[int, Array]
+    ) -> _Search:
+        """Fills in `errors`, to be added to the estimates. Every move meets the same worlds, so
+        most luck cancels."""
         started = monotonic()
         worlds = Worlds(seat, self._quick.threats(seat))
         random = Random(crc32(b"%d" % self._seed + b"".join(seat.table.rivers) + seat.counts))
@@ -92,35 +115,37 @@ class SearchAgent(ValueAgent):
         while (count := int(min(count, self._iterations / len(close) - drawn))) > 0:
             drawn, began = drawn + count, monotonic()
             some = filter(None, [worlds.draw(random) for _ in range(count)])
-            hands = [
-                _played(world, seat.index, value)
+            losses = yield [
+                (_played(world, seat.index, value), seat.index)
                 for world in some
                 if not any(
                     o.waits & thrown for o in world.seats if o.index != seat.index and not o.furiten
                 )
                 for value in close.values()
             ]
-            outcomes.append(roll_on(self._quick, hands, seat.index).reshape(-1, len(close), 2))
+            outcomes.append(losses.reshape(-1, len(close), 2))
             now = monotonic()
             in_time = (started + self._seconds - now) / max(now - began, 1e-9) * count
             count = min(4 * count, _MOST_WORLDS, in_time)
         gaps = np.concatenate([np.zeros((0, *estimates.shape)), *outcomes]) - estimates
         if len(gaps) < 2:
-            return []
+            return
         gaps -= gaps.mean(1, keepdims=True)
         noise = (gaps.var(0, ddof=1).mean(0) + _LEAST_NOISE**2 / len(gaps)) / len(gaps)
         prior = _DOUBT**2 / 2 * (1 - 1 / len(close))
-        return list(gaps.mean(0) * prior / (prior + noise))
+        errors.update(zip(close, gaps.mean(0) * prior / (prior + noise), strict=True))
 
 
-def _close(appraisal: Appraisal, values: dict[tuple[int, Move], MoveValue]) -> dict[int, MoveValue]:
+def _close(
+    appraisal: Appraisal, scores: Array, values: dict[tuple[int, Move], MoveValue]
+) -> dict[int, MoveValue]:
     """By row, the moves worth searching. None, if the decision is clear."""
-    (best_row, _), best = next(iter(values.items()))
+    best_row, _ = next(iter(values))
     if appraisal.situation[best_row] == costs.Situation.WIN_OR_ABORT:
         return {}
     close: dict[int, MoveValue] = {}
     for (row, _), value in values.items():
-        if len(close) < _MOST_MOVES and value.placement - best.placement < _CLOSE:
+        if len(close) < _MOST_MOVES and scores[row] - scores[best_row] < _CLOSE:
             close.setdefault(row, value)
     return close if len(close) > 1 else {}
 

@@ -1,6 +1,6 @@
 """Inputs of the move networks: a row for each candidate, and facts and planes for its decision.
 
-Nothing here tells which tile was drawn, so the same tiles at the same table get the same answer.
+Only `habits` tell which tile was drawn, so the same tiles at the same table get the same values.
 """
 
 from functools import cache
@@ -31,6 +31,7 @@ from machiyomi.features.inputs.candidates import (
 )
 from machiyomi.features.inputs.context import context
 from machiyomi.features.inputs.discards import WINDOW
+from machiyomi.features.inputs.habits import habits
 from machiyomi.features.inputs.positions import Positions, value_honours
 from machiyomi.features.inputs.risks import Risks
 from machiyomi.game.engine import HandEngine
@@ -77,6 +78,8 @@ class MoveInputs(NamedTuple):
     decision: Array
     suit: Array
     """(candidates,): of the tile called, or else discarded."""
+    habits: Array
+    """(candidates, columns): for the preference alone."""
 
 
 class Expansion(NamedTuple):
@@ -100,6 +103,7 @@ def move_inputs(positions: Positions, legal: LegalMoves, risks: Risks, sees: Arr
     move, near = _move(positions, legal, found, opponents, planes)
     facts = _facts(positions, legal, risks, sees)
     kind = np.where(found.called < 0, _KIND[found.discard], found.called)
+    history = habits(positions, found, planes["safe_0"], sees)
     inputs = MoveInputs(
         np.concatenate([np.minimum(found.after * _SCALE, 5), as_columns(after.values())], 1),
         np.concatenate([as_columns(move.values()), *near.values()], 1, dtype=np.float32),
@@ -107,12 +111,16 @@ def move_inputs(positions: Positions, legal: LegalMoves, risks: Risks, sees: Arr
         as_columns(planes.values()),
         found.decision,
         kind // 9,
+        as_columns(history.values()),
     )
     names = {
         "after": [*AFTER, *after],
         "move": [*move, *(name for names in near for name in names)],
         "facts": list(facts),
         "planes": list(planes),
+        "decision": [],
+        "suit": [],
+        "habits": list(history),
     }
     return Expansion(inputs, found, risks.by_threat[1], names)
 

@@ -26,7 +26,7 @@ INPUT_NAMES: dict[str, InputNames] = {
     "policy": {**discards.NAMES, "kinds": ()},
     **{forest: {"inputs": choices.CALL_NAMES} for forest in ("chi", "pon", "kan")},
     "riichi": {"inputs": choices.RIICHI_NAMES},
-    "moves": {**moves.input_names(), "decision": (), "suit": ()},
+    "moves": moves.input_names(),
     "placement": {"standings": standings.STANDINGS},
     "baselines": {"counts": ()},
 }

@@ -43,7 +43,9 @@ def valued_preferences(bundle: Bundle, shard: Shard, beliefs: Beliefs) -> Prefer
     actions, outcomes = np.zeros((size + 1, len(Action)), np.float32), np.zeros((size + 1, 3), "f4")
     weights = costs.weights_of(bundle.files.get(costs.FILE), term_names())
     for rows, found in _appraisals(bundle, shard, every, beliefs, known[:size]):
-        row, chance = rows[found.decision], found.chance.astype(np.float32)
+        row = rows[found.decision]
+        # A call's share is given whole at each of its discards.
+        chance = np.where(found.action <= Action.PON, found.chance, found.share).astype(np.float32)
         throws = np.isin(found.action, (Action.DISCARD, Action.RIICHI))
         is_kan = np.isin(found.action, (Action.KAKAN, Action.ANKAN))
         np.add.at(actions, (row, found.action), chance)

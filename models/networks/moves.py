@@ -1,4 +1,4 @@
-"""Two networks that score each candidate move with shared weights: the policy and the outcomes."""
+"""Networks that score each candidate move with shared weights: policy, habits and outcomes."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -52,7 +52,8 @@ class MovePolicy(nn.Module):
         planes: Tensor,
         decision: Tensor,
         suit: Tensor,
-    ) -> Tensor:
+    ) -> tuple[Tensor, Tensor]:
+        """The logits, and the layer before them."""
         by_suit = planes.reshape(planes.shape[0], 4, -1)
         numbers = self.suit_hidden(self.suit(by_suit[:, :3]).relu()).relu()
         honours = self.honours(by_suit[:, 3]).relu()
@@ -64,8 +65,36 @@ class MovePolicy(nn.Module):
         pooled = torch.zeros_like(table).scatter_add(0, decision[:, None].expand_as(each), each)
         rivals = self.from_rivals(self.rivals(torch.cat([pooled / 10, table], 1)).relu())
         each = rivals.index_select(0, decision).addmm(each, self.hidden.weight.T).relu()
-        logits: Tensor = self.score(self.last(each).relu())[:, 0]
-        return logits
+        each = self.last(each).relu()
+        return self.score(each)[:, 0], each
+
+
+class Habits(nn.Module):
+    """Corrects the policy's logits for what the player drew and lately threw."""
+
+    def __init__(self, widths: Mapping[str, int]) -> None:
+        super().__init__()
+        self.own = nn.Linear(_NARROW // 2 + widths["habits"] + 2, _NARROW // 2)
+        self.drawn = nn.Linear(_NARROW // 2 + 2, _NARROW // 2, bias=False)
+        self.last = nn.Linear(_NARROW // 2, _NARROW // 4)
+        self.score = nn.Linear(_NARROW // 4, 1, bias=False)
+
+    def forward(
+        self, logits: Tensor, hidden: Tensor, habits: Tensor, decision: Tensor, facts: Tensor
+    ) -> Tensor:
+        # The policy must stay right without the habits, so it is not corrected through its logits.
+        logits, rows = logits.detach(), decision[:, None]
+        odds = logits[:, None].clamp(-80, 80).exp()
+        chance = odds / torch.zeros_like(facts[:, :1]).scatter_add(0, rows, odds)[decision]
+        known = torch.cat([hidden, 2 * chance, (chance + 1e-4).log() / 2], 1)
+        drawn = self.drawn(
+            (facts[:, :1] * torch.zeros_like(known[:1])).scatter_add(
+                0, rows.expand_as(known), known * habits[:, :1]
+            )
+        )
+        each = self.own(torch.cat([known, 2 * habits], 1)) + drawn.index_select(0, decision)
+        corrected: Tensor = logits + self.score(self.last(each.relu()).relu())[:, 0]
+        return corrected
 
 
 class Outcomes(nn.Module):
@@ -92,6 +121,7 @@ class Moves(nn.Module):
     def __init__(self, widths: Mapping[str, int]) -> None:
         super().__init__()
         self.policy, self.outcomes = MovePolicy(widths), Outcomes(widths)
+        self.habits = Habits(widths)
 
     def forward(
         self,
@@ -101,8 +131,9 @@ class Moves(nn.Module):
         planes: Tensor,
         decision: Tensor,
         suit: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """What `Forecast` holds, but with logits in place of its `chance`."""
+        habits: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """What `Forecast` holds, but with logits in place of its first two chances."""
         heads = self.outcomes(after, facts, decision)
         ending, sizes = heads.ending.softmax(1), heads.size.softmax(2)
         size_of = torch.tensor([_OWN_TSUMO, *(pair // 4 for pair in range(1, 16))])
@@ -112,5 +143,6 @@ class Moves(nn.Module):
         own = torch.stack([ending[:, DRAW_NOTEN], ending[:, DRAW_TENPAI]], 1)
         draws = others[:, :, None] * own[:, None]
         endings = torch.cat([wins.flatten(1), draws.flatten(1), ending[:, ABORTED:]], 1)
-        logits = self.policy(after, move, facts, planes, decision, suit)
-        return logits, endings, heads.stick.sigmoid()
+        logits, hidden = self.policy(after, move, facts, planes, decision, suit)
+        by_habit = self.habits(logits, hidden, habits, decision, facts)
+        return logits, by_habit, endings, heads.stick.sigmoid()

@@ -11,6 +11,7 @@ from machiyomi.agent.bundle import Models
 from machiyomi.agent.move_model import expand
 from machiyomi.agent.opponents import TENPAI
 from machiyomi.features.arrays import Array
+from machiyomi.features.inputs.habits import only_discards
 from machiyomi.features.inputs.moves import MoveInputs, input_names
 from machiyomi.features.tables.shards import Shard
 from machiyomi.models.decisions import REPEAT_WEIGHT, Decisions, decisions, results
@@ -37,13 +38,10 @@ def dataset(context: Context[Fit], shard: Shard, random: np.random.Generator) ->
 
 def loss(moves: Moves, batch: Tensors) -> tuple[Tensor, Tensor]:
     decision, weight = batch["decision"], batch["weight"]
-    logits = moves.policy(*(batch[name] for name in MoveInputs._fields))
-    most = torch.zeros_like(weight).scatter_reduce(0, decision, logits.detach(), "amax")
-    odds = (logits - most[decision]).double().exp()
-    zeros = odds.new_zeros(len(weight))
-    chosen = zeros.index_add(0, decision, odds * batch["chosen"])
-    surprise = (zeros.index_add(0, decision, odds) / chosen).log().float()
-    imitation = (surprise * weight).mean()
+    logits, hidden = moves.policy(*(batch[name] for name in MoveInputs._fields[:-1]))
+    by_habit = moves.habits(logits, hidden, batch["habits"], decision, batch["facts"])
+    imitation = (_surprise(logits, batch) * weight).mean()
+    habit = (_surprise(by_habit, batch) * batch["only_discards"]).mean()
 
     played, ending, size = batch["played"], batch["ending"], batch["size"]
     heads = moves.outcomes(batch["after"][played], batch["facts"], decision[played])
@@ -57,8 +55,19 @@ def loss(moves: Moves, batch: Tensors) -> tuple[Tensor, Tensor]:
         )
         + binary_cross_entropy_with_logits(heads.stick[lost], batch["stick"][lost], reduction="sum")
     ) / len(weight)
-    total = imitation + outcome / 4
+    total = imitation + habit / 2 + outcome / 4
     return total, total
+
+
+def _surprise(logits: Tensor, batch: Tensors) -> Tensor:
+    """For each decision: minus the log of the chance of what was chosen."""
+    decision, zeros = batch["decision"], torch.zeros_like(batch["weight"])
+    most = zeros.scatter_reduce(0, decision, logits.detach(), "amax")
+    odds = (logits - most[decision]).double().exp()
+    every, chosen = (
+        zeros.double().index_add(0, decision, x) for x in (odds, odds * batch["chosen"])
+    )
+    return (every / chosen).log().float()
 
 
 def _examples(
@@ -88,6 +97,7 @@ def _examples(
             **inputs._asdict(),
             "chosen": np.where(is_listed[found.decision], exact, same_action),
             "weight": weights[rows].astype(np.float32),
+            "only_discards": only_discards(every.legal)[rows],
             "played": played,
             "ending": np.where(ended.winner[at] < 0, no_win, 4 * winner + source),
             "size": ended.size[at],
@@ -118,6 +128,6 @@ RECIPE: NetworkRecipe[Fit, Moves] = NetworkRecipe(
         name: _BY_DECISION if name in ("facts", "planes") else _BY_CANDIDATE
         for name in MoveInputs._fields
     },
-    outputs=dict.fromkeys(("logits", "endings", "stick"), _BY_CANDIDATE),
+    outputs=dict.fromkeys(("logits", "by_habit", "endings", "stick"), _BY_CANDIDATE),
     samples=_samples,
 )

@@ -70,7 +70,7 @@ def _judge(
     play: SelfPlay, plan: Plan, trials: Trials, first: Array, weights: Array, rounds: list[Any]
 ) -> Array:
     """Adds a round to `rounds`, and returns the weights to go on with."""
-    number, candidate = len(rounds), calibration.fitted_weights(trials, term_names())
+    number, candidate = len(rounds), calibration.fitted_weights(trials, first, term_names())
     gain = play.match(f"match-{number}", plan.match_games, candidate, weights)
     kept, strength = gain[1] > 0, rounds[-1]["strength"] if rounds else [0.0, 0.0, 0.0]
     if kept:

@@ -77,9 +77,7 @@ def _agent(source: tuple[Path, Any], weights: Array) -> ValueAgent:
     bundle = load_bundle(source[0])
     if bundle.manifest["checksums"] != source[1]:
         raise MachiyomiError(f"{source[0]}: a worker has another bundle at this path")
-    agent = ValueAgent(bundle)
-    agent.weights = weights
-    return agent
+    return ValueAgent(bundle).with_weights(weights)
 
 
 def _try(source: tuple[Path, Any], weights: Array, seeds: list[int]) -> tuple[Array, ...]:
@@ -89,4 +87,5 @@ def _try(source: tuple[Path, Any], weights: Array, seeds: list[int]) -> tuple[Ar
 def _match(
     source: tuple[Path, Any], challenger: Array, field: Array, seeds: list[int]
 ) -> tuple[Array, ...]:
-    return (hand_match(_agent(source, challenger), _agent(source, field), seeds),)
+    agent = _agent(source, field)
+    return (hand_match(agent.with_weights(challenger), agent, seeds),)

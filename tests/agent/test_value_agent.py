@@ -1,6 +1,7 @@
 """The packaged bot's values: their form, and positions in which it once advised wrongly."""
 
 import random
+from operator import eq
 
 import pytest
 
@@ -99,6 +100,18 @@ def test_the_same_tiles_at_the_same_table_get_the_same_answer():
             other.cost,
         )
     assert answers[0][0].move == Riichi(0)
+
+
+def test_the_tile_drawn_sways_a_discards_preference_and_no_value():
+    def found(agent, *figures):
+        return [
+            [[getattr(value, name) for name in ("discard", *figures)] for value in listed]
+            for listed in (values("245m 2367p 24478s 23z", agent, drawn=each) for each in "SW")
+        ]
+
+    assert eq(*found(AGENT, "placement", "points", "win", "deal_in"))
+    assert not eq(*found(AGENT, "preference"))
+    assert eq(*found(AGENT.without_habits(), "preference"))
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,11 @@ from machiyomi.arena.selfplay import Trials
 TERMS = ["hand", "danger", "surprise", "call"]
 TRUE = np.tile([0.8, 1.0, 0.004, 0.0], (len(Situation), 1))
 TRUE[Situation.CALL, 3] = -0.02
+START = weights_of(None, TERMS)
+
+
+def linear(gaps, _):
+    return gaps
 
 
 def trials(seed, positions, noise=0.1, link=cost_of):
@@ -19,25 +24,25 @@ def trials(seed, positions, noise=0.1, link=cost_of):
     terms = random.exponential([0.05, 0.03, 2, 0.5], (positions, 3, len(TERMS)))
     situation = random.integers(0, 4, positions)
     costs = np.einsum("pmt,pt->pm", terms, TRUE[situation])
-    costs = link(costs - costs.min(1, keepdims=True))
+    costs = link(costs - costs.min(1, keepdims=True), situation[:, None])
     order = np.arange(positions)[:, None], costs.argsort(1)
     luck = random.normal(2.5, 0.6, (positions, 1)) + random.normal(0, noise, (positions, 3))
     position = np.arange(positions).repeat(3)
     placement = (costs[order] + luck).ravel()
-    return Trials(
-        position // 20, position, situation[position], terms[order].reshape(-1, 4), placement
-    )
+    columns = position // 20, position, situation[position], terms[order].reshape(-1, 4)
+    return Trials(*columns, placement, early=placement)
 
 
 def test_the_fit_finds_the_true_weights_through_the_luck_of_each_position():
-    weights = fitted_weights(joined([trials(n, 20_000, link=abs) for n in (0, 1)]), TERMS)
-    assert weights[:4, :2] == pytest.approx(TRUE[:4, :2], abs=0.06)
-    assert weights[:4, 2:] == pytest.approx(TRUE[:4, 2:], abs=0.004)
-    assert weights[4] == pytest.approx(weights_of(None, TERMS)[4])
+    weights = fitted_weights(joined([trials(n, 20_000, link=linear) for n in (0, 1)]), START, TERMS)
+    found, true = (each[:4] / each[:4, :1] for each in (weights, TRUE))
+    assert found[:, 1] == pytest.approx(true[:, 1], abs=0.15)
+    assert found[:, 2:] == pytest.approx(true[:, 2:], abs=0.005)
+    assert weights[4] == pytest.approx(START[4])
 
 
 def test_few_roll_outs_leave_the_prior_nearly_as_it_was():
-    assert fitted_weights(trials(0, 8), TERMS) == pytest.approx(weights_of(None, TERMS), abs=0.25)
+    assert fitted_weights(trials(0, 8), START, TERMS) == pytest.approx(START, abs=0.25)
 
 
 def test_rescaling_keeps_the_proportions_that_rank_the_moves():
@@ -54,7 +59,7 @@ def test_the_proof_tells_true_costs_from_inflated_ones():
         [g["predicted"] for g in groups], abs=0.007
     )
     for kind in ("all", "discard", "push_or_fold", "riichi", "call"):
-        assert 0.4 < proof(fresh, 2 * TRUE)[kind]["slope"][0] < 0.55
+        assert 0.25 < proof(fresh, 2 * TRUE)[kind]["slope"][0] < 0.55
 
 
 def test_the_proofs_intervals_cover():

@@ -36,6 +36,9 @@ def test_each_discard_has_its_shanten_and_acceptance(bundle):
 def test_the_answer_is_the_same_however_the_hand_is_typed():
     assert advised(HAND) == advised("7z 87543S", "7652P", "2p4m3m2m")
     assert advised(HAND)["moves"][0]["move"]["pai"] == "C"
+    far = "245m 2367p 24478s SW"
+    one, other = (advised(far, "--drawn", drawn)["moves"] for drawn in "SW")
+    assert [move["preference"] for move in one] == [move["preference"] for move in other]
 
 
 def test_the_table_gives_the_figures_and_what_was_assumed():

@@ -1,20 +1,23 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
 from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
-from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.bundle import PACKAGED, load_bundle
 from machiyomi.agent.levels import make_agent
 from machiyomi.agent.simple import RandomAgent
 from machiyomi.arena import selfplay
+from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import Rules
 from machiyomi.models.tracking import tracked_run
 from machiyomi.pipeline.cli import app
 from machiyomi.pipeline.improve import tasks
+from machiyomi.pipeline.workers import ordered_map
 
 
 @pytest.fixture(autouse=True)
@@ -36,8 +39,43 @@ def improve(work, *options):
 
 def test_a_hand_match_is_even_between_equals_and_not_otherwise():
     agent = make_agent()
-    assert selfplay.hand_match(agent, agent, [0, 1]) == pytest.approx([0, 0], abs=1e-5)
+    assert selfplay.hand_match(agent, agent, [0, 1]).tolist() == [0, 0]
     assert selfplay.hand_match(RandomAgent(0), agent, range(4)).mean() < -0.02
+
+
+def test_a_hand_match_equals_playing_each_hand_whole_from_each_seat():
+    field, gains = make_agent(), np.zeros(5)
+    weights = field.weights.copy()
+    weights[:, 1:3] = 0
+    reckless = field.with_weights(weights)
+    games = [
+        Seating(selfplay.Engine(n), [field] * seat + [reckless] + [field] * (3 - seat), (n, seat))
+        for n in range(5)
+        for seat in range(4)
+    ]
+    for game in play_together(games):
+        places = 1 + np.argsort(-np.array(game.hand.closing()[0]), stable=True).argsort()
+        gains[game.tag[0]] += (2.5 - places[game.tag[1]]) / 4
+    assert gains.any()
+    assert selfplay.hand_match(reckless, field, range(5)) == pytest.approx(gains)
+
+
+def test_the_early_value_foretells_the_end_with_less_noise():
+    trials = selfplay.try_moves(make_agent(), range(4))
+    assert 0.2 < np.mean(trials.early != trials.placement) < 1
+    assert trials.early.std() < trials.placement.std()
+
+
+def test_a_dask_cluster_plays_what_one_process_does(tmp_path):
+    from distributed import LocalCluster
+
+    def gain(folder, scheduler=None):
+        mapper, weights = partial(ordered_map, jobs=1, scheduler=scheduler), make_agent().weights
+        return tasks.SelfPlay(PACKAGED, folder, 0, mapper).match("a", 2, -weights, weights)
+
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        assert gain(tmp_path / "a", cluster.scheduler_address) == gain(tmp_path / "b") != [0, 0, 0]
 
 
 def test_it_keeps_only_what_a_match_shows_to_gain_and_resumes(tmp_path, monkeypatch):

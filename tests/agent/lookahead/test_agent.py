@@ -67,6 +67,14 @@ def test_the_standard_values_stand_if_there_is_no_world(monkeypatch):
     assert values(search(), *CLOSE) == values(make_agent(), *CLOSE)
 
 
+def test_searches_that_share_their_batches_answer_as_they_do_alone():
+    seats = [scripted(CLOSE[0], script).seen_by(0) for script in ("4z>", "1s>", "2z>")]
+    decisions = [(seat, seat.legal_moves()) for seat in seats]
+    together = search().values_batch(decisions)
+    assert together == [search().values(*decision) for decision in decisions]
+    assert together != make_agent().values_batch(decisions)
+
+
 def test_true_hidden_tiles_cannot_matter(monkeypatch):
     """Two replays, which know every tile, differ in whether 3s would really deal in."""
     monkeypatch.setattr(lookahead, "_CLOSE", 1)
