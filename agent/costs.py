@@ -37,6 +37,10 @@ PRIOR = {
     Situation.WIN_OR_ABORT: {"hand": 1.0, "danger": 1.0, "surprise": 0.05},
 }
 """Where `improve` starts: a fit to the packaged networks' roll-outs, rounded. Other terms are 0."""
+UNFITTED = json.dumps(
+    {each.name.lower(): {"hand": 1, "danger": 1} for each in Situation if each <= Situation.CALL}
+).encode()
+"""The file of a bot that takes the networks' estimates as they are."""
 _NOISE = np.array([0.3, 0.02, 0.02, 0.02, 0.0])
 """By situation: the gap of which half is noise. A quiet discard's cost is nearly quadratic."""
 

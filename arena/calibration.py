@@ -15,7 +15,7 @@ _DOUBT_OF_OTHERS = 0.001
 _OWN_DOUBT = 0.5
 """How far one situation's weights may stray from the others', as a multiple of that."""
 _FACTORS, _SCALE_DOUBT = np.geomspace(0.25, 4, 71), 0.3
-_CLOSE, _EARLY_SHARE, _LEAST_SLOPE = 0.1, 0.75, 0.3
+_CLOSE, _EARLY_SHARE, _LEAST_SLOPE = 0.04, 0.75, 0.3
 _LEAST_SURPRISE = 0.002
 """Between moves that roll-outs cannot tell apart, the bot should play the one that people do."""
 GROUPS = (0.0, 0.015, 0.04, 0.08, 0.15)
@@ -32,10 +32,10 @@ def joined(parts: Sequence[Trials]) -> Trials:
 def fitted_weights(trials: Trials, start: Array, terms: list[str]) -> Array:
     """A Bayesian ridge regression of the gaps between a position's moves on those in its terms.
 
-    Only close moves count, since blunders would swamp them and no weight makes the bot play one.
-    The result ranks the moves, and its scale is left to `rescaled`.
+    Only moves that are close under `start` count: a step from it changes no other choice, and
+    blunders would swamp them. The result ranks the moves, and its scale is left to `rescaled`.
     """
-    is_close = _costs(trials, start) < _CLOSE
+    is_close = _gaps(trials, start) < _CLOSE
     trials, size = Trials(*(each[is_close] for each in trials)), len(terms)
     doubt = np.diag([_DOUBT.get(term, _DOUBT_OF_OTHERS) ** 2 for term in terms])
     prior = np.kron(1 + _OWN_DOUBT**2 * np.eye(len(SITUATIONS)), doubt)
@@ -113,11 +113,16 @@ def proof(trials: Trials, weights: Array) -> dict[str, Any]:
 
 
 def _costs(trials: Trials, weights: Array) -> Array:
-    """Against the best of each position's rows."""
+    return cost_of(_gaps(trials, weights), trials.situation)
+
+
+def _gaps(trials: Trials, weights: Array) -> Array:
+    """To the best of each position's rows."""
     scores = np.einsum("rt,rt->r", trials.terms, weights[trials.situation])
     first = group_starts(trials.position)
     least = np.minimum.reduceat(scores, first).repeat(np.diff(first, append=len(scores)))
-    return cost_of(scores - least, trials.situation)
+    gaps: Array = scores - least
+    return gaps
 
 
 def _centred(trials: Trials, values: Array) -> Array:

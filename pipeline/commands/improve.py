@@ -30,6 +30,12 @@ def improve(
         int, typer.Option(min=0, help="Fresh games on which the costs are checked at the end.")
     ] = 400,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    from_scratch: Annotated[
+        bool,
+        typer.Option(
+            "--from-scratch", help="Start from the networks' raw estimates, not fitted weights."
+        ),
+    ] = False,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
@@ -42,7 +48,7 @@ def improve(
         from machiyomi.pipeline.improve.report import summary
 
         bundle = bundle or (own if (own := work / "bundle.zip").exists() else PACKAGED)
-        plan = stage.Plan(rounds, games, match_games, proof_games, seed)
+        plan = stage.Plan(rounds, games, match_games, proof_games, seed, from_scratch)
         mapper = partial(ordered_map, jobs=jobs or available_cores(), scheduler=scheduler)
         print(summary(stage.improve(bundle, work, plan, mapper)))
     log.info("Wrote bundle.zip and report.html in %s", work / stage.FOLDER)

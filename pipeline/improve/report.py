@@ -21,9 +21,10 @@ _NAMES = {
 }
 _ROUNDS = (
     "Gains are in places a game against three of the other bot, so more is better. A candidate is "
-    "kept if its whole interval is above 0. Strength is against the starting bundle, on deals that "
-    "chose nothing."
+    "kept if its whole interval is above 0. Strength is measured on deals that chose nothing, "
+    "against the bot that the rounds started from: "
 )
+_STARTS = {"bundle": "the bundle's own.", "scratch": "the networks' raw estimates, with no fit."}
 _PROOF = (
     "Each pair is the bot's move and another, played out by the bot on one wall, in games that "
     "fitted nothing. Costs are in places. A slope of 1 means that moves cost what the bot says."
@@ -46,7 +47,7 @@ def card_section(record: dict[str, Any]) -> str:
 def write_report(path: Path, record: dict[str, Any]) -> None:
     sections = []
     for title, note, (head, *rows) in _tables(record):
-        figure = _strength(record["rounds"]) if note is _ROUNDS else _slopes(record["proof"])
+        figure = _slopes(record["proof"]) if note is _PROOF else _strength(record["rounds"])
         body = "".join(f"<tr><th>{a}</th><td>{'</td><td>'.join(b)}</td></tr>" for a, *b in rows)
         sections += [
             chart(title, escape(note), figure),
@@ -68,7 +69,7 @@ def _tables(record: dict[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]
             for number, (games, each) in enumerate(zip(_games(rounds), rounds, strict=True), 1)
         ]
         head = ["Round", "Games so far", "Roll-outs so far", "Candidate's gain", "Kept", "Strength"]
-        yield "Strength by games played", _ROUNDS, [head, *rows]
+        yield "Strength by games played", _ROUNDS + _STARTS[record["start"]], [head, *rows]
     if proof := record["proof"]:
         rows = []
         for kind in (kind for kind in _NAMES if kind in proof):

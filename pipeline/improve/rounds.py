@@ -33,6 +33,7 @@ class Plan:
     match_games: int
     proof_games: int
     seed: int
+    from_scratch: bool = False
 
 
 def improve(bundle_path: Path, work: Path, plan: Plan, mapper: Mapper) -> dict[str, Any]:
@@ -45,11 +46,11 @@ def improve(bundle_path: Path, work: Path, plan: Plan, mapper: Mapper) -> dict[s
     refuse_overwrite(folder / "bundle.zip", [bundle_path])
     with owning(work), owning(folder):
         check_tracking(work)
-        record = _open_record(folder, bundle, plan.seed)
-        play = SelfPlay(
-            bundle_path, folder / f"played-{record['bundle']}-{plan.seed}", plan.seed, mapper
-        )
-        first = costs.weights_of(bundle.files.get(costs.FILE), term_names())
+        record = _open_record(folder, bundle, plan)
+        played = f"played-{record['bundle']}-{plan.seed}" + "-scratch" * plan.from_scratch
+        play = SelfPlay(bundle_path, folder / played, plan.seed, mapper)
+        stored = costs.UNFITTED if plan.from_scratch else bundle.files.get(costs.FILE)
+        first = costs.weights_of(stored, term_names())
         rounds = record["rounds"]
         weights = np.array(record.get("weights", first))
         parts = [play.trials(f"round-{n}", each["games"], weights) for n, each in enumerate(rounds)]
@@ -70,7 +71,7 @@ def _judge(
     play: SelfPlay, plan: Plan, trials: Trials, first: Array, weights: Array, rounds: list[Any]
 ) -> Array:
     """Adds a round to `rounds`, and returns the weights to go on with."""
-    number, candidate = len(rounds), calibration.fitted_weights(trials, first, term_names())
+    number, candidate = len(rounds), calibration.fitted_weights(trials, weights, term_names())
     gain = play.match(f"match-{number}", plan.match_games, candidate, weights)
     kept, strength = gain[1] > 0, rounds[-1]["strength"] if rounds else [0.0, 0.0, 0.0]
     if kept:
@@ -93,14 +94,15 @@ def _judge(
     return calibration.rescaled(trials, candidate if kept else weights)
 
 
-def _open_record(folder: Path, bundle: Bundle, seed: int) -> dict[str, Any]:
+def _open_record(folder: Path, bundle: Bundle, plan: Plan) -> dict[str, Any]:
     checksums = bundle.manifest["checksums"]
     name = "".join(checksums[each][:2] for each in sorted(checksums) if each != CARD)
-    fresh = {"format_version": _FORMAT_VERSION, "bundle": name, "seed": seed}
+    start = "scratch" if plan.from_scratch else "bundle"
+    fresh = {"format_version": _FORMAT_VERSION, "bundle": name, "seed": plan.seed, "start": start}
     if not (path := folder / RECORD).exists():
         return {**fresh, "rounds": [], "proof": None}
     try:
-        record: dict[str, Any] = json.loads(path.read_bytes())
+        record: dict[str, Any] = {"start": "bundle"} | json.loads(path.read_bytes())
         differing = [key for key, value in fresh.items() if record[key] != value]
     except (KeyError, TypeError, ValueError) as error:
         raise MachiyomiError(f"{path}: damaged; delete it and run again") from error
@@ -113,7 +115,7 @@ def _open_record(folder: Path, bundle: Bundle, seed: int) -> dict[str, Any]:
 
 
 def _save(folder: Path, bundle: Bundle, record: dict[str, Any], weights: Array) -> None:
-    summary = {key: record[key] for key in ("seed", "rounds", "proof")}
+    summary = {key: record[key] for key in ("seed", "start", "rounds", "proof")}
     card = bundle.card.partition("\n## Self-play\n")[0] + card_section(record)
     files = {costs.FILE: costs.stored_weights(weights, term_names()), CARD: card.encode()}
     about = {key: value for key, value in bundle.manifest.items() if key != "checksums"}

@@ -34,7 +34,8 @@ def trials(seed, positions, noise=0.1, link=cost_of):
 
 
 def test_the_fit_finds_the_true_weights_through_the_luck_of_each_position():
-    weights = fitted_weights(joined([trials(n, 20_000, link=linear) for n in (0, 1)]), START, TERMS)
+    played = joined([trials(n, 50_000, link=linear) for n in (0, 1)])
+    weights = fitted_weights(played, fitted_weights(played, START, TERMS), TERMS)
     found, true = (each[:4] / each[:4, :1] for each in (weights, TRUE))
     assert found[:, 1] == pytest.approx(true[:, 1], abs=0.15)
     assert found[:, 2:] == pytest.approx(true[:, 2:], abs=0.005)

@@ -119,6 +119,16 @@ def test_it_keeps_only_what_a_match_shows_to_gain_and_resumes(tmp_path, monkeypa
         improve(tmp_path, "--bundle", tmp_path / "improved/bundle.zip")
 
 
+def test_from_scratch_it_starts_with_no_weight_but_the_networks_own(tmp_path):
+    improve(tmp_path, "--rounds", 0, "--proof-games", 0, "--from-scratch")
+    weights = make_agent(bundle=tmp_path / "improved/bundle.zip").weights
+    assert (weights[:4, :2] == 1).all()
+    assert not weights[:4, 2:].any()
+    assert weights[4].tolist() == make_agent().weights[4].tolist()
+    with pytest.raises(MachiyomiError, match="another start"):
+        improve(tmp_path, "--rounds", 0)
+
+
 def test_an_old_bundle_is_refused(tmp_path):
     with pytest.raises(MachiyomiError, match="values no moves"):
         improve(tmp_path, "--bundle", BUNDLES[2])
