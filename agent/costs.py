@@ -31,12 +31,13 @@ PRIOR = {
     Situation.DISCARD: {"hand": 1.1, "danger": 1.19, "surprise": 0.0099},
     Situation.PUSH_OR_FOLD: {"hand": 0.96, "danger": 0.79, "surprise": 0.003},
     Situation.RIICHI: {"hand": 0.81, "danger": 0.8, "surprise": 0.0078, "declares": 0.028},
-    Situation.CALL: {"hand": 0.42, "danger": 0.54, "surprise": 0.011},
+    # `call` is chosen: it tips near-ties, so that the bot calls about as often as people do.
+    Situation.CALL: {"hand": 0.42, "danger": 0.54, "surprise": 0.011, "call": -0.004},
     # A win's or an abort's worth is known, so the estimates beside it must keep their scale.
     # Self-play seldom meets these decisions, so their weights are chosen and never fitted.
     Situation.WIN_OR_ABORT: {"hand": 1.0, "danger": 1.0, "surprise": 0.05},
 }
-"""Where `improve` starts: a fit to the packaged networks' roll-outs, rounded. Other terms are 0."""
+"""A new bundle's weights: a fit to the packaged networks' roll-outs, rounded. Other terms are 0."""
 UNFITTED = json.dumps(
     {each.name.lower(): {"hand": 1, "danger": 1} for each in Situation if each <= Situation.CALL}
 ).encode()

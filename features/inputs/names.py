@@ -42,7 +42,10 @@ def selection(model: str, trained: InputNames) -> Callable[..., list[Array]]:
     """A function from the arrays that the present code computes to those of `trained`."""
     present = INPUT_NAMES[model]
     if list(trained) != list(present):
-        raise MachiyomiError(f"{model} is said to take {list(trained)}, not {list(present)}")
+        raise MachiyomiError(
+            f"{model} is said to take {list(trained)}, not {list(present)}; "
+            "use the code that made it, or train it again"
+        )
     picks = {}
     for place, (array, names) in enumerate(present.items()):
         if unknown := [name for name in trained[array] if name not in names]:

@@ -10,6 +10,8 @@ import numpy as np
 import torch
 
 from machiyomi import __version__
+from machiyomi.agent import costs
+from machiyomi.agent.appraisal import term_names
 from machiyomi.agent.bundle import CARD, MANIFEST, Models, load_bundle, write_bundle
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.inputs.version import FEATURE_VERSION
@@ -59,6 +61,10 @@ def pack(
     samples = sample_inputs(store, shard, list(own))
     files = _files(store, records, samples)
     files[GAMES_FILE] = store.training_games(tables).dumps()
+    if "moves" in records:
+        # Stored, so that the bundle plays alike when a later release has another prior.
+        weights = costs.weights_of(files.get(costs.FILE), term_names())
+        files[costs.FILE] = costs.stored_weights(weights, term_names())
     graphs = [graph for name in records for graph in RECIPES[name].graphs]
     about = {
         "feature_version": version,

@@ -64,6 +64,8 @@ def test_the_early_value_foretells_the_end_with_less_noise():
     trials = selfplay.try_moves(make_agent(), range(4))
     assert 0.2 < np.mean(trials.early != trials.placement) < 1
     assert trials.early.std() < trials.placement.std()
+    guessed = trials.early != trials.placement
+    assert np.corrcoef(trials.early[guessed], trials.placement[guessed])[0, 1] > 0.2
 
 
 def test_a_dask_cluster_plays_what_one_process_does(tmp_path):
@@ -125,8 +127,11 @@ def test_from_scratch_it_starts_with_no_weight_but_the_networks_own(tmp_path):
     assert (weights[:4, :2] == 1).all()
     assert not weights[:4, 2:].any()
     assert weights[4].tolist() == make_agent().weights[4].tolist()
+    text, record = improve(tmp_path, "--rounds", 1, "--proof-games", 0, "--from-scratch")
+    assert len(record["rounds"]) == 1
+    assert "raw estimates" in text
     with pytest.raises(MachiyomiError, match="another start"):
-        improve(tmp_path, "--rounds", 0)
+        improve(tmp_path, "--rounds", 1)
 
 
 def test_an_old_bundle_is_refused(tmp_path):

@@ -87,6 +87,7 @@ def test_the_bundle_holds_no_pickle_and_has_a_card(home):
     names = zipfile.ZipFile(home / "work/bundle.zip").namelist()
     assert {Path(name).suffix for name in names} == {".onnx", ".json", ".md"}
     assert "Tenhou's terms" in load_bundle(home / "work/bundle.zip").card
+    assert "costs.json" in load_bundle(home / "work/bundle.zip").files
 
 
 def test_the_report_stands_alone(home):
