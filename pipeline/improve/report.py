@@ -103,7 +103,7 @@ def _strength(rounds: list[dict[str, Any]]) -> Figure:
     axes.errorbar(games[1:], value, value - low, fmt="s", color="grey", label=label)
     axes.set(xlabel="Games of self-play", ylabel="Places gained a game")
     axes.grid(alpha=0.3)
-    axes.legend()
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     return figure
 
 
