@@ -60,7 +60,7 @@ async function followLive() {
       .slice(-SERVED_GAMES)
       .map(({ id, seen, review: { hands } }) => `${id}.${seen}.${Math.max(hands.length - 1, 0)}`);
     const news = await fetch(`news?page=${page}&known=${known}`).then((reply) => reply.json()).catch(() => null);
-    await released;
+    if (!news || news.review || news.ended) await released;
     if (news?.ended) break;
     if (news?.review) takeNews(news, linked);
     tell(news ? !review && "Waiting for the first deal…" : "No answer from the bot. Trying again…");

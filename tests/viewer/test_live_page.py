@@ -118,6 +118,7 @@ def test_news_swallows_neither_a_click_nor_the_focus(page, game, live):
     first = page.locator("#hand .column").first
     first.hover()
     page.mouse.down()
+    page.wait_for_event("response")  # A poll with no news must not stop the polling.
     with page.expect_response(lambda reply: "review" in reply.text()):
         live.play(game.hands[0][4:5])
     first.evaluate("tile => tile.addEventListener('click', () => window.clicked = true)")
