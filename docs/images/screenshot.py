@@ -18,7 +18,7 @@ from machiyomi.viewer.decisions import Json
 from machiyomi.viewer.page import render_page
 from machiyomi.viewer.review import review_game
 
-SEED = 1
+SEED = 2
 NAMES = ("Greedy", "Standard 1", "Standard 2", "Standard 3")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
