@@ -74,7 +74,7 @@ def score_hand(
 
     riichi = riichi or double_riichi
     flags = tsumo, riichi, double_riichi, ippatsu, last_tile, after_kan, first_draw
-    flags += played.open_tanyao, played.double_yakuman
+    flags += played.open_tanyao, played.double_yakuman, played.blessings_add
     occasion = Occasion(_wind(seat_wind), _wind(round_wind), *map(bool, flags))
     _check_occasion(occasion, calls)
     value = hand_value(concealed, calls, tile, occasion, dora, ura if riichi else ())

@@ -88,6 +88,7 @@ class Occasion(NamedTuple):
     first_draw: bool = False
     open_tanyao: bool = True
     double_yakuman: bool = False
+    blessings_add: bool = True
 
 
 class Value(NamedTuple):
@@ -122,6 +123,8 @@ def hand_value(
     han, fu, yaku = _score(counts, KIND_OF[tile], chis, pons, kans, ankans, *_packed(occasion))
     if not han:
         return None
+    if occasion.first_draw and not occasion.blessings_add:
+        return _value(13, 0, (Yaku.CHIIHOU if occasion.seat_wind else Yaku.TENHOU,), occasion, 1)
     if yaku & YAKUMAN:
         return _value(han, fu, _listed(yaku), occasion, han // 13)
     tiles.append(tile)

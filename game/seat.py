@@ -25,7 +25,6 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.hand import RUNS_THROUGH, acceptance, acceptance_without, far_end
 from machiyomi.game.scoring import Value, hand_value
-from machiyomi.game.settlement import yakuman_value
 from machiyomi.game.table import Phase, Table
 from machiyomi.game.tiles import (
     HIDDEN,
@@ -42,7 +41,6 @@ from machiyomi.game.tiles import (
     in_order,
     kinds_in,
 )
-from machiyomi.game.yaku import Yaku
 
 _CHI, _PON = CallType.CHI, CallType.PON
 _ACT, _OFFER = Phase.ACT, Phase.OFFER
@@ -154,12 +152,7 @@ class Seat:
         concealed = self.tiles[:-1] if tsumo else self.tiles
         occasion = table.occasion(self.index, tsumo)
         ura = ura_indicators if occasion.riichi else ()
-        value = hand_value(concealed, self.melds, tile, occasion, table.indicators, ura)
-        if value and occasion.first_draw and not table.rules.blessings_add:
-            return yakuman_value(
-                1, occasion, (Yaku.CHIIHOU if occasion.seat_wind else Yaku.TENHOU,)
-            )
-        return value
+        return hand_value(concealed, self.melds, tile, occasion, table.indicators, ura)
 
     def legal_moves(self) -> list[Move]:
         """Every move open to the seat now; empty when it has nothing to decide."""

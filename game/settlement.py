@@ -30,10 +30,10 @@ def win_deltas(table: Table, winner: int, value: Value, first: bool = True) -> S
     return tuple(-amount for amount in pays)
 
 
-def yakuman_value(times: int, occasion: Occasion, yaku: tuple[int, ...] = ()) -> Value:
+def yakuman_value(times: int, occasion: Occasion) -> Value:
     dealer = occasion.seat_wind == 0
     shares = (16000 * times, 8000 * (1 + dealer) * times) if occasion.tsumo else (0, 0)
-    return Value((48000 if dealer else 32000) * times, 13 * times, 0, yaku, *shares)
+    return Value((48000 if dealer else 32000) * times, 13 * times, 0, (), *shares)
 
 
 def liable_seat(table: Table, winner: int) -> int | None:

@@ -192,6 +192,7 @@ class Table:
             tsumo and self.first_turn(seat),
             self.rules.open_tanyao,
             self.rules.double_yakuman,
+            self.rules.blessings_add,
         )
 
     def visible(self) -> Counts:

@@ -8,6 +8,7 @@ from machiyomi.game.replay import replays
 from machiyomi.game.tiles import NAMES
 from support.games import simulated_games
 
+BLESSED = {"tsumo": True, "first_draw": True}
 PINFU = "123m 567p 34599s 67s"
 PON = {"type": "pon", "actor": 1, "target": 0, "pai": "C", "consumed": ["C", "C"]}
 
@@ -29,6 +30,8 @@ PON = {"type": "pon", "actor": 1, "target": 0, "pai": "C", "consumed": ["C", "C"
         ("1199m 2288p 33s EE N", "N", {}, 2, 25, (1600,)),
         ("19m19p19s ESWNPFC", "C", {}, 13, 0, (32000,)),
         ("19m19p19s ESWNPFC", "C", {"rules": "majsoul"}, 26, 0, (64000,)),
+        ("19m19p19s ESWNPFC", "C", BLESSED, 26, 0, (32000, 16000, 16000)),
+        ("19m19p19s ESWNPFC", "C", BLESSED | {"rules": "mortal"}, 13, 0, (16000, 8000, 8000)),
     ],
 )
 def test_known_scores(hand, tile, options, han, fu, payments):
