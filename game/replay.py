@@ -27,8 +27,8 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.hand import acceptance
 from machiyomi.game.hidden_seat import HiddenSeat
+from machiyomi.game.lazy_seat import LazySeat
 from machiyomi.game.record import Game, Hand, deal_of, hand_name
 from machiyomi.game.scoring import Value, with_more_dora
 from machiyomi.game.seat import Seat
@@ -40,7 +40,6 @@ from machiyomi.game.tiles import (
     NAMES,
     NORTH,
     RED_FIVES,
-    Mask,
     Tile,
     kinds_in,
     spell,
@@ -48,31 +47,6 @@ from machiyomi.game.tiles import (
 
 _ACT, _OFFER = Phase.ACT, Phase.OFFER
 _AFTER_FOUR_DRAWS = 66
-
-
-class _LazySeat(Seat):
-    """It works out its shanten only if asked, which in most turns of a replay it is not."""
-
-    def _assess(self) -> None:
-        self._at_rest = self.counts.copy()
-        self._assessed: tuple[int, Mask] | None = None
-
-    def _acceptance(self) -> tuple[int, Mask]:
-        self._assessed = self._assessed or acceptance(self._at_rest)
-        return self._assessed
-
-    @property
-    def shanten(self) -> int:  # type: ignore[override]
-        return self._acceptance()[0]
-
-    @property
-    def useful(self) -> Mask:  # type: ignore[override]
-        return self._acceptance()[1]
-
-    @property
-    def waits(self) -> Mask:  # type: ignore[override]
-        shanten, useful = self._acceptance()
-        return 0 if shanten else useful
 
 
 class Replay:
@@ -89,7 +63,7 @@ class Replay:
         self.table = table = Table(deal, rules)
         self._place = place
         self._from_wall: list[Tile] = [deal.indicator, *chain(*deal.hands)]
-        shown = _LazySeat if lazy else Seat
+        shown = LazySeat if lazy else Seat
         try:
             self.seats = [
                 shown(table, seat, hand) if hand else HiddenSeat(table, seat, self._from_wall)
