@@ -232,8 +232,8 @@ class HandEngine:
             self._exhaust()
 
     def _draw(self, index: int) -> None:
-        tile = self.wall.draw_replacement() if self.table.replacement_turn else self.wall.draw()
-        seat = self.seats[index]
+        wall, seat = self.wall, self.seats[index]
+        tile = wall.draw_replacement() if self.table.replacement_turn else wall.draw(index)
         self._play(DRAWS[index][tile], seat)
         self.moves = {index: seat.legal_moves()}
 

@@ -3,7 +3,7 @@
 import random
 import struct
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from hashlib import shake_256
 from itertools import count, cycle
@@ -16,6 +16,7 @@ from machiyomi.game.tiles import HIDDEN, Tile, TileId, in_order, tile_of_id
 _TILE_OF = [[tile_of_id(each, red_fives) for each in range(136)] for red_fives in (False, True)]
 # Places in the wall. Replacement tiles and indicators are counted back from its end.
 _FIRST_DRAW, _REPLACEMENT, _INDICATOR, _URA_INDICATOR = 52, 135, 131, 130
+_LIVE_TILES = 70
 
 
 def wall(seed: int, round_: int, honba: int) -> list[TileId]:
@@ -58,6 +59,8 @@ class Wall:
     draws: int = 0
     replacements: int = 0
     indicators: int = 0
+    owners: list[int] = field(default_factory=list)
+    """On a reshuffled or imagined wall: for each live tile left, the seat that it is kept for."""
 
     @classmethod
     def of_ids(cls, ids: Sequence[TileId], red_fives: bool) -> Self:
@@ -74,6 +77,7 @@ class Wall:
         # A position that was typed has more unseen tiles than a wall has room for.
         for place, tile in zip(made._unseen(), cycle(rest)):
             made.tiles[place] = tile
+        made._share_out()
         return made
 
     def __iter__(self) -> Iterator[Tile]:
@@ -82,9 +86,14 @@ class Wall:
     def hands(self, dealer: int) -> tuple[tuple[Tile, ...], ...]:
         return tuple(in_order([self.tiles[at] for at in each]) for each in _dealt_places(dealer))
 
-    def draw(self) -> Tile:
+    def draw(self, seat: int) -> Tile:
+        place = _FIRST_DRAW + self.draws
+        if owners := self.owners:
+            ahead = owners.index(seat) if seat in owners else len(owners) - 1
+            del owners[ahead]
+            self.tiles.insert(place, self.tiles.pop(place + ahead))
         self.draws += 1
-        return self.tiles[_FIRST_DRAW + self.draws - 1]
+        return self.tiles[place]
 
     def draw_replacement(self) -> Tile:
         self.replacements += 1
@@ -105,6 +114,12 @@ class Wall:
         random.Random(seed).shuffle(tiles)
         for place, tile in zip(places, tiles, strict=True):
             self.tiles[place] = tile
+        self._share_out()
+
+    def _share_out(self) -> None:
+        """Give each seat draws of its own, which no call shifts. On a shuffled wall this changes
+        no chance, and two plays of it stay more alike."""
+        self.owners = [each % 4 for each in range(_LIVE_TILES - self.draws)]
 
     def _unseen(self) -> list[int]:
         shown = range(_INDICATOR, _INDICATOR - 2 * self.indicators, -2)

@@ -68,6 +68,19 @@ def test_two_moves_of_one_seed_get_the_same_wall(watched):
     assert draws[1][0] == draws[1][1] != draws[2][0] == draws[2][1]
 
 
+def test_on_a_reshuffled_wall_a_seat_draws_the_same_tiles_in_any_order_of_turns(watched):
+    """Seat 2 has more turns than tiles were kept for it, as after many calls."""
+    drawn = []
+    for turns in ([1, 2, 3, 0] * 17, [2] * 20 + [3, 1, 0] * 16):
+        wall = watched[1][0][0].copy().wall
+        wall.reshuffle(1)
+        tiles = [(seat, wall.draw(seat)) for seat in turns]
+        drawn.append([[tile for s, tile in tiles if s == seat][:16] for seat in range(4)])
+        assert Counter(wall) == Counter(watched[1][0][0].wall)
+        assert [tile for _, tile in tiles] == wall.tiles[53:121]
+    assert drawn[0] == drawn[1]
+
+
 def test_endings_depend_on_neither_width_nor_order(watched):
     claims = [each for each in watched[1] if len(each[0].moves) > 1]
     rollouts = [Rollout(*each, seed) for each in (*claims[:2], watched[1][30]) for seed in range(3)]
