@@ -57,11 +57,8 @@ def try_moves(agent: ValueAgent, seeds: Sequence[int]) -> Trials:
         by_row = {row: value for (row, _), value in reversed(values.items())}
         shuffle = randoms[game].getrandbits(64)
         for row in _picked(by_row, next(iter(values))[0], randoms[game]):
-            move, tile = by_row[row].move, by_row[row].discard
-            declared = type(move) is Riichi and tile is not None
-            discard = Discard(seat, tile or 0, tile == hand.seats[seat].drawn) if declared else None
             rows.append(row)
-            rollouts.append(Rollout(hand, seat, move, shuffle, discard))
+            rollouts.append(rollout_of(hand, seat, by_row[row], shuffle))
     position = appraisal.decision[rows]
     return Trials(
         np.array([seeds[game] for game, _, _ in taken])[position],
@@ -94,9 +91,26 @@ def hand_match(challenger: Agent, field: ValueAgent, seeds: Sequence[int]) -> Ar
     if not list(play_together(forks.values())):
         return np.zeros(len(seeds))
     seats = [seat for _, seat in forks]
-    gains = _placements(field, [Ending.of(hand) for hand, _ in forks], seats)
-    gains -= _placements(field, [Ending.of(each.engine) for each in forks.values()], seats)
+    gains = placements_after(field, [Ending.of(hand) for hand, _ in forks], seats)
+    gains -= placements_after(field, [Ending.of(each.engine) for each in forks.values()], seats)
     return np.bincount([each.tag for each in forks.values()], gains, len(seeds)) / 4
+
+
+def rollout_of(hand: HandEngine, seat: int, value: MoveValue, seed: int) -> Rollout:
+    """A riichi brings the discard that it was valued with."""
+    if type(value.move) is not Riichi or (tile := value.discard) is None:
+        return Rollout(hand, seat, value.move, seed)
+    discard = Discard(seat, tile, tile == hand.seats[seat].drawn)
+    return Rollout(hand, seat, value.move, seed, discard)
+
+
+def placements_after(agent: ValueAgent, endings: Sequence[Ending], seats: Sequence[int]) -> Array:
+    """Of one seat after each ending, in South games."""
+    rounds = np.array([each.following[0] if each.following else -1 for each in endings])
+    scores, sticks = np.array([e.scores for e in endings]), np.array([e.sticks for e in endings])
+    chances = agent.placement.ranks_batch(scores, rounds, sticks, np.full(len(endings), 2))
+    placements: Array = chances[np.arange(len(endings)), seats] @ PLACES
+    return placements
 
 
 def _played_out(agent: ValueAgent, rollouts: Sequence[Rollout]) -> tuple[Array, Array]:
@@ -116,7 +130,7 @@ def _played_out(agent: ValueAgent, rollouts: Sequence[Rollout]) -> tuple[Array, 
             early[list(due)] = agent.expected_losses(list(due.values()))[:, 0]
 
     endings = roll_out(agent, rollouts, watch=value)
-    final = _placements(agent, endings, [each.seat for each in rollouts])
+    final = placements_after(agent, endings, [each.seat for each in rollouts])
     return final, np.where(np.isnan(early), final, early)
 
 
@@ -139,12 +153,3 @@ def _picked(values: dict[int, MoveValue], best: int, random: Random) -> Iterable
     (rival,) = random.choices(rivals, [values[row].preference ** 0.7 + 1e-9 for row in rivals])
     others.remove(rival)
     return [best, rival, *random.sample(others, min(len(others), 1))]
-
-
-def _placements(agent: ValueAgent, endings: Sequence[Ending], seats: Sequence[int]) -> Array:
-    """Of one seat after each ending, in South games."""
-    rounds = np.array([each.following[0] if each.following else -1 for each in endings])
-    scores, sticks = np.array([e.scores for e in endings]), np.array([e.sticks for e in endings])
-    chances = agent.placement.ranks_batch(scores, rounds, sticks, np.full(len(endings), 2))
-    placements: Array = chances[np.arange(len(endings)), seats] @ PLACES
-    return placements

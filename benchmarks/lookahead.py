@@ -1,43 +1,76 @@
 """Measures what level `search` gains on `standard`, with less noise than a match in the arena.
 
-    python benchmarks/lookahead.py [--iterations 48] [--games 100] [--seed 0] [--jobs 2]
+    python benchmarks/lookahead.py [--iterations 48] [--walls 16] [--games 60] [--seed 0] [--jobs 2]
 
-`standard` plays each game. Where `search` would have moved otherwise, it takes that seat and the
-hand is finished again on the same wall.
+`standard` plays each game. Wherever `search` would have moved otherwise, `standard` finishes the
+hand after both moves, on the same walls and with every seat's true tiles.
 """
 
 import argparse
+from collections.abc import Sequence
 from functools import partial
+from random import Random
 
 import numpy as np
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.lookahead.agent import SearchAgent
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.arena.selfplay import hand_match
+from machiyomi.arena.lockstep import Seating, play_together
+from machiyomi.arena.rollouts import roll_out
+from machiyomi.arena.selfplay import placements_after, rollout_of
+from machiyomi.features.arrays import Array
+from machiyomi.game.engine import Engine, HandEngine
 from machiyomi.pipeline.workers import ordered_map
 
-_GAMES_A_TASK = 20
+
+def decisions_of(agent: ValueAgent, seed: int) -> list[tuple[HandEngine, int]]:
+    """The discard after a riichi is part of that decision."""
+    found: list[tuple[HandEngine, int]] = []
+
+    def take(_: object, batch: Sequence[tuple[Seating[Engine], int]], __: object) -> None:
+        found.extend(
+            (each.hand.copy(), seat)
+            for each, seat in batch
+            if len(each.hand.moves[seat]) > 1 and each.hand.table.declaring != seat
+        )
+
+    list(play_together([Seating(Engine(seed), [agent] * 4)], watch=take))
+    return found
 
 
-def gains(iterations: int, seeds: range) -> list[float]:
-    bundle = load_bundle()
-    return list(hand_match(SearchAgent(bundle, iterations), ValueAgent(bundle), seeds))
+def gains(iterations: int, walls: int, seed: int) -> Array:
+    """In placement, of each move of a game that `search` would have changed."""
+    bundle, random, rollouts = load_bundle(), Random(seed), []
+    standard = ValueAgent(bundle)
+    positions = decisions_of(standard, seed)
+    decisions = [(hand.seats[seat], hand.moves[seat]) for hand, seat in positions]
+    values = (each.values_batch(decisions) for each in (standard, SearchAgent(bundle, iterations)))
+    for (hand, seat), (usual, *_), (searched, *_) in zip(positions, *values, strict=True):
+        for shuffle in (random.getrandbits(64) for _ in range(walls)):
+            pair = [rollout_of(hand, seat, each, shuffle) for each in (usual, searched)]
+            rollouts += pair if pair[0] != pair[1] else []
+    if not rollouts:
+        return np.zeros(0)
+    seats = [each.seat for each in rollouts]
+    places = placements_after(standard, roll_out(standard, rollouts), seats)
+    return (places[::2] - places[1::2]).reshape(-1, walls).mean(1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"iterations": 48, "games": 100, "seed": 0, "jobs": 2}.items():
+    for name, default in {"iterations": 48, "walls": 16, "games": 60, "seed": 0, "jobs": 2}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
     seeds = range(options.seed << 32, (options.seed << 32) + options.games)
-    tasks = [seeds[at : at + _GAMES_A_TASK] for at in range(0, len(seeds), _GAMES_A_TASK)]
-    found: list[float] = []
-    for some in ordered_map(partial(gains, options.iterations), tasks, options.jobs):
-        found += some
-        mean, error = np.mean(found), 1.96 * np.std(found, ddof=1) / np.sqrt(len(found))
-        interval = f"{mean - error:+.3f} to {mean + error:+.3f}"
-        print(f"{len(found)} South games: {mean:+.3f} ({interval}) of a place a game", flush=True)
+    by_game, changed = [], 0
+    for each in ordered_map(partial(gains, options.iterations, options.walls), seeds, options.jobs):
+        by_game.append(each.sum() / 4)
+        changed += len(each)
+        if (games := len(by_game)) > 1:
+            mean, error = np.mean(by_game), 1.96 * np.std(by_game, ddof=1) / np.sqrt(games)
+            gain = f"{mean:+.3f} ({mean - error:+.3f} to {mean + error:+.3f}) of a place a game"
+            print(f"{games} South games, {changed} moves changed: {gain}", flush=True)
 
 
 if __name__ == "__main__":

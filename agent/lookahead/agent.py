@@ -29,7 +29,7 @@ from machiyomi.game.tiles import KIND_OF, mask_of
 
 log = logging.getLogger(__name__)
 DEFAULT_SECONDS = 1.0
-_CLOSE, _MOST_MOVES = 0.018, 3
+_CLOSE, _MOST_MOVES = 0.01, 3
 """Moves are searched whose gap to the best is less than this, before small gaps shrink."""
 _DOUBT = 0.015
 """The standard deviation of the outcome network's error in a gap between two close moves."""
