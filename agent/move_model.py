@@ -8,7 +8,7 @@ from machiyomi.agent.bundle import Models
 from machiyomi.agent.opponents import TENPAI, TYPICAL_POINTS, VALUE, WAITS
 from machiyomi.features.arrays import Array, group_starts, sigmoid
 from machiyomi.features.endings import SIZES, wins_of
-from machiyomi.features.inputs.candidates import AFTER, Candidates, LegalMoves
+from machiyomi.features.inputs.candidates import AFTER, Action, Candidates, LegalMoves
 from machiyomi.features.inputs.moves import Expansion, MoveInputs, move_inputs
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
@@ -45,6 +45,7 @@ def forecast(models: Models, inputs: MoveInputs, found: Candidates) -> Forecast:
     decision = inputs.decision
     *logits, endings, stick = (each[: len(decision)] for each in models["moves"](*_padded(inputs)))
     _floor_sizes(endings, found.after[:, _SIZES:])
+    _cap_needless_riichi(endings, found)
     chance, by_habit = (_softmax(each, decision) for each in logits)
     return Forecast(chance, by_habit, endings, stick)
 
@@ -65,6 +66,19 @@ def _floor_sizes(endings: Array, scored: Array) -> None:
     floored = own * ~below
     floored[np.arange(len(rows)), :, least] += (own * below).sum(2)
     endings[rows, : 4 * len(SIZES)] = floored.reshape(len(rows), 4 * len(SIZES))
+
+
+def _cap_needless_riichi(endings: Array, found: Candidates) -> None:
+    """Where dama already scores the largest size, riichi wins no more often than dama.
+
+    Such hands are too rare for the network to have learned what riichi does to them.
+    """
+    is_largest = found.after[:, _SIZES + len(SIZES) - 1] > 0.999
+    for dama in np.flatnonzero(is_largest & (found.action == Action.DISCARD)):
+        same = (found.decision == found.decision[dama]) & (found.discard == found.discard[dama])
+        for riichi in np.flatnonzero(same & (found.action == Action.RIICHI)):
+            if wins_of(endings[riichi])[0].sum() > wins_of(endings[dama])[0].sum():
+                endings[riichi] = endings[dama]
 
 
 def _padded(inputs: MoveInputs) -> MoveInputs:

@@ -1,6 +1,7 @@
 """The packaged bot's values: their form, and positions in which it once advised wrongly."""
 
 import random
+from itertools import product
 from operator import eq
 
 import pytest
@@ -157,6 +158,22 @@ def test_a_yakuman_tenpai_neither_declares_nor_aborts(hand):
     assert listed[0].move == Discard(0, tile("5p"), True)
     assert listed[0].win_points > 30000
     assert next(each for each in listed if type(each.move) is NoWin).cost > 0.1
+
+
+@pytest.mark.parametrize("defence", [True, False])
+@pytest.mark.parametrize(
+    "hand", ["19m 19p 19s ESWNPFF 5p", "111m 333p 555s 777s N 9p", "234m 67p PPP FFF CCC"]
+)
+def test_riichi_adds_nothing_to_a_yakuman(hand, defence):
+    agent = make_agent(defence=defence)
+    for seat, turn in product("ESN", (1, 5, 12)):
+        listed = values(hand, agent, rivers=[], seat=seat, turn=turn)
+        assert type(listed[0].move) is Discard
+        riichi, dama = (
+            next(e for e in listed if type(e.move) is move and e.discard == listed[0].discard)
+            for move in (Riichi, Discard)
+        )
+        assert riichi.win <= dama.win
 
 
 def test_without_open_tanyao_it_does_not_call_for_it():
