@@ -3,7 +3,8 @@
     python benchmarks/lookahead.py [--iterations 48] [--walls 16] [--games 60] [--seed 0] [--jobs 2]
 
 `standard` plays each game. Wherever `search` would have moved otherwise, `standard` finishes the
-hand after both moves, on the same walls and with every seat's true tiles.
+hand after both moves, on the same walls and with every seat's true tiles. Each change is
+measured alone, so their sum is a first-order estimate of what `search` would gain over a game.
 """
 
 import argparse
@@ -62,15 +63,18 @@ def main() -> None:
     for name, default in {"iterations": 48, "walls": 16, "games": 60, "seed": 0, "jobs": 2}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
+    if options.games < 2:
+        parser.error("an interval needs at least 2 games")
     seeds = range(options.seed << 32, (options.seed << 32) + options.games)
     by_game, changed = [], 0
     for each in ordered_map(partial(gains, options.iterations, options.walls), seeds, options.jobs):
         by_game.append(each.sum() / 4)
         changed += len(each)
-        if (games := len(by_game)) > 1:
+        if (games := len(by_game)) % 20 == 0 or games == options.games:
             mean, error = np.mean(by_game), 1.96 * np.std(by_game, ddof=1) / np.sqrt(games)
             gain = f"{mean:+.3f} ({mean - error:+.3f} to {mean + error:+.3f}) of a place a game"
-            print(f"{games} South games, {changed} moves changed: {gain}", flush=True)
+            changes = f"{changed / games / 4:.1f} of a seat's moves changed a game"
+            print(f"{games} South games, {changes}: {gain}", flush=True)
 
 
 if __name__ == "__main__":
