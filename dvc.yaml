@@ -156,7 +156,7 @@ stages:
       - features/inputs/public.py
       - features/inputs/risks.py
       - game/shanten.py
-      - game/yaku.py
+      - game/scoring/yaku.py
       - models/choices.py
       - models/decisions.py
       - models/examples.py
@@ -186,7 +186,7 @@ stages:
       - features/inputs/public.py
       - features/inputs/risks.py
       - game/shanten.py
-      - game/yaku.py
+      - game/scoring/yaku.py
       - models/decisions.py
       - models/examples.py
       - models/networks/moves.py
@@ -211,7 +211,7 @@ stages:
       - features/inputs/public.py
       - features/inputs/standings.py
       - game/shanten.py
-      - game/yaku.py
+      - game/scoring/yaku.py
       - models/decisions.py
       - models/examples.py
       - models/networks/placement.py
@@ -243,6 +243,6 @@ stages:
     cmd: >-
       machiyomi improve --work data/work --seed ${seed} --rounds ${improve.rounds}
       --games ${improve.games} --match-games ${improve.match_games} --proof-games ${improve.proof_games}
-    deps: [data/work/bundle.zip, agent/costs.py, arena/calibration.py, arena/selfplay.py, pipeline/improve]
+    deps: [data/work/bundle.zip, agent/costs.py, arena/selfplay/calibration.py, arena/selfplay/games.py, pipeline/improve]
     outs:
       - data/work/improved: {cache: false}

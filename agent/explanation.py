@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from machiyomi.agent.values import MoveValue
 from machiyomi.game.events import Move, NoWin, Riichi, Win
-from machiyomi.game.formats.mjai import Message, write_event
+from machiyomi.game.mjai import Message, write_event
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import NAMES
 

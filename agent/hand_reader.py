@@ -11,8 +11,8 @@ from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.common.errors import BadValueError, require_type
 from machiyomi.game.errors import IllegalEventError, MachiyomiError
 from machiyomi.game.events import SEATS, Call, Deal, Discard, Draw, Move, NewDora, Riichi
-from machiyomi.game.formats.mjai import Message, read_events, read_line, read_rules, write_event
 from machiyomi.game.hand import acceptance_without, shanten
+from machiyomi.game.mjai import Message, read_events, read_line, read_rules, write_event
 from machiyomi.game.rules import TENHOU
 from machiyomi.game.scoreboard import Scoreboard
 from machiyomi.game.seat import Seat

@@ -4,9 +4,9 @@ import numpy as np
 
 from machiyomi.features.arrays import Array
 from machiyomi.features.facts import Option
-from machiyomi.game import settlement
 from machiyomi.game.events import Call, CallType
 from machiyomi.game.hand import shanten
+from machiyomi.game.scoring import settlement
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import KIND_OF, TERMINALS_AND_HONOURS
 

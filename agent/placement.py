@@ -8,9 +8,9 @@ from machiyomi.agent.bundle import Models, in_batches
 from machiyomi.features.arrays import Array
 from machiyomi.features.endings import ABORT, DRAWS, ENDINGS, SIZES, TENPAI_IN_DRAW, WINS, wins_of
 from machiyomi.features.inputs.standings import standing_inputs
-from machiyomi.game import settlement
 from machiyomi.game.events import NoWin, Scores, Win
 from machiyomi.game.progression import GOAL, next_hand
+from machiyomi.game.scoring import settlement
 from machiyomi.game.table import Table
 
 PLACES = np.arange(1.0, 5)

@@ -10,8 +10,8 @@ from machiyomi.agent.costs import Situation
 from machiyomi.agent.interface import Decision
 from machiyomi.features.arrays import Array
 from machiyomi.features.inputs.candidates import Action
-from machiyomi.game import settlement
 from machiyomi.game.events import NoWin, Scores, Win
+from machiyomi.game.scoring import settlement
 from machiyomi.game.seat import Seat
 
 WIN, ABORT = len(Action), len(Action) + 1

@@ -1,6 +1,6 @@
 """`python -m machiyomi` is the `machiyomi` command."""
 
-from machiyomi.pipeline.cli import main
+from machiyomi.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -10,8 +10,8 @@ from machiyomi.arena.play import play_game
 from machiyomi.common.files import write_text
 from machiyomi.common.progress import progress
 from machiyomi.game.events import Call, CallType, Discard, Move, Pass, Riichi, Win
-from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.hand import RUNS_THROUGH, shanten, spare_kinds
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.record import Game
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS

@@ -19,7 +19,7 @@ import numpy as np
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import AgentPlayer, Participant, play_out
-from machiyomi.arena.process import ProcessPlayer
+from machiyomi.arena.players.process import ProcessPlayer
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import Move, Rules
 

@@ -15,17 +15,17 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from machiyomi.agent.levels import Level, make_agent
+from machiyomi.analysis.coach import figures
+from machiyomi.analysis.coach.games import fingerprint, record_of, reviewed, valuing_model
+from machiyomi.analysis.decisions import Json
 from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.common.files import write_text
 from machiyomi.common.progress import progress
+from machiyomi.common.workers import ordered_map
 from machiyomi.game.engine import Engine
 from machiyomi.game.record import Game
-from machiyomi.pipeline.coach import figures
-from machiyomi.pipeline.coach.games import fingerprint, record_of, reviewed, valuing_model
-from machiyomi.pipeline.games import Skipped, distinct_games
-from machiyomi.pipeline.workers import ordered_map
+from machiyomi.logs.games import Skipped, distinct_games
 from machiyomi.viewer.cards import KIND_NAMES
-from machiyomi.viewer.decisions import Json
 
 COSTLY_A_GAME = 2
 """Mistakes count from the size of which Phoenix players make this many."""

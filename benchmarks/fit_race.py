@@ -1,4 +1,4 @@
-"""Fits the constants of `arena/race.py` to logs, and prints them.
+"""Fits the constants of `arena/luck/race.py` to logs, and prints them.
 
 python benchmarks/fit_race.py LOGS... [--games 800]
 """
@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from machiyomi.arena import race
+from machiyomi.arena.luck import race
 from machiyomi.crawler.collections import read_logs
 from machiyomi.features.arrays import Array
 from machiyomi.game.events import Win

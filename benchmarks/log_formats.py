@@ -11,7 +11,7 @@ from itertools import islice
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.formats import parse_game
 from machiyomi.game.replay import verify
-from machiyomi.pipeline.convert import WRITERS
+from machiyomi.logs.convert import WRITERS
 
 
 def main() -> None:

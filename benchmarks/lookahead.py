@@ -18,11 +18,11 @@ from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.lookahead.agent import SearchAgent
 from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.arena.lockstep import Seating, play_together
-from machiyomi.arena.rollouts import roll_out
-from machiyomi.arena.selfplay import placements_after, rollout_of
+from machiyomi.arena.selfplay.games import placements_after, rollout_of
+from machiyomi.arena.selfplay.rollouts import roll_out
+from machiyomi.common.workers import ordered_map
 from machiyomi.features.arrays import Array
 from machiyomi.game.engine import Engine, HandEngine
-from machiyomi.pipeline.workers import ordered_map
 
 
 def decisions_of(agent: ValueAgent, seed: int) -> list[tuple[HandEngine, int]]:

@@ -15,10 +15,10 @@ import numpy as np
 from machiyomi.agent.bundle import PACKAGED
 from machiyomi.agent.interface import Agent
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena import stats
 from machiyomi.arena.lockstep import Seating, play_together
-from machiyomi.arena.luck import luck_by
-from machiyomi.arena.results import Outcome, Results, Settings, outcome_of
+from machiyomi.arena.luck.control import luck_by
+from machiyomi.arena.match import stats
+from machiyomi.arena.match.results import Outcome, Results, Settings, outcome_of
 from machiyomi.arena.rooms import Room
 from machiyomi.arena.simulate import VariedAgent
 from machiyomi.game.engine import Engine

@@ -10,7 +10,7 @@ from collections import Counter
 
 import numpy as np
 
-from machiyomi.arena.sequential import MARGIN, SequentialTest, Verdict
+from machiyomi.arena.match.sequential import MARGIN, SequentialTest, Verdict
 
 
 def match(random: np.random.Generator, gain: float, margin: float) -> SequentialTest:

@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 
 from machiyomi.common.errors import BadValueError, require_type
 from machiyomi.game.events import Call, CallType
-from machiyomi.game.formats.mjai import read_event
 from machiyomi.game.hand import shanten
-from machiyomi.game.notation import read_melds, read_tiles, read_wind, shorthand
+from machiyomi.game.mjai import read_event
+from machiyomi.game.problems.notation import read_melds, read_tiles, read_wind, shorthand
 from machiyomi.game.rules import TENHOU
-from machiyomi.game.scoring import YAKU_NAMES, Occasion, hand_value
+from machiyomi.game.scoring.value import YAKU_NAMES, Occasion, hand_value
 from machiyomi.game.tiles import KIND_OF, NAMES, RED_FIVES, TILES, Tile, count_kinds, spell
 
 Tiles: TypeAlias = str | Tile | Iterable[str | Tile]

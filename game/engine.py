@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Self, TypeVar
 
-from machiyomi.game import settlement
 from machiyomi.game.errors import MachiyomiError, UnsupportedGameError
 from machiyomi.game.events import (
     DRAWS,
@@ -30,6 +29,7 @@ from machiyomi.game.events import (
 from machiyomi.game.hand import RUNS_THROUGH
 from machiyomi.game.progression import next_hand
 from machiyomi.game.record import Game, Hand
+from machiyomi.game.scoring import settlement
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Table
 from machiyomi.game.tiles import EAST, KIND_OF, NORTH, Tile, TileId

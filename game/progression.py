@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from machiyomi.game.events import NoWin, Win
-from machiyomi.game.settlement import ranks
+from machiyomi.game.scoring.settlement import ranks
 
 GOAL = 30_000
 """Play goes on into one more wind until somebody has this much."""

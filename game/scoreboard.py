@@ -12,7 +12,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.settlement import final_scores
+from machiyomi.game.scoring.settlement import final_scores
 
 
 class Scoreboard:

@@ -24,7 +24,7 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.hand import RUNS_THROUGH, acceptance, acceptance_without, far_end
-from machiyomi.game.scoring import Value, hand_value
+from machiyomi.game.scoring.value import Value, hand_value
 from machiyomi.game.table import Phase, Table
 from machiyomi.game.tiles import (
     HIDDEN,

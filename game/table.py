@@ -20,7 +20,7 @@ from machiyomi.game.events import (
     Rules,
     Win,
 )
-from machiyomi.game.scoring import Occasion
+from machiyomi.game.scoring.value import Occasion
 from machiyomi.game.tiles import (
     EAST,
     GREEN,

@@ -1,1 +1,1 @@
-"""The command line, settings, stages and the evaluation report."""
+"""From logs to a bundle: extraction, the stages of training, self-play and the report."""

@@ -12,6 +12,7 @@ from typing import Any
 
 from machiyomi.agent.bundle import BundleError, load_bundle
 from machiyomi.common.files import write_text
+from machiyomi.common.workers import ordered_map
 from machiyomi.features.tables.shards import ALL_BUCKETS
 from machiyomi.models.evaluation.predictions import write_predictions
 from machiyomi.models.evaluation.scoring import BUNDLE, evaluate
@@ -19,7 +20,6 @@ from machiyomi.models.settings import Settings, Split
 from machiyomi.models.tracking import tracked_run
 from machiyomi.pipeline.extract import extract
 from machiyomi.pipeline.report import Subjects, report_page
-from machiyomi.pipeline.workers import ordered_map
 
 log = logging.getLogger(__name__)
 

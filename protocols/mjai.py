@@ -20,7 +20,7 @@ from machiyomi.game.events import (
     Rules,
     Win,
 )
-from machiyomi.game.formats.mjai import Message, read_events, read_line, read_rules, write_event
+from machiyomi.game.mjai import Message, read_events, read_line, read_rules, write_event
 from machiyomi.game.scoreboard import Scoreboard
 from machiyomi.game.tiles import HIDDEN, NAMES, TILE_NAMED, Tile, in_order
 from machiyomi.protocols.client import Client

@@ -9,7 +9,7 @@ from itertools import count
 
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Event, NewDora
-from machiyomi.game.formats.mjai import Message, read_line
+from machiyomi.game.mjai import Message, read_line
 from machiyomi.protocols.links import Link, LinkError, RefusedError
 from machiyomi.protocols.mjai import MjaiSession
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from machiyomi.common.files import write_text
 from machiyomi.game.events import Connection, Deal, NoWin, Scores, Win
-from machiyomi.game.formats.mjai import Message, write_event, write_rules
-from machiyomi.game.settlement import ranks
+from machiyomi.game.mjai import Message, write_event, write_rules
+from machiyomi.game.scoring.settlement import ranks
 from machiyomi.protocols.client import Client
 
 RECORD_VERSION = 1

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from machiyomi.agent.explanation import write_values
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Event, Move, NewDora
-from machiyomi.game.formats.mjai import Message
+from machiyomi.game.mjai import Message
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import NAMES
 from machiyomi.protocols.mjai import MjaiSession

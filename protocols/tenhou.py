@@ -23,7 +23,7 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.formats import mjlog
-from machiyomi.game.formats.mjlog_writer import Element
+from machiyomi.game.mjlog_writer import Element
 from machiyomi.game.tiles import HIDDEN, Tile, TileId, in_order, tile_of_id
 from machiyomi.protocols import tenhou_wire as wire
 from machiyomi.protocols.client import Client

@@ -11,7 +11,7 @@ from lxml import etree
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.events import Call, CallType, Move, NoWin, Riichi, Win
 from machiyomi.game.formats import mjlog, tenhou
-from machiyomi.game.formats.mjlog_writer import Element
+from machiyomi.game.mjlog_writer import Element
 
 GUEST = "NoName"
 RIICHI_MARK = 255

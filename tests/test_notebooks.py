@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from machiyomi.game.formats.mjlog_writer import write_mjlog
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.pipeline.extract import extract
 from support.games import simulated_games
 

@@ -1,1 +1,1 @@
-"""The game viewer."""
+"""Pages: their templates, scripts and styles."""

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
+from machiyomi.analysis.advice import CostKind
+from machiyomi.analysis.decisions import Json
+from machiyomi.analysis.reasons import tile_name
 from machiyomi.game.events import SEATS
-from machiyomi.game.notation import WIND_NAMES
+from machiyomi.game.problems.notation import WIND_NAMES
 from machiyomi.game.record import hand_name
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import DORA_OF, NAMES, TILE_NAMED, Tile, in_order
-from machiyomi.viewer.advice import CostKind
-from machiyomi.viewer.decisions import Json
 from machiyomi.viewer.page import read_part
-from machiyomi.viewer.reasons import tile_name
 
 KIND_NAMES = {
     CostKind.EFFICIENCY.value: "Efficiency",

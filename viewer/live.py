@@ -14,15 +14,15 @@ from typing import NamedTuple
 
 from machiyomi.agent.levels import Level
 from machiyomi.agent.standard import StandardAgent
+from machiyomi.analysis.analyst import Analyst
+from machiyomi.analysis.decisions import Json
+from machiyomi.analysis.review import document
+from machiyomi.analysis.transcript import Transcript, answer
 from machiyomi.game.events import Deal, Event, NoWin, Rules, Scores, Win
 from machiyomi.game.record import hand_name
 from machiyomi.game.tiles import Tile
 from machiyomi.protocols.client import Client, Decision, GameOver
-from machiyomi.viewer.analyst import Analyst
-from machiyomi.viewer.decisions import Json
 from machiyomi.viewer.page import to_json
-from machiyomi.viewer.review import document
-from machiyomi.viewer.transcript import Transcript, answer
 
 log = logging.getLogger(__name__)
 GAMES_KEPT = 20

@@ -6,7 +6,7 @@ import json
 from importlib.resources import files
 from string import Template
 
-from machiyomi.viewer.decisions import Json
+from machiyomi.analysis.decisions import Json
 
 _SCRIPTS = (
     *("dom", "position", "table", "result", "opponents", "hand"),

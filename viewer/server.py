@@ -11,9 +11,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from math import inf
 from urllib.parse import parse_qsl, urlsplit
 
+from machiyomi.analysis.decisions import Json
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.protocols.client import Client
-from machiyomi.viewer.decisions import Json
 from machiyomi.viewer.live import Known, Watcher
 from machiyomi.viewer.page import render_page, to_json
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from machiyomi.arena.servers.practice import Club, Practice
 from machiyomi.game.errors import MalformedLogError
 from machiyomi.game.events import SEATS, Discard, Draw, Event, Move, NewDora, NoWin, Pass, Win
-from machiyomi.game.formats.mjai import Message, read_line, write_event, write_rules
+from machiyomi.game.mjai import Message, read_line, write_event, write_rules
 from machiyomi.game.tiles import NAMES, in_order
 from machiyomi.game.view import View, masked
 from machiyomi.protocols.links import Link, LinkError

@@ -23,7 +23,7 @@ from machiyomi.game.events import (
     Riichi,
     Win,
 )
-from machiyomi.game.formats.mjlog_writer import Element, HandWriter, opening, owari
+from machiyomi.game.mjlog_writer import Element, HandWriter, opening, owari
 from machiyomi.game.tiles import in_order, tile_of_id
 from machiyomi.protocols import tenhou_wire as wire
 from machiyomi.protocols.links import Link, LinkError

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import AgentPlayer, play_out
-from machiyomi.arena.process import ProcessPlayer
+from machiyomi.arena.players.process import ProcessPlayer
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import Event, Move, Rules, Scores
 

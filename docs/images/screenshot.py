@@ -12,11 +12,11 @@ from playwright.sync_api import sync_playwright
 
 from machiyomi.agent.levels import make_agent
 from machiyomi.agent.simple import GreedyAgent
+from machiyomi.analysis.analyst import make_analyst
+from machiyomi.analysis.decisions import Json
+from machiyomi.analysis.review import review_game
 from machiyomi.arena.play import play_game
-from machiyomi.viewer.analyst import make_analyst
-from machiyomi.viewer.decisions import Json
 from machiyomi.viewer.page import render_page
-from machiyomi.viewer.review import review_game
 
 SEED = 2
 NAMES = ("Greedy", "Standard 1", "Standard 2", "Standard 3")

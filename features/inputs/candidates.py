@@ -26,6 +26,7 @@ from machiyomi.features.inputs.prospects import (
     widest_after,
 )
 from machiyomi.game.events import Call, Discard, Move, Riichi, Win
+from machiyomi.game.scoring.yaku import OPEN_TANYAO, RIICHI, TSUMO, Melds, basic_points, score
 from machiyomi.game.seat import Seat
 from machiyomi.game.shanten import (
     FAR,
@@ -43,7 +44,6 @@ from machiyomi.game.shanten import (
     spare_of,
 )
 from machiyomi.game.tiles import KIND_OF, Mask, mask_of
-from machiyomi.game.yaku import OPEN_TANYAO, RIICHI, TSUMO, Melds, basic_points, score
 
 
 class Action(IntEnum):

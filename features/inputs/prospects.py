@@ -9,6 +9,7 @@ from machiyomi.features.arrays import WIDTH, Array, Columns, Floats, Ints, Plane
 from machiyomi.features.inputs.positions import Positions, value_honours
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import CallType
+from machiyomi.game.scoring.yaku import OPEN_TANYAO, Melds, score
 from machiyomi.game.shanten import (
     ALL,
     FAR,
@@ -26,7 +27,6 @@ from machiyomi.game.shanten import (
     spare_of,
 )
 from machiyomi.game.tiles import Mask, mask_of
-from machiyomi.game.yaku import OPEN_TANYAO, Melds, score
 
 PROSPECTS = (
     *("shanten", "acceptance", "accepted_kinds", "accepted_orphans", "accepted_dora", "furiten"),

@@ -2,9 +2,9 @@
 
 from machiyomi.common.compiling import subroutine
 from machiyomi.features.tables.records import Record
+from machiyomi.game.scoring.yaku import YAKUMAN, Flag, basic_points, score
 from machiyomi.game.shanten import HONOURS, Bitboard, bitboard, lowest, minus, plus, shanten_of
 from machiyomi.game.tiles import EAST, Mask
-from machiyomi.game.yaku import YAKUMAN, Flag, basic_points, score
 
 _RIICHI, _DOUBLE, _IPPATSU, _LAST_TILE = map(
     int, (Flag.RIICHI, Flag.DOUBLE_RIICHI, Flag.IPPATSU, Flag.LAST_TILE)

@@ -31,10 +31,10 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.record import Game, Hand
 from machiyomi.game.replay import Replay, replays
-from machiyomi.game.scoring import YAKU_NAMES
+from machiyomi.game.scoring.value import YAKU_NAMES
+from machiyomi.game.scoring.yaku import Flag
 from machiyomi.game.seat import swap_ban
 from machiyomi.game.tiles import RED_FIVES, TILES
-from machiyomi.game.yaku import Flag
 
 Row: TypeAlias = tuple[Any, ...]
 """Values in the order of the table's schema."""

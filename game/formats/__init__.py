@@ -8,7 +8,7 @@ from itertools import pairwise
 from machiyomi.common.errors import require_type
 from machiyomi.game.errors import MalformedLogError
 from machiyomi.game.formats import majsoul, mjai_reader, mjlog, tenhou, tenhou6
-from machiyomi.game.formats.reading import lines_at
+from machiyomi.game.reading import lines_at
 from machiyomi.game.record import Game
 
 EMPTY = "empty"

@@ -27,7 +27,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.formats.reading import (
+from machiyomi.game.reading import (
     FAULTS,
     NotJsonError,
     fault,

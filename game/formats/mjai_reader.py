@@ -9,7 +9,6 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import Any, cast
 
-from machiyomi.game import settlement
 from machiyomi.game.errors import IllegalEventError, MalformedLogError
 from machiyomi.game.events import (
     DISCARDS,
@@ -27,8 +26,8 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.formats.mjai import Message, read_events, read_rules, write_event
-from machiyomi.game.formats.reading import (
+from machiyomi.game.mjai import Message, read_events, read_rules, write_event
+from machiyomi.game.reading import (
     FAULTS,
     NotJsonError,
     in_turn_order,
@@ -44,6 +43,7 @@ from machiyomi.game.formats.reading import (
 from machiyomi.game.record import Game, Hand, Header
 from machiyomi.game.replay import replayed, verify
 from machiyomi.game.rules import MORTAL, TENHOU
+from machiyomi.game.scoring import settlement
 from machiyomi.game.tiles import HIDDEN, in_order
 from machiyomi.game.view import masked, needs_draw
 

@@ -29,9 +29,9 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.formats.reading import fault, located
 from machiyomi.game.formats.tenhou import COMPUTERS, DANS, ROOM_BITS
 from machiyomi.game.formats.tenhou import rules_of as rules_of
+from machiyomi.game.reading import fault, located
 from machiyomi.game.record import Game, Hand, Header, round_name
 from machiyomi.game.tiles import EAST, Tile, TileId, in_order, tile_of_id
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from machiyomi.game.errors import UnsupportedGameError
 from machiyomi.game.events import Rules, Win
 from machiyomi.game.record import Header
-from machiyomi.game.scoring import TENHOU_IDS, Value
+from machiyomi.game.scoring.value import TENHOU_IDS, Value
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import DORA_OF, KIND_OF, RED_FIVES
 

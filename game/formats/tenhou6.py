@@ -12,7 +12,8 @@ from urllib.parse import unquote, unquote_plus
 from machiyomi.game.errors import UnsupportedGameError
 from machiyomi.game.events import NoWin, Rules, Win
 from machiyomi.game.formats import majsoul, tenhou
-from machiyomi.game.formats.reading import (
+from machiyomi.game.formats.tenhou6_hand import read_hand, with_connections, with_sticks
+from machiyomi.game.reading import (
     FAULTS,
     NotJsonError,
     fault,
@@ -24,7 +25,6 @@ from machiyomi.game.formats.reading import (
     values_past_breaks,
     winds_shown,
 )
-from machiyomi.game.formats.tenhou6_hand import read_hand, with_connections, with_sticks
 from machiyomi.game.record import Game, Hand, Header, deal_of, round_name
 from machiyomi.game.rules import MAJSOUL, TENHOU
 

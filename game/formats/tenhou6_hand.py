@@ -26,7 +26,7 @@ from machiyomi.game.events import (
     RiichiAccepted,
     Win,
 )
-from machiyomi.game.formats.reading import in_turn_order, scores_in, seat_in, within
+from machiyomi.game.reading import in_turn_order, scores_in, seat_in, within
 from machiyomi.game.record import Hand, deal_of
 from machiyomi.game.table import OTHERS
 from machiyomi.game.tiles import KIND_OF, Tile, in_order

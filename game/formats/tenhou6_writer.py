@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from machiyomi.common.errors import require_type
-from machiyomi.game import settlement
 from machiyomi.game.events import (
     SEATS,
     Call,
@@ -23,7 +22,8 @@ from machiyomi.game.formats import tenhou, tenhou6, tenhou6_hand
 from machiyomi.game.formats.tenhou6_hand import CODES
 from machiyomi.game.record import Game, Hand
 from machiyomi.game.replay import Replay, replayed
-from machiyomi.game.scoring import Value
+from machiyomi.game.scoring import settlement
+from machiyomi.game.scoring.value import Value
 from machiyomi.game.tiles import KIND_OF, Tile
 
 _YAKU = (

@@ -24,9 +24,9 @@ _COUNTED = (
     "features.endings",
     "features.facts",
     "game.hand",
-    "game.scoring",
+    "game.scoring.value",
     "game.shanten",
-    "game.yaku",
+    "game.scoring.yaku",
     "models.examples",
     "models.training.bootstrap",
 )

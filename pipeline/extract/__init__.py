@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import Literal
 
 from machiyomi.common.progress import progress
+from machiyomi.common.workers import ordered_map
 from machiyomi.crawler.collections import RawLog, read_logs
 from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.pipeline.check import Verdict, refusal
+from machiyomi.logs.check import Verdict, refusal
 from machiyomi.pipeline.extract.index import Index, LogStatus
 from machiyomi.pipeline.extract.shards import Record, ShardFolder, encode, only_games
-from machiyomi.pipeline.workers import ordered_map
 
 log = logging.getLogger(__name__)
 

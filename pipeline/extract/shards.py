@@ -22,10 +22,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import fs
 
+from machiyomi.common.extras import extra
 from machiyomi.common.locks import owning
 from machiyomi.features.tables.schema import SCHEMAS, TABLES_VERSION, upgraded
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.pipeline.extras import extra
 
 log = logging.getLogger(__name__)
 

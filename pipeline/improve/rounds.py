@@ -11,8 +11,8 @@ import numpy as np
 from machiyomi.agent import costs
 from machiyomi.agent.appraisal import term_names
 from machiyomi.agent.bundle import CARD, Bundle, load_bundle, write_bundle
-from machiyomi.arena import calibration
-from machiyomi.arena.selfplay import Trials
+from machiyomi.arena.selfplay import calibration
+from machiyomi.arena.selfplay.games import Trials
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite, write_text
 from machiyomi.common.locks import owning

@@ -13,8 +13,8 @@ import numpy as np
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.arena.calibration import joined
-from machiyomi.arena.selfplay import Trials, hand_match, try_moves
+from machiyomi.arena.selfplay.calibration import joined
+from machiyomi.arena.selfplay.games import Trials, hand_match, try_moves
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes
 from machiyomi.common.progress import progress

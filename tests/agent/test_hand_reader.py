@@ -15,7 +15,7 @@ from machiyomi.agent.hand_reader import HandReader
 from machiyomi.agent.levels import standard_agent
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Pass
-from machiyomi.game.formats.mjai import messages, read_event, write_event
+from machiyomi.game.mjai import messages, read_event, write_event
 from machiyomi.game.replay import replays
 from machiyomi.game.tiles import NAMES, kinds_in
 from machiyomi.game.view import masked

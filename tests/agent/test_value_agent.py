@@ -12,7 +12,7 @@ from machiyomi.agent.values import value_of
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.inputs.history import snapshot
 from machiyomi.game.events import Call, Discard, NoWin, Pass, Riichi, Rules, Win
-from machiyomi.game.problem import pose
+from machiyomi.game.problems.problem import pose
 from machiyomi.game.replay import replays
 from support.games import simulated_games, wild_games
 from support.samples import telling_hands

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from machiyomi.agent.costs import Situation, cost_of, stored_weights, weights_of
-from machiyomi.arena.calibration import fitted_weights, joined, proof, rescaled
-from machiyomi.arena.selfplay import Trials
+from machiyomi.arena.selfplay.calibration import fitted_weights, joined, proof, rescaled
+from machiyomi.arena.selfplay.games import Trials
 
 TERMS = ["hand", "danger", "surprise", "call"]
 TRUE = np.tile([0.8, 1.0, 0.004, 0.0], (len(Situation), 1))

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from machiyomi.arena.faults import moment, why_illegal
+from machiyomi.arena.players.faults import moment, why_illegal
 from machiyomi.game.events import (
     Call,
     CallType,

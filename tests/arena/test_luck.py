@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from machiyomi.agent.placement import PlacementModel
-from machiyomi.arena import race
-from machiyomi.arena.luck import hand_luck, luck
-from machiyomi.arena.positions import positions
+from machiyomi.arena.luck import race
+from machiyomi.arena.luck.control import hand_luck, luck
+from machiyomi.arena.selfplay.positions import positions
 from machiyomi.features.inputs.standings import STANDINGS
 from machiyomi.game.events import Draw, Rules, Win
-from machiyomi.game.settlement import ranks
+from machiyomi.game.scoring.settlement import ranks
 from machiyomi.game.tiles import TILES
 from support.games import simulated_games, wild_games
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from machiyomi.arena.process import ProcessPlayer
+from machiyomi.arena.players.process import ProcessPlayer
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.events import (
     SEATS,

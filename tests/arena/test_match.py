@@ -12,13 +12,15 @@ from golden.probes import BUNDLES
 from machiyomi.agent import bundle
 from machiyomi.agent.levels import Level
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena import deals, entrants, luck, process
-from machiyomi.arena.deals import Pairing, play_deals
-from machiyomi.arena.entrants import BuiltIn, parse_entrant, play_alike
 from machiyomi.arena.lockstep import Seating, play_together
-from machiyomi.arena.match import FaultError, Match, Workers
-from machiyomi.arena.results import read_results
-from machiyomi.arena.stats import tallies
+from machiyomi.arena.luck import control as luck
+from machiyomi.arena.match import deals
+from machiyomi.arena.match.deals import Pairing, play_deals
+from machiyomi.arena.match.results import read_results
+from machiyomi.arena.match.run import FaultError, Match, Workers
+from machiyomi.arena.match.stats import tallies
+from machiyomi.arena.players import entrants, process
+from machiyomi.arena.players.entrants import BuiltIn, parse_entrant, play_alike
 from machiyomi.game.engine import Engine
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Draw, Rules
@@ -43,7 +45,7 @@ QUIET_BOT = """
 import json, sys
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.game import events, view
-from machiyomi.game.formats import mjai
+from machiyomi.game import mjai
 mine = view.View(int(sys.argv[1]))
 for line in sys.stdin:
     if event := mjai.read_event(json.loads(line)):
@@ -301,7 +303,7 @@ def test_a_remote_worker_measures_luck_with_its_own_packaged_bundle(tmp_path, mo
 
 def test_a_match_that_is_decided_early_has_started_few_other_deals(tmp_path, monkeypatch):
     seeds = set()
-    monkeypatch.setattr("machiyomi.arena.match.gain_from_batches", lambda *_: True)
+    monkeypatch.setattr("machiyomi.arena.match.run.gain_from_batches", lambda *_: True)
     monkeypatch.setattr(deals, "_FIRST_WIDTH", 2)
     monkeypatch.setattr(deals, "Engine", lambda seed, rules: seeds.add(seed) or Engine(seed, rules))
     east_match(tmp_path, "greedy").play(100, until=SimpleNamespace(add=lambda _: True))

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from machiyomi.arena.sequential import SequentialTest, Verdict
+from machiyomi.arena.match.sequential import SequentialTest, Verdict
 
 MARGIN = 0.3
 """Wide, so that the simulated matches are short."""

@@ -2,10 +2,10 @@ from collections import Counter
 from functools import partial
 
 from machiyomi.arena.simulate import simulate, simulated_game
+from machiyomi.common.workers import ordered_map
 from machiyomi.game.events import Call, CallType, Riichi
 from machiyomi.game.formats import parse_game
 from machiyomi.game.replay import replays, verify
-from machiyomi.pipeline.workers import ordered_map
 
 
 def contents(folder):

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from machiyomi.arena.results import Outcome, Results, Settings, outcome_of
+from machiyomi.arena.match.results import Outcome, Results, Settings, outcome_of
+from machiyomi.arena.match.stats import compare, figures, summarise, tallies
 from machiyomi.arena.rooms import Room
-from machiyomi.arena.stats import compare, figures, summarise, tallies
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Call, CallType, NoWin, Reason, Riichi, Win
 from machiyomi.game.record import Game

@@ -9,8 +9,8 @@ import pytest
 from machiyomi.crawler import fetching
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.formats.tenhou import log_id_in
+from machiyomi.game.mjlog_writer import write_mjlog
 from support.games import wild_games
 
 ID, SCRAMBLED = "2012090306gm-0089-0000-dc81a77a", "2012090306gm-0089-0000-x666f4d41e26b"

@@ -13,8 +13,8 @@ from machiyomi.features.tables.schema import SCHEMAS, SITUATION
 from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import Connection, Discard, Draw, Win
 from machiyomi.game.formats import parse_game
-from machiyomi.game.formats.mjai import write_mjai
-from machiyomi.game.formats.mjlog_writer import write_mjlog
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.record import Game
 from machiyomi.game.replay import replays
 from machiyomi.game.table import OTHERS

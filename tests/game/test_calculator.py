@@ -3,7 +3,7 @@ import pytest
 from machiyomi.game.calculator import score_hand
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Win
-from machiyomi.game.formats.mjai import write_event
+from machiyomi.game.mjai import write_event
 from machiyomi.game.replay import replays
 from machiyomi.game.tiles import NAMES
 from support.games import simulated_games

@@ -5,8 +5,8 @@ import pytest
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Call, CallType, NoWin, Pass, Riichi, Win
 from machiyomi.game.hand import acceptance_without
-from machiyomi.game.notation import read_melds, read_scores, read_tiles, shorthand
-from machiyomi.game.problem import pose
+from machiyomi.game.problems.notation import read_melds, read_scores, read_tiles, shorthand
+from machiyomi.game.problems.problem import pose
 from machiyomi.game.tiles import DORA_OF, KIND_OF, NAMES, count_kinds, kinds_in, parse_tiles
 
 HAND = "234m 567p 22p 345s 78s C"

@@ -20,8 +20,8 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.record import Game
 from machiyomi.game.replay import replayed, verify
-from machiyomi.game.scoring import YAKU_NAMES
-from machiyomi.game.settlement import final_scores, noten_deltas, ranks
+from machiyomi.game.scoring.settlement import final_scores, noten_deltas, ranks
+from machiyomi.game.scoring.value import YAKU_NAMES
 from support.games import simulated_games
 from support.scripts import scripted, tile
 

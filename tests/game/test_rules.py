@@ -5,9 +5,9 @@ import pytest
 from machiyomi.game.errors import IllegalEventError, MachiyomiError
 from machiyomi.game.events import Pass, Win
 from machiyomi.game.formats import parse_game
-from machiyomi.game.formats.mjai import write_mjai
-from machiyomi.game.formats.mjlog_writer import write_mjlog
 from machiyomi.game.formats.tenhou6_writer import write_tenhou6
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.replay import verify
 from machiyomi.game.rules import MAJSOUL, MORTAL, TENHOU, Rules
 from support.scripts import scripted

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from machiyomi.game.events import Call, CallType
-from machiyomi.game.scoring import YAKU_NAMES, Occasion, hand_value, with_more_dora
+from machiyomi.game.scoring.value import YAKU_NAMES, Occasion, hand_value, with_more_dora
 from machiyomi.game.tiles import RED_OF, in_order, parse_tiles
 from support.oracles import complete_hand, score
 

@@ -7,8 +7,8 @@ from jansou.io.mjai import parse_mjai
 from jansou.io.replay import replay_paifu
 
 from machiyomi.game.events import Call, CallType, Discard, Draw, Pass, Riichi, Win
-from machiyomi.game.formats.mjai import write_mjai
 from machiyomi.game.hand import acceptance
+from machiyomi.game.mjai import write_mjai
 from machiyomi.game.replay import replays
 from machiyomi.game.table import Phase
 from machiyomi.game.tiles import KIND_OF, RED_OF, count_kinds, in_order, parse_tiles

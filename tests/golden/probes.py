@@ -16,9 +16,9 @@ import onnxruntime
 import typer
 from typer.testing import CliRunner
 
+from machiyomi.cli.main import app
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.mjai import write_mjai
-from machiyomi.pipeline.cli import app
 
 FILES = Path(__file__).with_name("files")
 BUNDLES = {1: FILES.parents[1] / "support/features-1.zip", 2: FILES / "features-2.zip"}

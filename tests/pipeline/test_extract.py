@@ -17,13 +17,13 @@ import pytest
 from golden.probes import FILES
 from typer.testing import CliRunner
 
+from machiyomi.cli.main import app
 from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.features.tables.schema import SCHEMAS
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.formats.mjai import write_mjai
-from machiyomi.game.formats.mjlog_writer import write_mjlog
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.pipeline import extract as extraction
-from machiyomi.pipeline.cli import app
 from machiyomi.pipeline.extract import Summary, extract
 from machiyomi.pipeline.extract import shards as extract_shards
 from support.games import simulated_games

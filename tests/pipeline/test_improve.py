@@ -9,15 +9,15 @@ from typer.testing import CliRunner
 from machiyomi.agent.bundle import PACKAGED, load_bundle
 from machiyomi.agent.levels import make_agent
 from machiyomi.agent.simple import RandomAgent
-from machiyomi.arena import selfplay
 from machiyomi.arena.lockstep import Seating, play_together
+from machiyomi.arena.selfplay import games as selfplay
+from machiyomi.cli.main import app
 from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.workers import ordered_map
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import Rules
 from machiyomi.models.tracking import tracked_run
-from machiyomi.pipeline.cli import app
 from machiyomi.pipeline.improve import tasks
-from machiyomi.pipeline.workers import ordered_map
 
 
 @pytest.fixture(autouse=True)

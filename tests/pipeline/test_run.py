@@ -32,7 +32,7 @@ from machiyomi.crawler.collections import read_logs
 from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.game.events import Call, CallType
 from machiyomi.game.replay import verify
-from machiyomi.game.settlement import ranks
+from machiyomi.game.scoring.settlement import ranks
 from machiyomi.game.view import View
 from machiyomi.models.evaluation.overlap import TrainingGames
 from machiyomi.models.evaluation.rows import OUTCOME_TASKS, task_rows
@@ -304,7 +304,7 @@ def test_the_guide_to_adding_an_input(home, tmp_path):
     script = f"""
 import machiyomi.features.inputs as inputs
 inputs.__path__.insert(0, {str(tmp_path)!r})
-from machiyomi.pipeline.cli import app
+from machiyomi.cli.main import app
 app(["experiment", "--work=work", "--out", {str(tmp_path)!r}, "--jobs=1"], standalone_mode=False)
 app(["evaluate", {str(min((home / "logs").iterdir()))!r}, "--jobs=1"])
 """

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from machiyomi.agent.bundle import BundleError
+from machiyomi.cli import stages as commands
 from machiyomi.pipeline import stages
-from machiyomi.pipeline.commands import stages as commands
 
 
 @pytest.fixture

@@ -20,14 +20,14 @@ from machiyomi.agent.simple import GreedyAgent, RandomAgent
 from machiyomi.arena.play import play_game
 from machiyomi.arena.servers import Dialect
 from machiyomi.arena.servers.listen import listening
+from machiyomi.cli.main import app
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Call, Deal, Discard, Riichi, Rules, Win
-from machiyomi.game.formats.mjai import read_event
 from machiyomi.game.formats.mjlog import read_mjlog
+from machiyomi.game.mjai import read_event
 from machiyomi.game.replay import replayed, verify
 from machiyomi.game.tiles import in_order
 from machiyomi.game.view import masked
-from machiyomi.pipeline.cli import app
 from machiyomi.protocols import tenhou_session
 from machiyomi.protocols.client import Client, Decision, GameOver
 from machiyomi.protocols.connect import RIICHILAB_TOKEN, TENHOU_ID, Server
@@ -284,7 +284,7 @@ def test_the_server_refuses_rules_that_it_lacks(tmp_path):
 NO_COMPILER_ONCE_JOINED = """
 import os, sys
 from numba.core.dispatcher import Dispatcher
-from machiyomi.pipeline.cli import main
+from machiyomi.cli.main import main
 
 def hook(event, _):
     if event == "socket.connect":
@@ -318,7 +318,7 @@ def test_ctrl_c_ends_serve_with_a_visitor_connected(monkeypatch):
         visitors[0].recv(1000)
         threading.Timer(0.05, signal.pthread_kill, (main, signal.SIGINT)).start()
 
-    monkeypatch.setattr("machiyomi.pipeline.commands.serve.print", visit, raising=False)
+    monkeypatch.setattr("machiyomi.cli.serve.print", visit, raising=False)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     done = CliRunner().invoke(app, "serve --port 0 --level greedy --protocol mjsonp")
     signal.signal(signal.SIGINT, before)

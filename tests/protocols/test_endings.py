@@ -11,11 +11,11 @@ from typer.testing import CliRunner
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.servers.listen import listening
+from machiyomi.cli.main import app
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Discard, Draw, Riichi, RiichiAccepted
-from machiyomi.game.formats.mjai import write_event
+from machiyomi.game.mjai import write_event
 from machiyomi.game.tiles import HIDDEN
-from machiyomi.pipeline.cli import app
 from machiyomi.protocols import mjai_clients
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.connect import Server, play_games

@@ -9,12 +9,12 @@ from typer.testing import CliRunner
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.simple import GreedyAgent
+from machiyomi.cli.main import app
 from machiyomi.game.events import Call, CallType, Discard, Draw, NewDora, Riichi, RiichiAccepted
-from machiyomi.game.formats.mjai import messages, read_event, write_event
+from machiyomi.game.mjai import messages, read_event, write_event
 from machiyomi.game.rules import MAJSOUL
 from machiyomi.game.tiles import HIDDEN, TILE_NAMED
 from machiyomi.game.view import masked
-from machiyomi.pipeline.cli import app
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.mjai import MjaiSession
 from machiyomi.protocols.stdio import LONGEST_LINE, answers, lines_of
@@ -281,7 +281,7 @@ def test_the_bot_starts_no_blas_threads(monkeypatch):
     program = (
         "import atexit; from threadpoolctl import threadpool_info as pools;"
         "atexit.register(lambda: print(*{pool['num_threads'] for pool in pools()}));"
-        "from machiyomi.pipeline.cli import main; main()"
+        "from machiyomi.cli.main import main; main()"
     )
     assert (
         subprocess.check_output([sys.executable, "-c", program, "bot"], input=b"").strip() == b"1"

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 
 from machiyomi.game.events import Discard, Reason
-from machiyomi.game.settlement import noten_deltas
+from machiyomi.game.scoring.settlement import noten_deltas
 from machiyomi.game.tiles import tile_of_id
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.tenhou import Login, TenhouSession

@@ -22,7 +22,7 @@ from machiyomi.features.inputs.turns import discards_of, turn_inputs
 from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.features.tables.shards import Shard
 from machiyomi.game.events import Call, Discard, Draw, Riichi
-from machiyomi.game.formats.mjai import messages, read_event, read_rules, write_event
+from machiyomi.game.mjai import messages, read_event, read_rules, write_event
 from machiyomi.game.tiles import KIND_OF
 from machiyomi.game.view import View, masked
 from machiyomi.models.examples import Turns, last_discards, readings, rivers

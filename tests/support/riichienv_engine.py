@@ -25,7 +25,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.formats.mjai import read_event
+from machiyomi.game.mjai import read_event
 from machiyomi.game.record import Game, Hand
 from machiyomi.game.replay import replayed
 from machiyomi.game.tiles import Tile, TileId, in_order, tile_of_id

@@ -9,10 +9,10 @@ from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.objective import PLACEMENT
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.values import MoveValue
+from machiyomi.analysis.outlook import outlook
 from machiyomi.game.events import Call, CallType, Discard, NoWin, Riichi, Win
 from machiyomi.game.hand import acceptance_without
 from machiyomi.game.tiles import KIND_OF
-from machiyomi.viewer.outlook import outlook
 
 
 @cache

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from machiyomi.game.formats.mjai import write_mjai
-from machiyomi.pipeline.cli import app
-from machiyomi.viewer.analyst import Analyst
+from machiyomi.analysis.analyst import Analyst
+from machiyomi.analysis.review import review_game
+from machiyomi.cli.main import app
+from machiyomi.game.mjai import write_mjai
 from machiyomi.viewer.page import render_page
-from machiyomi.viewer.review import review_game
 from support.games import simulated_games
 from support.values import CountingValuer
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from machiyomi.agent.values import MoveValue
+from machiyomi.analysis.advice import advise
+from machiyomi.analysis.outlook import outlook
 from machiyomi.game.events import Discard, Riichi
-from machiyomi.viewer.advice import advise
-from machiyomi.viewer.outlook import outlook
 from support.scripts import scripted, tile
 
 PINFU = "123456m99p23478s"

@@ -1,7 +1,7 @@
 import pytest
 
+from machiyomi.analysis.facts import blockage, safety
 from machiyomi.game.tiles import mask_of, parse_tiles
-from machiyomi.viewer.facts import blockage, safety
 
 
 @pytest.mark.parametrize(

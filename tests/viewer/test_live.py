@@ -13,12 +13,12 @@ import pytest
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.agent.standard import StandardAgent
+from machiyomi.analysis.analyst import make_model
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Discard
-from machiyomi.game.formats.mjai import write_event
+from machiyomi.game.mjai import write_event
 from machiyomi.protocols.client import Client
 from machiyomi.viewer import server
-from machiyomi.viewer.analyst import make_model
 from machiyomi.viewer.live import Known, Watcher
 from machiyomi.viewer.server import watching
 from support.servers import practice_server

@@ -9,6 +9,9 @@ from typer.testing import CliRunner
 
 from machiyomi.agent.opponents import Threats
 from machiyomi.agent.standard import StandardAgent
+from machiyomi.analysis.analyst import Analyst, make_analyst
+from machiyomi.analysis.review import review_game
+from machiyomi.cli.main import app
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.events import (
     Call,
@@ -20,14 +23,11 @@ from machiyomi.game.events import (
     RiichiAccepted,
     Win,
 )
-from machiyomi.game.formats.mjai import write_event
+from machiyomi.game.mjai import write_event
 from machiyomi.game.replay import replayed
 from machiyomi.game.tiles import KIND_OF, NAMES, TILE_NAMED
 from machiyomi.game.view import masked
-from machiyomi.pipeline.cli import app
-from machiyomi.viewer.analyst import Analyst, make_analyst
 from machiyomi.viewer.page import render_page
-from machiyomi.viewer.review import review_game
 from support.browser import expect, jump, place, tiles, visit
 from support.games import wild_games
 from support.values import old_bundle

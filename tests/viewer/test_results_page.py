@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from machiyomi.analysis.analyst import Analyst
+from machiyomi.analysis.review import review_game
 from machiyomi.game.events import NoWin, Reason
 from machiyomi.game.formats import parse_game
-from machiyomi.game.formats.mjai import write_mjai
-from machiyomi.game.formats.mjlog_writer import write_mjlog
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.record import hand_name
-from machiyomi.viewer.analyst import Analyst
 from machiyomi.viewer.page import render_page
-from machiyomi.viewer.review import review_game
 from support.browser import expect, tiles, visit
 from support.scripts import scripted
 from support.values import CountingValuer

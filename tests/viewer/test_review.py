@@ -10,6 +10,11 @@ from typer.testing import CliRunner
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.agent.standard import StandardAgent
+from machiyomi.analysis.analyst import Analyst, make_analyst
+from machiyomi.analysis.review import review_game
+from machiyomi.analysis.summary import summarise
+from machiyomi.analysis.transcript import Transcript, answer
+from machiyomi.cli.main import app
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import (
     Call,
@@ -23,18 +28,13 @@ from machiyomi.game.events import (
     Rules,
     Win,
 )
-from machiyomi.game.formats.mjai import write_mjai
+from machiyomi.game.mjai import write_mjai
 from machiyomi.game.record import deal_of
 from machiyomi.game.replay import replayed
-from machiyomi.game.settlement import final_scores, ranks
+from machiyomi.game.scoring.settlement import final_scores, ranks
 from machiyomi.game.tiles import NAMES, in_order, parse_tiles
 from machiyomi.game.view import masked
-from machiyomi.pipeline.cli import app
-from machiyomi.viewer.analyst import Analyst, make_analyst
 from machiyomi.viewer.page import render_page
-from machiyomi.viewer.review import review_game
-from machiyomi.viewer.summary import summarise
-from machiyomi.viewer.transcript import Transcript, answer
 from support.scripts import scripted
 from support.values import CountingValuer, old_bundle
 
@@ -225,7 +225,7 @@ def test_a_bad_log_is_named_and_nothing_is_overwritten(tmp_path):
 def test_review_needs_only_the_base_install(collection, tmp_path):
     program = (
         "import sys; sys.modules.update(dict.fromkeys(['torch', 'pandas', 'pyarrow', 'sklearn']));"
-        "from machiyomi.pipeline.cli import main; main()"
+        "from machiyomi.cli.main import main; main()"
     )
     page = tmp_path / "game.html"
     subprocess.run([sys.executable, "-c", program, "review", collection, "--out", page], check=True)

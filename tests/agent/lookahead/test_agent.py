@@ -11,13 +11,13 @@ from machiyomi.agent.lookahead import agent as lookahead
 from machiyomi.agent.lookahead.agent import SearchAgent
 from machiyomi.agent.lookahead.worlds import Worlds
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena.entrants import parse_entrant, play_alike
 from machiyomi.arena.lockstep import Seating, play_together
+from machiyomi.arena.players.entrants import parse_entrant, play_alike
+from machiyomi.cli.main import app
 from machiyomi.game.engine import Engine
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Discard
-from machiyomi.game.formats.mjai import write_mjai
-from machiyomi.pipeline.cli import app
+from machiyomi.game.mjai import write_mjai
 from support.games import simulated_games
 from support.lookahead import FACING_RIICHI
 from support.scripts import scripted, tile

@@ -9,8 +9,8 @@ import pytest
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.formats import parse_game
-from machiyomi.game.formats.mjai import messages, write_mjai
 from machiyomi.game.formats.tenhou6_writer import write_tenhou6
+from machiyomi.game.mjai import messages, write_mjai
 from machiyomi.game.record import Header
 from machiyomi.game.replay import verify
 from machiyomi.game.rules import TENHOU

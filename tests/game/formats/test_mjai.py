@@ -16,8 +16,8 @@ from machiyomi.game.errors import (
 )
 from machiyomi.game.events import Connection, Rules
 from machiyomi.game.formats import parse_game
-from machiyomi.game.formats.mjai import messages, read_event, write_mjai
-from machiyomi.game.formats.mjlog_writer import write_mjlog
+from machiyomi.game.mjai import messages, read_event, write_mjai
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.replay import replayed, verify
 from machiyomi.game.wall import wall
 from support.games import clumped_wall, simulated_games, wild_games

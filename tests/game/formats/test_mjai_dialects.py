@@ -7,7 +7,7 @@ from machiyomi.crawler.collections import read_logs
 from machiyomi.game.errors import IllegalEventError, MalformedLogError, UnsupportedGameError
 from machiyomi.game.events import SEATS, Win
 from machiyomi.game.formats import parse_game
-from machiyomi.game.formats.mjai import messages, write_mjai
+from machiyomi.game.mjai import messages, write_mjai
 from machiyomi.game.record import Header
 from machiyomi.game.replay import replayed, verify
 from machiyomi.game.view import masked

@@ -13,7 +13,7 @@ from machiyomi.game.errors import (
 from machiyomi.game.events import CallType, Connection, Rules
 from machiyomi.game.formats import parse_game
 from machiyomi.game.formats.mjlog import decode_call, meld_ids, rules_of
-from machiyomi.game.formats.mjlog_writer import write_mjlog
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.replay import verify
 from support.games import simulated_games, wild_games
 

@@ -12,7 +12,7 @@ from machiyomi.game.errors import IllegalEventError
 from machiyomi.game.events import Call, CallType, Connection, Discard, NoWin, Reason, Rules, Win
 from machiyomi.game.formats import parse_game
 from machiyomi.game.formats.mjlog import meld_ids
-from machiyomi.game.formats.mjlog_writer import HandWriter, owari, write_mjlog
+from machiyomi.game.mjlog_writer import HandWriter, owari, write_mjlog
 from machiyomi.game.record import deal_of
 from machiyomi.game.replay import replayed
 from support.games import simulated_games, wild_games

@@ -1,0 +1,1 @@
+"""Takes the luck of the tiles out of a match's result."""

@@ -1,0 +1,1 @@
+"""Matches: their deals, their folder and their statistics."""

@@ -1,0 +1,175 @@
+"""A match: deals shared out among workers, and kept in a folder as they end."""
+
+import logging
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, tee
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from machiyomi.arena.match import results
+from machiyomi.arena.match.deals import Fault, Pairing, play_deals
+from machiyomi.arena.match.results import Outcome, Settings
+from machiyomi.arena.match.sequential import SequentialTest
+from machiyomi.arena.players.entrants import gain_from_batches, value_bundle
+from machiyomi.common.files import write_text
+from machiyomi.common.progress import progress
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.record import Game
+
+log = logging.getLogger(__name__)
+FAULTS_IN_A_ROW = 3
+"""So many void deals stop a match, since a broken bot would void them all."""
+BATCH = 128
+"""Deals in play at once, where the agents gain from batches."""
+_SHORT_TASK = 16
+
+
+class FaultError(MachiyomiError):
+    """A match that was stopped by its agents' faults."""
+
+
+class Workers(NamedTuple):
+    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+    """Keeps the order of its tasks."""
+    jobs: int
+    remote: bool = False
+    """They may not see the match's folder."""
+
+
+@dataclass
+class _Played:
+    deal: int
+    outcomes: list[Outcome]
+    logs: dict[str, str]
+    """By path within the match's folder."""
+    fault: Fault | None = None
+    stored: bool = False
+
+    def store(self, folder: Path) -> None:
+        if not (self.stored or self.fault):
+            for name, text in self.logs.items():
+                write_text(folder / name, text)
+            results.save_deal(folder, self.deal, self.outcomes)
+            self.logs, self.stored = {}, True
+
+
+@dataclass(frozen=True)
+class Match:
+    pairing: Pairing
+    folder: Path
+    save_games: bool = True
+    batch: int | None = None
+    """Deals that each worker plays at once."""
+    luck: bool = False
+    """Whether to measure it."""
+
+    def play(
+        self, deals: int, workers: Workers | None = None, until: SequentialTest | None = None
+    ) -> int:
+        """Play those of the first `deals` that the folder lacks. Returns how many were void.
+
+        `until` is given the deals in order, and none is kept past the one that decides it.
+        """
+        settings = self._settings()
+        stored = results.open_match(self.folder, settings)
+        count = deals - sum(deal < deals for deal in stored)
+        if stored and count and not until:
+            log.info("%s holds %d deals; playing %d more", self.folder, len(stored), count)
+        missing = (deal for deal in range(deals) if deal not in stored)
+        at_once = not (until or (workers and workers.remote))
+        void = in_a_row = 0
+        with closing(self._shared_out(settings, missing, count, workers, at_once)) as stream:
+            new = progress(stream, "deals played", None if until else count)
+            for deal in range(deals):
+                if deal not in stored:
+                    played = next(new)
+                    in_a_row = in_a_row + 1 if played.fault else 0
+                    if played.fault:
+                        void += 1
+                        self._report(played.fault, in_a_row)
+                        continue
+                    played.store(self.folder)
+                    stored[deal] = played.outcomes
+                if until and until.add(results.rank_gain(stored[deal])):
+                    break
+        return void
+
+    def _report(self, fault: Fault, in_a_row: int) -> None:
+        write_text(self.folder / fault.path, fault.record)
+        line = f"{fault.report}; the game so far is in {self.folder / fault.path}"
+        results.save_fault(self.folder, line)
+        if in_a_row == FAULTS_IN_A_ROW:
+            raise FaultError(f"stopped after {in_a_row} void deals in a row: {line}")
+        log.warning("%s", line)
+
+    def _shared_out(
+        self,
+        settings: Settings,
+        deals: Iterator[int],
+        count: int,
+        workers: Workers | None,
+        store: bool,
+    ) -> Generator[_Played, None, None]:
+        batches = gain_from_batches(self.pairing.challenger, self.pairing.field)
+        width = self.batch or (BATCH if batches else 1)
+        if workers is None:
+            yield from self._in_order(deals, width, store, growing=not (store or self.batch))
+            return
+        # A task's last games play on in small batches, so tasks are few and of one size.
+        # Those that store nothing until they end are short.
+        most = 2 * width if store and width > 1 else self.batch or min(width, _SHORT_TASK)
+        size = math.ceil(count / workers.jobs / math.ceil(count / workers.jobs / most))
+        tasks = iter(lambda: list(islice(deals, size)), [])
+        for batch in workers.map(partial(self._task, settings, width, store), tasks):
+            yield from batch
+
+    def _task(
+        self, settings: Settings, width: int, store: bool, deals: Sequence[int]
+    ) -> list[_Played]:
+        if self._settings() != settings:
+            raise MachiyomiError("a worker's copy of a bundle or class is not the match's")
+        return list(self._in_order(deals, width, store))
+
+    def _in_order(
+        self, deals: Iterable[int], width: int, store: bool, growing: bool = False
+    ) -> Iterator[_Played]:
+        starting, due = tee(deals)
+        ended: dict[int, _Played] = {}
+        with closing(play_deals(self.pairing, starting, width, growing)) as stream:
+            for deal in due:
+                while deal not in ended:
+                    played = self._played(*next(stream))
+                    ended[played.deal] = played
+                    if store:
+                        played.store(self.folder)
+                yield ended.pop(deal)
+
+    def _played(self, deal: int, games: list[Game] | Fault) -> _Played:
+        if isinstance(games, Fault):
+            return _Played(deal, [], {}, games)
+        logs = {}
+        for seat, game in enumerate(games if self.save_games else ()):
+            logs[f"mjlog/{deal:06}-{seat}.xml"] = write_mjlog(game)
+            logs[f"mjai/{deal:06}-{seat}.mjson"] = write_mjai(game)
+        # One game that is counted from all four seats has no luck left to take out.
+        if self.luck and len(games) > 1:
+            from machiyomi.arena.luck.control import luck_by
+
+            # Found here, since a cluster's worker may have machiyomi at another path.
+            luck = luck_by(value_bundle((self.pairing.challenger, self.pairing.field)))
+            return _Played(deal, [results.outcome_of(game, luck(game)) for game in games], logs)
+        return _Played(deal, [results.outcome_of(game) for game in games], logs)
+
+    def _settings(self) -> Settings:
+        pairing = self.pairing
+        names = pairing.challenger.name, pairing.field.name
+        checksums = pairing.challenger.checksum(), pairing.field.checksum()
+        return Settings(
+            *names, pairing.seed, pairing.winds, *checksums, pairing.challenger.objective
+        )

@@ -1,0 +1,1 @@
+"""Seats built-in agents, users' classes and other programs."""

@@ -1,0 +1,1 @@
+"""Self-play that measures what moves cost."""

@@ -1,0 +1,1 @@
+"""The `machiyomi` command: a thin function for each subcommand."""

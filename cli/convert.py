@@ -1,0 +1,44 @@
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from machiyomi.cli.options.logs import LogsArgument, RulesOption
+from machiyomi.common.locks import owning
+from machiyomi.common.progress import progress
+from machiyomi.game.errors import MachiyomiError
+
+
+class Target(StrEnum):
+    MJAI = "mjai"
+    MJLOG = "mjlog"
+    TENHOU6 = "tenhou6"
+
+
+def convert(
+    logs: LogsArgument,
+    to: Annotated[Target, typer.Option(help="The format to write.")],
+    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    jobs: Annotated[int, typer.Option(min=1, help="Processes to convert with.")] = 1,
+    rules: RulesOption = None,
+) -> None:
+    """Write each game as a file of its own in another format. Exit 1 if any log is an error."""
+    from machiyomi.crawler.collections import read_logs
+    from machiyomi.logs.convert import convert as convert_logs
+
+    if out.exists() and not out.is_dir():
+        raise MachiyomiError(f"{out}: --out must be a folder")
+    read_logs(logs)  # A wrong path should leave no folder behind.
+    totals: Counter[str] = Counter()
+    verdicts = convert_logs(logs, to.value, out, jobs, rules)
+    with owning(out):
+        for verdict in progress(verdicts, "logs converted"):
+            totals[verdict.status] += 1
+            if verdict.status != "ok":
+                print(f"{verdict.source}: {verdict.status}: {verdict.reason}")
+    if not totals:
+        raise MachiyomiError(f"no logs found in {', '.join(logs)}")
+    print("{ok:,} written, {skipped:,} skipped, {error:,} with errors".format_map(totals))
+    raise typer.Exit(1 if totals["error"] or not totals["ok"] else 0)

@@ -1,0 +1,75 @@
+"""The `machiyomi` command: the list of subcommands, and how their errors are shown."""
+
+import atexit
+import gc
+import os
+import sys
+
+import typer
+
+from machiyomi.cli.advise import advise
+from machiyomi.cli.arena import arena
+from machiyomi.cli.boardgame import boardgame
+from machiyomi.cli.bot import bot
+from machiyomi.cli.check import check
+from machiyomi.cli.coach import coach
+from machiyomi.cli.compare import compare
+from machiyomi.cli.connect import connect
+from machiyomi.cli.convert import convert
+from machiyomi.cli.crawl import crawl
+from machiyomi.cli.experiment import experiment
+from machiyomi.cli.extract import extract
+from machiyomi.cli.improve import improve
+from machiyomi.cli.predict import predict
+from machiyomi.cli.review import review
+from machiyomi.cli.serve import serve
+from machiyomi.cli.stages import evaluate, export, run, simulate, train
+from machiyomi.common.console import set_up_console
+from machiyomi.common.errors import MachiyomiError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def machiyomi() -> None:
+    """Riichi mahjong from Tenhou logs to an opponent model and a bot that plays with it."""
+
+
+# In the order of --help. Each imports its libraries only when it runs, so that starting is quick.
+for command in (
+    review,
+    coach,
+    advise,
+    bot,
+    connect,
+    serve,
+    arena,
+    compare,
+    crawl,
+    check,
+    convert,
+    extract,
+    run,
+    train,
+    export,
+    evaluate,
+    simulate,
+    predict,
+    experiment,
+    improve,
+    boardgame,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # Before numpy loads: its BLAS would spin a thread a core, and our matrices are small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The libraries make 200,000 lasting objects, which the collector would visit again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    set_up_console()
+    try:
+        app()
+    except (MachiyomiError, OSError) as error:
+        sys.exit(f"machiyomi: {error}")

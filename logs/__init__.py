@@ -1,0 +1,1 @@
+"""A user's collection of logs: each game once, checked, and converted."""

@@ -1,1 +1,0 @@
-"""One module a command. Each imports its heavy libraries only when it runs."""
