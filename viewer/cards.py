@@ -53,7 +53,7 @@ def static_page(title: str, *sections: object) -> str:
         '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
         '<meta name="color-scheme" content="dark"><link rel="icon" href="data:,">'
     )
-    style, art = Markup(read_part("cards.css")), Markup(read_part("tiles.svg"))
+    style, art = Markup(read_part("cards.css")), Markup(read_part("templates/tiles.svg"))
     head = tag("head", head, tag("title", f"{title} · machiyomi"), tag("style", style))
     return "<!doctype html>\n" + tag(
         "html", head, tag("body", art, tag("main", sections)), lang="en"

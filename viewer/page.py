@@ -20,7 +20,7 @@ def render_page(review: Json | None) -> str:
     packed = gzip.compress(to_json(review).encode(), 6, mtime=0) if review else b""
     return Template(read_part("page.html")).substitute(
         style=read_part("page.css") + read_part("narrow.css"),
-        tiles=read_part("tiles.svg"),
+        tiles=read_part("templates/tiles.svg"),
         script="\n".join(read_part(f"{name}.js") for name in _SCRIPTS),
         review=base64.b64encode(packed).decode(),
     )

@@ -1,0 +1,52 @@
+"""The Jinja2 environment of every page."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from machiyomi.common.translation import Language, Translator, translator
+
+STATIC = files("machiyomi.viewer") / "static"
+
+
+class _PageTranslator(Translator):
+    def fill(self, text: str, values: Mapping[str, object]) -> Markup:
+        """A value that is markup, such as a macro's, stays so. All else is escaped."""
+        return escape(text).format_map(values)
+
+
+@cache
+def environment(package: str = "machiyomi.viewer") -> Environment:
+    """Finds a template in the package's `templates` folder, or else in the viewer's."""
+    loader = ChoiceLoader([PackageLoader(package), PackageLoader("machiyomi.viewer")])
+    made = Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    made.globals["inline"] = _inline
+    return made
+
+
+def render(
+    template: str,
+    language: Language = Language.ENGLISH,
+    domains: tuple[str, ...] = (),
+    package: str = "machiyomi.viewer",
+    **context: object,
+) -> str:
+    """Templates are also given `language`, `_`, `ngettext`, `pgettext` and `messages`."""
+    messages = translator(language, *domains, "viewer").messages
+    _ = _PageTranslator(language, messages)
+    words = {"_": _, "ngettext": _.ngettext, "pgettext": _.pgettext, "messages": messages}
+    page = environment(package).get_template(template)
+    return page.render(language=language, **words, **context)
+
+
+def _inline(name: str) -> Markup:
+    return Markup((STATIC / name).read_text(encoding="utf-8"))
