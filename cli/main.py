@@ -8,6 +8,7 @@ import sys
 import typer
 
 from machiyomi.cli.advise import advise
+from machiyomi.cli.app import open_app
 from machiyomi.cli.arena import arena
 from machiyomi.cli.boardgame import boardgame
 from machiyomi.cli.bot import bot
@@ -36,6 +37,7 @@ def machiyomi() -> None:
 
 
 # In the order of --help. Each imports its libraries only when it runs, so that starting is quick.
+app.command("app")(open_app)
 for command in (
     review,
     coach,
