@@ -101,7 +101,7 @@ class Appraiser:
     def __init__(self, models: Models, objective: Objective, defence: bool) -> None:
         self.placement = PlacementModel(models)
         self._models, self._defence = models, defence
-        points = np.array(objective)
+        points = np.array(objective.points)
         self.losses = np.column_stack([PLACES, 1 + 3 * (points.max() - points) / np.ptp(points)])
         self._table = lru_cache(4096)(self._make_table)
 

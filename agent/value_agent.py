@@ -76,7 +76,7 @@ class ValueAgent(StandardAgent):
         appraisal = self.appraise(decisions)
         scores = appraisal.scores(self.weights)
         losses = appraisal.losses(scores)
-        most, least = max(self.objective), min(self.objective)
+        most, least = max(self.objective.points), min(self.objective.points)
         utility = most - (losses[:, 1] - 1) * (most - least) / 3
         a = appraisal
         figures = np.column_stack(

@@ -7,18 +7,17 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from math import sqrt
 from pathlib import Path
-from statistics import fmean, stdev
 
 from machiyomi.agent.interface import Decision, choose_batch
 from machiyomi.agent.values import MoveValue, value_of
 from machiyomi.analysis.advice import NEAR_TIE, advise
-from machiyomi.analysis.coach.figures import KINDS, student
+from machiyomi.analysis.coach.figures import KINDS
 from machiyomi.analysis.coach.games import valuing_model
 from machiyomi.analysis.decisions import Json, Valuer, plain, write_advice
 from machiyomi.arena.players.entrants import BuiltIn, Entrant
 from machiyomi.arena.players.process import BotError, ProcessPlayer
+from machiyomi.common import intervals
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
 from machiyomi.crawler.collections import RawLog
@@ -102,13 +101,11 @@ def _figures(records: list[Json], kinds: Sequence[str]) -> Json:
         return float(sum(record["kinds"][kind][name] for kind in kinds))
 
     gains = [total(record, "gain") / record["seats"] for record in records]
-    gain, interval = fmean(gains), None
-    if len(gains) > 1:
-        margin = student(len(gains) - 1) * stdev(gains) / sqrt(len(gains))
-        interval = [round(gain - margin, 4), round(gain + margin, 4)]
+    gain, low, high = intervals.mean(gains).rounded(4)
+    interval = None if low is None else [low, high]
     names = ("differences", "a_better", "b_better")
     counts = {name: round(sum(total(record, name) for record in records)) for name in names}
-    return counts | {"gain": round(gain, 4), "interval": interval}
+    return counts | {"gain": gain, "interval": interval}
 
 
 def _compared(comparison: Comparison, raw: RawLog) -> Json:

@@ -107,7 +107,7 @@ class Judge:
 def _valued(objective: Objective, seat: Seat, values: list[MoveValue]) -> tuple[list[Json], Move]:
     if objective != PLACEMENT:
         # A cost is then the objective lost, on the scale on which first is 3 above fourth.
-        scale, most = 3 / (max(objective) - min(objective)), values[0].utility
+        scale, most = 3 / (max(objective.points) - min(objective.points)), values[0].utility
         values = [replace(value, cost=max(most - value.utility, 0) * scale) for value in values]
     return list(map(write_advice, advise(seat, values))), values[0].move
 

@@ -20,6 +20,7 @@ from machiyomi.analysis.coach.games import fingerprint, record_of, reviewed, val
 from machiyomi.analysis.decisions import Json
 from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.common.files import write_text
+from machiyomi.common.intervals import skewed_mean
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
 from machiyomi.game.engine import Engine
@@ -68,7 +69,7 @@ def phoenix(options: argparse.Namespace) -> None:
         shares = []
         for name, values in costs.items():
             samples = (generator.choices(values, k=size) for _ in range(1000))
-            ends = (figures.cost_interval(sample, spreads[name]) for sample in samples)
+            ends = (skewed_mean(sample, spreads[name])[1:] for sample in samples)
             mean = fmean(values)
             shares.append(f"{name} {fmean(low <= mean <= high for low, high in ends):.0%}")
         print(f"{size:>3} games: {', '.join(shares)}")

@@ -20,6 +20,7 @@ from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.selfplay.games import placements_after, rollout_of
 from machiyomi.arena.selfplay.rollouts import roll_out
+from machiyomi.common import intervals
 from machiyomi.common.workers import ordered_map
 from machiyomi.features.arrays import Array
 from machiyomi.game.engine import Engine, HandEngine
@@ -71,8 +72,8 @@ def main() -> None:
         by_game.append(each.sum() / 4)
         changed += len(each)
         if (games := len(by_game)) % 20 == 0 or games == options.games:
-            mean, error = np.mean(by_game), 1.96 * np.std(by_game, ddof=1) / np.sqrt(games)
-            gain = f"{mean:+.3f} ({mean - error:+.3f} to {mean + error:+.3f}) of a place a game"
+            mean, low, high = intervals.mean(by_game)
+            gain = f"{mean:+.3f} ({low:+.3f} to {high:+.3f}) of a place a game"
             changes = f"{changed / games / 4:.1f} of a seat's moves changed a game"
             print(f"{games} South games, {changes}: {gain}", flush=True)
 

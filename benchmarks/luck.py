@@ -19,8 +19,8 @@ from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.luck.control import luck_by
 from machiyomi.arena.match import stats
 from machiyomi.arena.match.results import Outcome, Results, Settings, outcome_of
-from machiyomi.arena.rooms import Room
 from machiyomi.arena.simulate import VariedAgent
+from machiyomi.common import intervals
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import SEATS, Rules
 
@@ -41,12 +41,12 @@ def tallies(challenger: Callable[[str], Agent], deals: range, bundle: Path) -> s
 
 def describe(title: str, rows: stats.Array) -> None:
     with np.errstate(divide="ignore"):
-        each = stats.figures(rows, Room.IPPAN)
+        each = stats.figures(rows)
     each["luck"] = each["adjusted_rank"] - each["mean_rank"]
     print(f"{title}: {4 * len(rows):,} East games, variance left {stats.variance_left(rows):.0%}")
     for name in ("mean_rank", "adjusted_rank", "luck"):
-        error = 1.96 * each[name].std(ddof=1) / np.sqrt(len(rows))
-        print(f"  {name:14}{each[name].mean():7.3f} +- {error:.3f}")
+        mean, low, high = intervals.mean(each[name])
+        print(f"  {name:14}{mean:7.3f} ({low:.3f} to {high:.3f})")
 
 
 def main() -> None:

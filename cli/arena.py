@@ -10,14 +10,15 @@ from typing import Annotated, Any
 
 import typer
 
-from machiyomi.arena.rooms import Room
 from machiyomi.cli.options.agent import ObjectiveOption
 from machiyomi.cli.options.workers import JobsOption, SchedulerOption
 from machiyomi.common.files import write_text
 from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.ladders import TENHOU_LADDER
 
 log = logging.getLogger(__name__)
 _ALL_DEALS = 1 << 32
+_ROOMS = ", ".join(room.name for room in TENHOU_LADDER.rooms)
 _AGENTS = (
     "random, greedy, standard or BUNDLE.zip (the last two take :no-defence), "
     "search or BUNDLE.zip:search (these take a bound such as :2000 or :0.5s), MODULE:CLASS, "
@@ -62,7 +63,9 @@ def arena(
     timeout: Annotated[
         float, typer.Option(min=0.01, max=86400, help="Seconds for a class or command to answer.")
     ] = 30,
-    room: Annotated[Room, typer.Option(help="The scale of stable dan.")] = Room.IPPAN,
+    room_name: Annotated[
+        str, typer.Option("--room", help=f"The scale of stable dan: {_ROOMS}.")
+    ] = "ippan",
     against: Annotated[
         Path | None, typer.Option(help="Another match's folder, to compare with deal by deal.")
     ] = None,
@@ -85,12 +88,13 @@ def arena(
     from machiyomi.arena.match.deals import Pairing
     from machiyomi.arena.match.run import Match, Workers
     from machiyomi.arena.match.sequential import SequentialTest
-    from machiyomi.arena.match.stats import check_same_deals
+    from machiyomi.arena.match.stats import check_same_deals, tenhou_room
     from machiyomi.arena.players.entrants import measures_luck, parse_entrant, with_objective
     from machiyomi.common.locks import owning
     from machiyomi.common.signals import exiting_on_signals
     from machiyomi.common.workers import available_cores, ordered_map
 
+    room = tenhou_room(room_name)
     folder = out or _default_folder(f"{challenger} {objective or ''}", field, seed, east)
     baseline = results.read_results(against) if against else None
 
@@ -98,7 +102,7 @@ def arena(
         played = results.read_results(folder)
         if not played.deals:
             raise MachiyomiError(f"{folder} holds no finished deal")
-        content = report.summary(played, room, baseline, margin)
+        content = report.summary(played, room_name, baseline, margin)
         print(json.dumps(content) if as_json else report.as_text(content), flush=True)
         return played, content
 

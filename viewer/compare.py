@@ -68,7 +68,7 @@ def comparison_page(report: Json) -> str:
 
 def _gain(figures: Json) -> tuple[str, str]:
     ends = figures["interval"]
-    written = f"{ends[0]:+.3f} to {ends[1]:+.3f}" if ends else "one game gives no interval"
+    written = f"{ends[0]:+.3f} to {ends[1]:+.3f}" if ends else "these games give no interval"
     return f"{figures['gain']:+.3f}", written
 
 

@@ -4,19 +4,16 @@ import json
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from itertools import pairwise
-from math import sqrt
-from statistics import fmean, stdev
+from statistics import fmean
 
 from machiyomi.analysis.advice import CostKind
 from machiyomi.analysis.coach.games import RATES
 from machiyomi.analysis.decisions import Json
+from machiyomi.common.intervals import proportion, skewed_mean
 
 TOTAL, SMALL = "cost_per_game", "small_cost_per_game"
 KINDS = tuple(kind.value for kind in CostKind)
 PHOENIX = files("machiyomi.analysis.coach") / "phoenix.json"
-_Z = 1.959964
-_BORROWED = 4
-"""The degrees of freedom that knowing the Phoenix players' spread adds."""
 _MOST_PERIODS, _GAMES_A_PERIOD = 8, 5
 
 
@@ -52,8 +49,8 @@ def summarise(records: Sequence[Json], spreads: Mapping[str, float]) -> Json:
     counts = {name: sum(record["counts"][name] for record in records) for name in RATES}
     by_game = costs(records)
     means = {name: round(fmean(values), 4) for name, values in by_game.items()}
-    intervals = {name: cost_interval(values, spreads[name]) for name, values in by_game.items()}
-    intervals |= {f"{name}_rate": _wilson(count, hands) for name, count in counts.items()}
+    intervals = {name: skewed_mean(values, spreads[name]) for name, values in by_game.items()}
+    intervals |= {f"{name}_rate": proportion(count, hands) for name, count in counts.items()}
     return {
         "games": len(records),
         "hands": hands,
@@ -61,41 +58,8 @@ def summarise(records: Sequence[Json], spreads: Mapping[str, float]) -> Json:
         SMALL: means.pop(SMALL),
         "kinds": means,
         "rates": {f"{name}_rate": round(count / hands, 4) for name, count in counts.items()},
-        "intervals": {name: [round(end, 4) for end in ends] for name, ends in intervals.items()},
+        "intervals": {name: each.rounded(4)[1:] for name, each in intervals.items()},
     }
-
-
-def cost_interval(values: Sequence[float], usual_spread: float) -> tuple[float, float]:
-    """Student's interval on the cube-root scale, since a few costly games skew the mean upwards.
-
-    A few games may by chance be alike, or have no cost of a kind, so their spread is taken to be
-    at least the usual one.
-    """
-    count, mean = len(values), fmean(values)
-    spread = max(stdev(values) if count > 1 else 0.0, usual_spread)
-    margin = student(count - 1 + _BORROWED) * spread / sqrt(count)
-    # Where the mean is less than its own margin, the cube root would stretch without bound.
-    skew = margin / (3 * max(mean, margin, 1e-12))
-    return max(0.0, mean - margin * (1 - skew + skew**2 / 3)), mean + margin * (
-        1 + skew + skew**2 / 3
-    )
-
-
-def student(freedom: int) -> float:
-    """The 97.5th percentile of Student's t, within 0.2%.
-
-    >>> [round(student(freedom), 2) for freedom in (1, 4, 30)]
-    [12.71, 2.78, 2.04]
-    """
-    if freedom <= 3:
-        return (12.706, 4.303, 3.182)[freedom - 1]
-    return _Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.556 / freedom**3 + 1.59 / freedom**4
-
-
-def _wilson(count: int, trials: int) -> tuple[float, float]:
-    centre = (count + _Z**2 / 2) / (trials + _Z**2)
-    margin = _Z * sqrt(count * (1 - count / trials) + _Z**2 / 4) / (trials + _Z**2)
-    return max(0.0, centre - margin), min(1.0, centre + margin)
 
 
 def difference(ours: Sequence[float], theirs: Sequence[float]) -> int:

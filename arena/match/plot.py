@@ -9,8 +9,8 @@ from matplotlib.ticker import PercentFormatter
 from machiyomi.arena.match import stats
 from machiyomi.arena.match.report import LABELS
 from machiyomi.arena.match.results import Results
-from machiyomi.arena.rooms import Room
 from machiyomi.common.files import replacing
+from machiyomi.game.ladders import Room
 
 _PANELS = {
     "Placements": ("first", "second", "third", "fourth"),
@@ -36,7 +36,7 @@ def plot_convergence(results: Results, room: Room, path: Path) -> None:
             value, low, high = np.where(np.isfinite(curves), curves, np.nan)
             axes.plot(4 * counts, value, marker=".", label=LABELS[name][0].strip())
             axes.fill_between(4 * counts, low, high, alpha=0.15)
-        axes.set(title=panel.format(room=room), xlabel="Games")
+        axes.set(title=panel.format(room=room.name), xlabel="Games")
         axes.grid(alpha=0.3)
         if LABELS[names[0]][1].endswith("%"):
             axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -8,10 +8,8 @@ from machiyomi.arena.match import stats
 from machiyomi.arena.match.results import VERSION, Results, rank_gain
 from machiyomi.arena.match.sequential import MARGIN, SequentialTest, Verdict
 from machiyomi.arena.match.stats import Figures
-from machiyomi.arena.rooms import Room
 
 Summary: TypeAlias = dict[str, Any]
-_FEW_DEALS = 30
 LABELS = {
     "first": ("1st", ".2%"),
     "second": ("2nd", ".2%"),
@@ -32,9 +30,10 @@ LABELS = {
 
 
 def summary(
-    results: Results, room: Room, baseline: Results | None = None, margin: float = MARGIN
+    results: Results, room_name: str, baseline: Results | None = None, margin: float = MARGIN
 ) -> Summary:
     """Ready for JSON: a number that is infinite or undefined is None."""
+    room = stats.tenhou_room(room_name)
     rows, luck = stats.tallies(results), _deals_with_luck(results)
     content = {
         "version": VERSION,
@@ -42,7 +41,7 @@ def summary(
         "deals": len(results.deals),
         "games": 4 * len(results.deals),
         "distinct_games": sum(map(len, results.deals.values())),
-        "room": str(room),
+        "room": room_name,
         "challenger": _plain(stats.summarise(rows, room), luck),
         "field": _plain(stats.summarise(stats.tallies(results, field=True), room), luck),
         "test": _tested(results, margin),
@@ -83,8 +82,6 @@ def as_text(content: Summary) -> str:
             f"All four agents play alike, so these are {content['distinct_games']:,} distinct "
             "games, each counted from four seats."
         )
-    if content["deals"] < _FEW_DEALS:
-        lines.append(f"With fewer than {_FEW_DEALS} deals, the intervals are too narrow.")
     lines += ["", _verdict(content["test"])]
     if against := content.get("against"):
         other = _pairing(against["settings"])

@@ -1,5 +1,6 @@
 """A match's figures. The games of a deal share their walls, so intervals resample whole deals."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -7,23 +8,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from machiyomi.arena.match.results import Outcome, Results
-from machiyomi.arena.rooms import PAYOUTS, Room
+from machiyomi.common import intervals
+from machiyomi.common.intervals import Estimate
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
+from machiyomi.game.ladders import TENHOU_LADDER, Room
 from machiyomi.game.rules import TENHOU
 from machiyomi.game.scoring.settlement import ranks
 
 Array: TypeAlias = NDArray[np.float64]
-Figures: TypeAlias = dict[str, "Estimate"]
+Figures: TypeAlias = dict[str, Estimate]
 RESAMPLES = 4000
+_GENERAL = TENHOU_LADDER.rooms[0]
 
 
-class Estimate(NamedTuple):
-    """A figure with its 95% interval. Any of the three can be infinite, or NaN if undefined."""
+class _Scale(NamedTuple):
+    usual_spread: float
+    """From deal to deal, for one agent, rounded up from matches between bots of like strength."""
+    least: float = -math.inf
+    most: float = math.inf
 
-    value: float
-    low: float
-    high: float
+
+_SCALES = {
+    **dict.fromkeys(("first", "second", "third", "fourth"), _Scale(0.22, 0, 1)),
+    **dict.fromkeys(("win_rate", "deal_in_rate", "riichi_rate", "call_rate"), _Scale(0.1, 0, 1)),
+    "mean_rank": _Scale(0.56, 1, 4),
+    "adjusted_rank": _Scale(0.45),
+    "mean_score": _Scale(7000),
+    "score_with_uma": _Scale(20),
+    "stable_dan": _Scale(0, -2),
+    "deal_in_cut": _Scale(0.8),
+}
+_FOURTH_COSTS = TENHOU_LADDER.ranks["2kyu"].points.south[3]
+"""Times dan + 2."""
+
+
+def tenhou_room(name: str) -> Room:
+    if room := TENHOU_LADDER.room(name):
+        return room
+    names = ", ".join(room.name for room in TENHOU_LADDER.rooms)
+    raise MachiyomiError(f"{name!r} is not one of Tenhou's rooms: {names}")
 
 
 def tallies(results: Results, field: bool = False) -> Array:
@@ -42,12 +66,11 @@ def tallies(results: Results, field: bool = False) -> Array:
     return totals
 
 
-def figures(totals: Array, room: Room) -> dict[str, Array]:
+def figures(totals: Array, room: Room = _GENERAL) -> dict[str, Array]:
     """From summed `tallies`, which lie along the last axis."""
     first, second, third, fourth, luck, points, hands, *counts = np.moveaxis(totals, -1, 0)
     games = first + second + third + fourth
     places = first + 2 * second + 3 * third + 4 * fourth
-    pays = PAYOUTS[room]
     return {
         "first": first / games,
         "second": second / games,
@@ -62,18 +85,21 @@ def figures(totals: Array, room: Room) -> dict[str, Array]:
             for name, count in zip(("win", "deal_in", "riichi", "call"), counts, strict=True)
         },
         # The dan at which the expected rank points are zero.
-        "stable_dan": (pays[0] * first + pays[1] * second) / fourth - 2,
+        "stable_dan": totals[..., :4] @ room.bonus.south / (-_FOURTH_COSTS * fourth) - 2,
     }
 
 
-def summarise(rows: Array, room: Room = Room.IPPAN, resamples: int = RESAMPLES) -> Figures:
-    return _bootstrap(rows, lambda totals: figures(totals, room), resamples)
+def summarise(rows: Array, room: Room = _GENERAL, resamples: int = RESAMPLES) -> Figures:
+    found = _bootstrap(rows, lambda totals: figures(totals, room), resamples)
+    return {
+        name: each.clipped(_SCALES[name].least, _SCALES[name].most) for name, each in found.items()
+    }
 
 
 def variance_left(rows: Array) -> float:
     """That of the deals' adjusted rank, as a share of that of their plain rank."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        each = figures(rows, Room.IPPAN)
+        each = figures(rows)
         return float(each["adjusted_rank"].var() / each["mean_rank"].var())
 
 
@@ -99,7 +125,7 @@ def compare(results: Results, baseline: Results) -> tuple[int, Figures]:
     ]
 
     def differences(totals: Array) -> dict[str, Array]:
-        ours, theirs = (figures(half, Room.IPPAN) for half in np.split(totals, 2, axis=-1))
+        ours, theirs = (figures(half) for half in np.split(totals, 2, axis=-1))
         names = (
             "mean_rank",
             "adjusted_rank",
@@ -123,17 +149,12 @@ def _tally(game: Outcome, seat: int) -> list[float]:
 
 
 def _bootstrap(rows: Array, of: Callable[[Array], dict[str, Array]], resamples: int) -> Figures:
-    """Percentile intervals, from a fixed seed so that the same deals always print the same."""
-    random, count = np.random.default_rng(0), len(rows)
-    draws = (random.integers(count, size=count) for _ in range(resamples))
-    totals = np.array([np.bincount(draw, minlength=count) @ rows for draw in draws])
+    totals = intervals.resampling_weights(len(rows), resamples) @ rows
     with np.errstate(divide="ignore", invalid="ignore"):
         values, resampled = of(rows.sum(axis=0)), of(totals)
-    estimates = {}
-    for name, value in values.items():
-        defined = resampled[name][~np.isnan(resampled[name])]
-        low = high = np.nan
-        if count > 1 and len(defined):
-            low, high = np.quantile(defined, (0.025, 0.975), method="inverted_cdf")
-        estimates[name] = Estimate(float(value), float(low), float(high))
-    return estimates
+    return {
+        name: intervals.bootstrap(
+            float(value), resampled[name], len(rows), _SCALES[name].usual_spread
+        )
+        for name, value in values.items()
+    }

@@ -7,6 +7,7 @@ import numpy as np
 
 from machiyomi.agent.costs import Situation, cost_of
 from machiyomi.arena.selfplay.games import Trials
+from machiyomi.common import intervals
 from machiyomi.features.arrays import Array, group_starts
 
 _DOUBT = {"hand": 0.25, "danger": 0.25, "surprise": 0.008, "call": 0.01, "declares": 0.01}
@@ -88,23 +89,21 @@ def proof(trials: Trials, weights: Array) -> dict[str, Any]:
     game = np.unique(trials.game, return_inverse=True)[1]
     group = np.searchsorted(GROUPS[1:], predicted, "right")
 
-    def ratio(top: Array, bottom: Array, rows: Array) -> list[float]:
-        tops, bottoms = (np.bincount(game, each * rows) for each in (top, bottom))
-        value = tops.sum() / bottoms.sum()
-        error = 1.96 * np.sqrt(np.square(tops - value * bottoms).sum()) / bottoms.sum()
-        return [round(float(each), 4) for each in (value, value - error, value + error)]
+    def mean_cost(rows: Array) -> list[float | None]:
+        totals, pairs = np.bincount(game, measured * rows), np.bincount(game, rows)
+        return intervals.ratio(totals, pairs).rounded(4)
 
     def figures(rows: Array) -> dict[str, Any]:
         groups = [
             {
                 "pairs": int(own.sum()),
                 "predicted": round(float(predicted[own].mean()), 4),
-                "measured": ratio(measured, np.ones(len(own)), own),
+                "measured": mean_cost(own),
             }
             for own in (rows & (group == each) for each in range(len(GROUPS)))
             if own.any()
         ]
-        slope = ratio(predicted * measured, predicted**2, rows)
+        slope = intervals.slope(predicted[rows], measured[rows], game[rows]).rounded(4)
         return {"pairs": int(rows.sum()), "slope": slope, "groups": groups}
 
     kinds = {"all": ~is_first}

@@ -21,7 +21,8 @@ NoDefenceOption = Annotated[
 ObjectiveOption = Annotated[
     str | None,
     typer.Option(
-        help="What ranks the moves: placement, a Tenhou ROOM:DAN such as phoenix:7, "
+        help="What ranks the moves: placement, the rank points of a ROOM:RANK on Tenhou "
+        "(phoenix:7, general:2kyu) or Mahjong Soul (jade:master1), "
         "or the worth of the four places, such as 90,45,0,-135.",
         show_default="placement",
     ),

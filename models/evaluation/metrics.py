@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from machiyomi.common import intervals
 from machiyomi.features.arrays import Array
 
 GROUPS, RESAMPLES, BANDS = 200, 1000, 12
@@ -59,8 +60,8 @@ class Tally:
 
     def summary(self, subject: str) -> dict[str, Any]:
         """By task: each model's metrics, and those of `subject` minus each other model's."""
-        draws = np.random.default_rng(0).multinomial(GROUPS, [1 / GROUPS] * GROUPS, RESAMPLES)
-        weights = np.vstack([np.ones(GROUPS), draws])
+        weights = np.vstack([np.ones(GROUPS), intervals.resampling_weights(GROUPS, RESAMPLES)])
+        groups: dict[str, int] = {}
         samples: dict[str, dict[str, dict[str, Array]]] = defaultdict(lambda: defaultdict(dict))
         tasks: dict[str, Any] = defaultdict(dict)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -76,19 +77,24 @@ class Tally:
                         predicted = self.sums[task, model, "predicted"]
                         tasks[task] |= _calibration(sums, predicted, weights)
                 else:
-                    total, count = (_resamples(weights, sums[:, 1]) @ sums).T
+                    total, count = (weights @ sums).T
+                    groups[task] = min(groups.get(task, GROUPS), _groups(sums[:, 1]))
                     samples[task][model][metric] = total / count
                     size = "positions" if metric == "safest" else "rows"
                     tasks[task].setdefault(size, int(count[0]))
         for task, models in samples.items():
             tasks[task]["models"] = {
-                model: {metric: _estimate(values) for metric, values in metrics.items()}
+                model: {
+                    metric: _estimate(values, groups[task]) for metric, values in metrics.items()
+                }
                 for model, metrics in models.items()
             }
             ours = models[subject]
             tasks[task]["differences"] = {
                 model: {
-                    name: _estimate(ours[name] - metrics[name]) for name in metrics if name in ours
+                    name: _estimate(ours[name] - metrics[name], groups[task])
+                    for name in metrics
+                    if name in ours
                 }
                 for model, metrics in models.items()
                 if model != subject
@@ -96,14 +102,13 @@ class Tally:
         return dict(tasks)
 
 
-def _resamples(weights: Array, rows: Array) -> Array:
-    """Only the real sample if all `rows` are in one group: one game cannot tell how games vary."""
-    return weights if np.count_nonzero(rows) > 1 else weights[:1]
+def _groups(rows: Array) -> int:
+    """How many groups have any of the rows."""
+    return int(np.count_nonzero(rows))
 
 
 def _ranking(counts: Array, weights: Array) -> dict[str, Array]:
     """`counts` is (group, label, bin)."""
-    weights = _resamples(weights, counts.sum((1, 2)))
     counts = np.tensordot(weights, counts[..., counts.any((0, 1))], 1)
     no, yes = counts[:, 0, ::-1], counts[:, 1, ::-1]
     found, alarms = yes.cumsum(1), no.cumsum(1)
@@ -120,13 +125,13 @@ def _calibration(counts: Array, predicted: Array, weights: Array) -> dict[str, A
     deciles = []
     for members in (decile == each for each in np.unique(decile[rows > 0])):
         by_group = counts[..., members].sum(2)
-        no, yes = (_resamples(weights, by_group.sum(1)) @ by_group).T
+        no, yes = (weights @ by_group).T
         deciles.append(
             {
                 "rows": int(no[0] + yes[0]),
                 "positives": int(yes[0]),
                 "predicted": float(predicted[members].sum() / (no[0] + yes[0])),
-                "observed": _estimate(yes / (no + yes)),
+                "observed": _estimate(yes / (no + yes), _groups(by_group.sum(1))),
             }
         )
     return {"positive": float(counts[:, 1].sum() / rows.sum()), "calibration": deciles}
@@ -135,20 +140,14 @@ def _calibration(counts: Array, predicted: Array, weights: Array) -> dict[str, A
 def _bands(sums: Array, weights: Array) -> Iterator[dict[str, Any]]:
     for rows, predicted, observed in sums.transpose(2, 0, 1):
         if rows.any():
-            drawn = _resamples(weights, rows)
             yield {
                 "rows": int(rows.sum()),
                 "predicted": float(predicted.sum() / rows.sum()),
-                "observed": _estimate(drawn @ observed / (drawn @ rows)),
+                "observed": _estimate(weights @ observed / (weights @ rows), _groups(rows)),
             }
 
 
-def _estimate(samples: Array) -> Estimate:
+def _estimate(samples: Array, groups: int) -> Estimate:
     """The first sample is the real one. All are None where the metric is undefined."""
-    resamples = samples[1:][np.isfinite(samples[1:])]
-    if not np.isfinite(samples[0]):
-        return {"value": None, "low": None, "high": None}
-    if not len(resamples):
-        return {"value": round(samples[0], 6), "low": None, "high": None}
-    low, high = np.percentile(resamples, [2.5, 97.5])
-    return {"value": round(samples[0], 6), "low": round(low, 6), "high": round(high, 6)}
+    value, low, high = intervals.bootstrap(samples[0], samples[1:], groups).rounded(6)
+    return {"value": value, "low": low, "high": high}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from machiyomi.common.intervals import FEWEST
 from machiyomi.models.evaluation.metrics import Estimate
 from machiyomi.models.evaluation.scoring import BUNDLE, ENTRY, OTHER
 
@@ -80,8 +81,6 @@ METRICS = {
     ),
     "same_run": Metric("accuracy, the run too", ".1%", max, "A chi must also be of the same run."),
 }
-FEW_GAMES = 30
-"""Below this, resampling gives intervals that are too narrow."""
 
 
 def shown(estimate: Estimate | None, metric: str, sign: str = "") -> str:
@@ -108,10 +107,9 @@ def verdict(difference: Estimate | None, metric: str) -> str:
 
 def games_scored(metrics: dict[str, Any]) -> str:
     games = metrics["games"]
-    if games == 1:
-        return "On 1 game, which is too few for intervals."
-    caution = " With so few games they are too narrow." if games < FEW_GAMES else ""
-    return f"On {games:,} games, with 95% intervals that resample whole games.{caution}"
+    if games < FEWEST:
+        return f"On {games} game{'s' * (games != 1)}, which is too few for intervals."
+    return f"On {games:,} games, with 95% intervals that resample whole games."
 
 
 def shown_metrics(task: str, figures: dict[str, Any]) -> list[str]:

@@ -88,6 +88,8 @@ def _games(rounds: list[dict[str, Any]]) -> list[int]:
 
 
 def _shown(figure: list[float], spec: str = "+.3f") -> str:
+    if figure[1] is None:
+        return f"{figure[0]:{spec}} (too few games for an interval)"
     value, low, high = (format(each, spec) for each in figure)
     return f"{value} ({low} to {high})"
 
@@ -95,10 +97,10 @@ def _shown(figure: list[float], spec: str = "+.3f") -> str:
 def _strength(rounds: list[dict[str, Any]]) -> Figure:
     figure = Figure(figsize=(10, 3.6), layout="constrained")
     axes, games = figure.subplots(), [0, *_games(rounds)]
-    value, low, high = np.array([[0, 0, 0], *(each["strength"] for each in rounds)]).T
+    value, low, high = np.array([[0, 0, 0], *(each["strength"] for each in rounds)], float).T
     axes.plot(games, value, "o-", label="The bot that was kept, against the starting one")
     axes.fill_between(games, low, high, alpha=0.15)
-    value, low, _ = np.array([each["gain"] for each in rounds]).T
+    value, low, _ = np.array([each["gain"] for each in rounds], float).T
     label = "Each candidate, against the bot before it"
     axes.errorbar(games[1:], value, value - low, fmt="s", color="grey", label=label)
     axes.set(xlabel="Games of self-play", ylabel="Places gained a game")
@@ -113,7 +115,7 @@ def _slopes(proof: dict[str, Any]) -> Figure:
         axes.set(title=_NAMES[kind], xlabel="Predicted")
         if groups := proof.get(kind, {}).get("groups"):
             predicted = np.array([each["predicted"] for each in groups])
-            value, low, _ = np.array([each["measured"] for each in groups]).T
+            value, low, _ = np.array([each["measured"] for each in groups], float).T
             ends = np.array([0, predicted.max()])
             axes.fill_between(ends, 0.75 * ends, 1.25 * ends, color="#cfd8db")
             axes.errorbar(predicted, value, value - low, fmt="o", ms=4)

@@ -73,7 +73,7 @@ def _judge(
     """Adds a round to `rounds`, and returns the weights to go on with."""
     number, candidate = len(rounds), calibration.fitted_weights(trials, weights, term_names())
     gain = play.match(f"match-{number}", plan.match_games, candidate, weights)
-    kept, strength = gain[1] > 0, rounds[-1]["strength"] if rounds else [0.0, 0.0, 0.0]
+    kept, strength = (gain[1] or 0) > 0, rounds[-1]["strength"] if rounds else [0.0, 0.0, 0.0]
     if kept:
         # The match that chose it flatters it, so its strength is measured on other deals.
         strength = play.match(f"strength-{number}", plan.match_games, candidate, first)
@@ -88,7 +88,7 @@ def _judge(
         }
     )
     log.info(
-        "round %d: the candidate gains %+.3f (%+.3f to %+.3f) of a place a game, so it is %s",
+        "round %d: the candidate gains %s (%s to %s) of a place a game, so it is %s",
         *(number + 1, *gain, "kept" if kept else "not kept"),
     )
     return calibration.rescaled(trials, candidate if kept else weights)

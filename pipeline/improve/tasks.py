@@ -15,12 +15,15 @@ from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.arena.selfplay.calibration import joined
 from machiyomi.arena.selfplay.games import Trials, hand_match, try_moves
+from machiyomi.common import intervals
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes
 from machiyomi.common.progress import progress
 from machiyomi.features.arrays import Array
 
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+_USUAL_SPREAD = 0.3
+"""Of a game's gain in placement."""
 _GAMES_A_TASK = 40
 
 
@@ -37,12 +40,11 @@ class SelfPlay:
         parts = self._run(name, games, partial(_try, self._source(), weights))
         return joined([Trials(*part) for part in parts])
 
-    def match(self, name: str, games: int, challenger: Array, field: Array) -> list[float]:
+    def match(self, name: str, games: int, challenger: Array, field: Array) -> list[float | None]:
         """The challenger's gain in placement a game, with its 95% interval."""
         parts = self._run(name, games, partial(_match, self._source(), challenger, field))
         gains = np.concatenate([gains for (gains,) in parts])
-        error = 1.96 * gains.std(ddof=1) / np.sqrt(len(gains))
-        return [round(float(gains.mean() + each), 4) for each in (0, -error, error)]
+        return intervals.mean(gains, _USUAL_SPREAD).rounded(4)
 
     def _source(self) -> tuple[Path, Any]:
         return self.bundle.resolve(), load_bundle(self.bundle).manifest["checksums"]

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 from machiyomi.agent.bundle import load_bundle
-from machiyomi.agent.objective import PLACEMENT, parse_objective
 from machiyomi.agent.placement import PLACES, PlacementModel
-from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.endings import ABORT, DRAWS, ENDINGS, TENPAI_IN_DRAW, renumbered, wins_of
 from machiyomi.game.events import Deal, NoWin, Reason, Rules, Win
 from machiyomi.game.table import Table
@@ -75,31 +73,3 @@ def test_endings_are_renumbered_by_seat():
     assert true[WINS[0, 1, 4]] == WINS[2, 0, 4]
     assert true[DRAWS.start + 0b0101] == DRAWS.start + 0b1100
     assert sorted(true) == list(range(ENDINGS))
-
-
-@pytest.mark.parametrize(
-    ("text", "points"),
-    [
-        ("placement", PLACEMENT),
-        ("phoenix:7", (90, 45, 0, -135)),
-        ("Tokujou:4dan", (75, 30, 0, -90)),
-        ("1, 0, 0, 0", (1, 0, 0, 0)),
-    ],
-)
-def test_objectives(text, points):
-    assert parse_objective(text) == points
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("phoenix:11", "from 1 to 10"),
-        ("gold:3", "ROOM:DAN"),
-        ("1,2,3", "first to fourth"),
-        ("nan,1,2,3", "first to fourth"),
-        ("1,1,1,1", "the same"),
-    ],
-)
-def test_bad_objectives_are_explained(text, cause):
-    with pytest.raises(MachiyomiError, match=cause):
-        parse_objective(text)

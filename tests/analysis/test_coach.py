@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from machiyomi.analysis import coach
 from machiyomi.analysis.coach import figures, games
 from machiyomi.cli.main import app
+from machiyomi.common.intervals import skewed_mean
 from machiyomi.common.locks import owning
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Riichi
@@ -117,7 +118,7 @@ def test_intervals_cover_skewed_costs_that_are_mostly_zero(size):
     generator, covered = random.Random(size), 0
     for _ in range(600):
         values = [generator.expovariate(1) * (generator.random() < 0.25) for _ in range(size)]
-        low, high = figures.cost_interval(values, 0.66)
+        _, low, high = skewed_mean(values, 0.66)
         covered += low <= 0.25 <= high
     assert covered / 600 >= 0.93
 

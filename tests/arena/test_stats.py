@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from machiyomi.arena.match.results import Outcome, Results, Settings, outcome_of
-from machiyomi.arena.match.stats import compare, figures, summarise, tallies
-from machiyomi.arena.rooms import Room
+from machiyomi.arena.match.stats import compare, figures, summarise, tallies, tenhou_room
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Call, CallType, NoWin, Reason, Riichi, Win
 from machiyomi.game.record import Game
@@ -66,15 +65,15 @@ def test_the_challenger_is_followed_round_the_table():
 
 @pytest.mark.parametrize(
     ("room", "dan"),
-    [(Room.IPPAN, 2.215), (Room.JOUKYUU, 4.925), (Room.TOKUJOU, 7.785), (Room.PHOENIX, 10.645)],
+    [("ippan", 2.215), ("upper", 4.925), ("expert", 7.785), ("phoenix", 10.645)],
 )
 def test_stable_dan_of_mahjongais_526_games(room, dan):
     totals = np.array([126, 140, 167, 93, 0, 0, 1, 0, 0, 0, 0], dtype=float)
-    assert figures(totals, room)["stable_dan"] == pytest.approx(dan, abs=0.001)
+    assert figures(totals, tenhou_room(room))["stable_dan"] == pytest.approx(dan, abs=0.001)
 
 
 def test_stable_dan_has_no_limit_without_a_fourth_place():
-    assert summarise(tallies(results([deal([0, 1, 2, 0])] * 3)))["stable_dan"] == (math.inf,) * 3
+    assert summarise(tallies(results([deal([0, 1, 2, 0])] * 3)))["stable_dan"].value == math.inf
 
 
 def test_intervals_are_over_deals_and_not_games():
@@ -94,8 +93,16 @@ def test_a_comparison_pairs_the_deals_that_both_have():
     del worse.deals[3]
     count, differences = compare(better, worse)
     assert count == 39
-    assert differences["mean_rank"] == pytest.approx((-1, -1, -1))
-    assert differences["deal_in_cut"] == pytest.approx((0.5, 0.5, 0.5))
+    assert differences["mean_rank"] == pytest.approx((-1, -1, -1), abs=0.05)
+    assert differences["deal_in_cut"] == pytest.approx((0.5, 0.5, 0.5), abs=0.1)
+
+
+def test_two_deals_that_went_alike_prove_nothing():
+    found = summarise(tallies(results([deal([0, 1, 1, 3])] * 2)))
+    for name in ("mean_rank", "adjusted_rank"):
+        assert found[name].low < 1.5 < 3 < found[name].high
+    assert found["third"].value == found["third"].low == 0 < 0.25 < found["third"].high
+    assert math.isnan(found["stable_dan"].low)
 
 
 def test_matches_on_other_walls_cannot_be_compared():

@@ -8,6 +8,7 @@ import pytest
 from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
+from machiyomi.agent.objective import Objective
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.analysis.analyst import Analyst, make_analyst
@@ -314,7 +315,8 @@ def test_costs_and_luck_add_up_to_the_final_place(game):
 
 def test_an_objective_sets_the_scale_of_costs(game):
     valuer = CountingValuer()
-    valuer.objective = 6000, 0, 0, -9000  # Its utility is in points, and a place 10,000 of them.
+    # Its utility is in points, and a place 10,000 of them.
+    valuer.objective = Objective((6000, 0, 0, -9000))
     short = replace(game, hands=game.hands[:1])
     review = review_game(short, lambda: Analyst(valuer), [0], "", "standard")
     best, *_, worst = decisions(review["hands"], 0)[0]["candidates"]
