@@ -88,6 +88,6 @@ def advise(
         riichi=riichi or (),
         rules=TENHOU.changed(rules),
     )
-    agent = standard_agent(load_bundle(bundle), problem.opponents_known, objective)
+    agent = standard_agent(load_bundle(bundle), objective=objective)
     answered = answer(problem, agent)
     print(json.dumps(answered) if as_json else table(answered))

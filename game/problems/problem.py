@@ -8,7 +8,6 @@ from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS, Deal, Move, Scores
 from machiyomi.game.hand import acceptance_without, shanten
 from machiyomi.game.problems.notation import (
-    SIDE_NAMES,
     WIND_NAMES,
     read_melds,
     read_round,
@@ -33,9 +32,6 @@ _WHOSE = ("your", "the right player's", "the opposite player's", "the left playe
 class Problem:
     seat: Seat
     moves: list[Move]
-    opponents_known: bool
-    """Whether any opponent's river, meld or riichi was given. If not, ask an agent without
-    defence, which judges by the turn alone and reads nothing into the empty rivers."""
     assumptions: list[str]
     """The table as it was understood, and what was made up, in sentences."""
 
@@ -89,11 +85,10 @@ def pose(
     own = max(staged, key=lambda each: value.points if (value := each.win_value()) else 0)
     if not (moves := own.legal_moves()):
         raise MachiyomiError(f"there is nothing to decide: {_why_no_move(own, layout)}")
-    known = any(side.river or side.melds or side.riichi is not None for side in sides[1:])
-    notes = _assumptions(layout, own, known)
+    notes = _assumptions(layout, own)
     if drawn is None and own.drawn is not None and own.win_value():
         notes.append(f"The tile drawn is {NAMES[own.drawn]}, with which the hand pays most.")
-    return Problem(own, moves, known, notes)
+    return Problem(own, moves, notes)
 
 
 def _sides(
@@ -237,7 +232,7 @@ def _why_no_move(own: Seat, layout: Layout) -> str:
     return f"the hand can neither call nor win on {name}{side}"
 
 
-def _assumptions(layout: Layout, own: Seat, known: bool) -> list[str]:
+def _assumptions(layout: Layout, own: Seat) -> list[str]:
     table, sides = own.table, layout.sides
     scores = (f"{WIND_NAMES[w]} {table.scores[(table.dealer + w) % 4]:,}" for w in SEATS)
     dora = " ".join(NAMES[DORA_OF[tile]] for tile in layout.indicators)
@@ -260,18 +255,13 @@ def _assumptions(layout: Layout, own: Seat, known: bool) -> list[str]:
             notes.append(f"{whose} riichi was declared on {tile}, and paid for.")
         if offset and not side.river and table.riichi[index]:
             notes.append(f"{whose} riichi is new, and that river makes none of your tiles safer.")
-        elif offset and not side.river and side.melds:
-            notes.append(f"{whose} river is unknown, so the threat is understated: give --river.")
     if len(table.rivers[own.index]) > len(sides[0].river):
         notes.append("Your own discards, where not given, have nothing to do with this hand.")
     if any(side.river for side in sides[1:]):
         notes.append(
             "Each river ends with its latest tile, and all came from the hand until riichi."
         )
-    quiet = [SIDE_NAMES[n] for n in (1, 2, 3) if sides[n] == Side()]
-    if not known:
-        notes.append("Nobody threatens: no tile has a risk now, and deal-ins are later ones.")
-    elif quiet:
-        notes.append(f"No threat from {' or '.join(quiet)}.")
+    if any(len(table.rivers[(own.index + n) % 4]) > len(sides[n].river) for n in (1, 2, 3)):
+        notes.append("The others' unknown discards are typical ones, and make no tile safe.")
     notes.append("Every tile that was not given counts as unseen.")
     return notes

@@ -46,10 +46,10 @@ def test_the_table_gives_the_figures_and_what_was_assumed():
     text = table(answer(problem, CountingValuer()))
     assert "Best: Riichi C." in text
     (row,) = (line for line in text.splitlines() if line.startswith("Cut C"))
-    assert row.split()[5:9] == ["30%", "4,000", "10%", "0.0%"]
+    assert row.split()[5:9] == ["30%", "4,000", "10%", "0.4%"]
     assert row.endswith("0      4  8s; no yaku")
     assert "The right player's riichi was declared on 5s" in text
-    assert "No threat from across or left." in text
+    assert "unknown discards are typical" in text
 
 
 def test_an_offered_tile_is_answered_with_calls_and_a_pass():

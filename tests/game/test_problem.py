@@ -7,7 +7,8 @@ from machiyomi.game.events import Call, CallType, NoWin, Pass, Riichi, Win
 from machiyomi.game.hand import acceptance_without
 from machiyomi.game.problems.notation import read_melds, read_scores, read_tiles, shorthand
 from machiyomi.game.problems.problem import pose
-from machiyomi.game.tiles import DORA_OF, KIND_OF, NAMES, count_kinds, kinds_in, parse_tiles
+from machiyomi.game.table import OTHERS
+from machiyomi.game.tiles import DORA_OF, KIND_OF, NAMES, NORTH, count_kinds, kinds_in, parse_tiles
 
 HAND = "234m 567p 22p 345s 78s C"
 
@@ -86,8 +87,7 @@ def test_the_table_is_as_typed():
     assert table.riichi_turn == [None, None, 3, None]
     assert (len(table.rivers[1]), table.tiles_left) == (5, 47)
     assert shorthand(kinds_in(table.safe(2))) == "138m 49p 5s E"
-    assert table.rivers[3] == b""
-    assert problem.opponents_known
+    assert (len(table.rivers[3]), table.discarded[3]) == (6, 0)
     assert Riichi(1) in problem.moves
 
 
@@ -132,4 +132,14 @@ def test_made_up_tiles_leave_the_hand_alone_whatever_the_order_of_typing():
             if distance == 0:
                 assert not useful & table.safe(seat.index)
                 assert all(unseen[k] == 4 - visible[k] - counts[k] for k in kinds_in(useful))
-            assert not table.safe((seat.index + 3) % 4) >> tile & 1 or not options.get("riichi")
+        assert not any(table.safe(other) for other in OTHERS[seat.index])
+
+
+@pytest.mark.parametrize("turn", [2, 7, 12, 18])
+def test_unknown_rivers_are_as_long_as_the_turn_and_hold_nothing_of_the_hand(turn):
+    for rivers in ([], ["right:N"]):
+        seat = pose(HAND, turn=turn, rivers=rivers).seat
+        assert list(map(len, seat.table.rivers)) == [turn, turn - 1, turn - 1, turn - 1]
+        thrown = set(b"".join(seat.table.rivers))
+        assert thrown.isdisjoint(parse_tiles("234m 2567p 3456789s 7z"))
+        assert seat.unseen()[NORTH] == 4 - len(rivers)
