@@ -17,8 +17,15 @@ if TYPE_CHECKING:
 class Level(StrEnum):
     RANDOM = "random"
     GREEDY = "greedy"
+    NOVICE = "novice"
+    AMATEUR = "amateur"
+    ADVANCED = "advanced"
     STANDARD = "standard"
     SEARCH = "search"
+
+
+TEMPERATURES = {Level.NOVICE: 2.0, Level.AMATEUR: 1.6, Level.ADVANCED: 1.0}
+"""Of the levels that sample the policy. The novice is also blind to threats."""
 
 
 def make_agent(
@@ -38,7 +45,7 @@ def make_agent(
     from machiyomi.agent.simple import GreedyAgent, RandomAgent
 
     check_options(level, defence, iterations, seconds)
-    if objective is not None and level in (Level.RANDOM, Level.GREEDY):
+    if objective is not None and level in (Level.RANDOM, Level.GREEDY, *TEMPERATURES):
         raise MachiyomiError(f"level {level} values no moves, so it takes no objective")
     if level == Level.RANDOM:
         return RandomAgent(seed)
@@ -47,6 +54,11 @@ def make_agent(
     from machiyomi.agent.bundle import load_bundle
 
     models = load_bundle(bundle)
+    if level in TEMPERATURES:
+        from machiyomi.agent.sampling import SamplingAgent
+
+        policy = standard_agent(models, defence and level != Level.NOVICE)
+        return SamplingAgent(policy, TEMPERATURES[level], seed)
     if level == Level.SEARCH:
         from machiyomi.agent.lookahead.agent import SearchAgent
 

@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 _ALL_DEALS = 1 << 32
 _ROOMS = ", ".join(room.name for room in TENHOU_LADDER.rooms)
 _AGENTS = (
-    "random, greedy, standard or BUNDLE.zip (the last two take :no-defence), "
+    "random, greedy, novice, amateur, advanced, "
+    "standard or BUNDLE.zip (the last two take :no-defence), "
     "search or BUNDLE.zip:search (these take a bound such as :2000 or :0.5s), MODULE:CLASS, "
     'FILE.py:CLASS, "mjai:COMMAND" or "mortal:COMMAND".'
 )

@@ -12,7 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from machiyomi.agent.interface import Agent
-from machiyomi.agent.levels import Level, check_options, make_agent
+from machiyomi.agent.levels import TEMPERATURES, Level, check_options, make_agent
 from machiyomi.arena.players.process import ProcessPlayer, ProgramAgent
 from machiyomi.game.errors import MachiyomiError
 
@@ -32,7 +32,7 @@ class BuiltIn:
     objective: str | None = None
 
     def bundle_path(self) -> Path | None:
-        if self.level not in (Level.STANDARD, Level.SEARCH):
+        if self.level in (Level.RANDOM, Level.GREEDY):
             return None
         from machiyomi.agent.bundle import PACKAGED
 
@@ -43,7 +43,7 @@ class BuiltIn:
 
     def shared_agent(self) -> Agent | None:
         """One for all games and seats, if its moves depend on nothing but the position."""
-        return self._agent(0) if self.level in (Level.GREEDY, Level.STANDARD) else None
+        return None if self.level in (Level.RANDOM, Level.SEARCH) else self._agent(0)
 
     def agent(self, seed: int, timeout: float) -> AbstractContextManager[Agent]:
         return nullcontext(self._agent(seed))
@@ -112,8 +112,8 @@ def parse_entrant(name: str) -> Entrant:
         source = _file(name, module) if module.endswith(".py") else None
         return Program(name, (), True, source)
     raise MachiyomiError(
-        f"{name!r} is not an agent: use random, greedy, standard[{_NO_DEFENCE}], "
-        f"BUNDLE.zip[{_NO_DEFENCE}], [BUNDLE.zip:]search[:2000|:0.5s], "
+        f"{name!r} is not an agent: use random, greedy, novice, amateur, advanced, "
+        f"standard[{_NO_DEFENCE}], BUNDLE.zip[{_NO_DEFENCE}], [BUNDLE.zip:]search[:2000|:0.5s], "
         "MODULE:CLASS, FILE.py:CLASS, mjai:COMMAND or mortal:COMMAND"
     )
 
@@ -141,7 +141,8 @@ def play_alike(first: Entrant, second: Entrant) -> bool:
 def gain_from_batches(*entrants: Entrant) -> bool:
     """Whether playing many deals at once is faster, and starts no more programs or searches."""
     levels = {each.level if isinstance(each, BuiltIn) else None for each in entrants}
-    return Level.STANDARD in levels and levels.isdisjoint({None, Level.SEARCH})
+    has_models = not levels.isdisjoint({Level.STANDARD, *TEMPERATURES})
+    return has_models and levels.isdisjoint({None, Level.SEARCH})
 
 
 def measures_luck(entrants: Sequence[Entrant], wanted: bool | None) -> bool:
