@@ -104,6 +104,7 @@ class Bundle:
             raise BundleError(f"{self.path}: {error}") from error
 
     def _session(self, name: str) -> onnxruntime.InferenceSession:
+        onnxruntime.disable_telemetry_events()  # It may have been imported before machiyomi.
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4

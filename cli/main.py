@@ -4,9 +4,11 @@ import atexit
 import gc
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from machiyomi import __version__
 from machiyomi.cli.advise import advise
 from machiyomi.cli.app import open_app
 from machiyomi.cli.arena import arena
@@ -28,11 +30,29 @@ from machiyomi.cli.stages import evaluate, export, run, simulate, train
 from machiyomi.common.console import set_up_console
 from machiyomi.common.errors import MachiyomiError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+# Help is plain, since no escape code reaches the terminal.
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"machiyomi {__version__}")
+        raise typer.Exit
 
 
 @app.callback()
-def machiyomi() -> None:
+def machiyomi(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
     """Riichi mahjong from Tenhou logs to an opponent model and a bot that plays with it."""
 
 
@@ -61,7 +81,8 @@ for command in (
     improve,
     boardgame,
 ):
-    app.command()(command)
+    # Left to itself, the list of commands would cut each summary short.
+    app.command(short_help=(command.__doc__ or "").partition("\n\n")[0])(command)
 
 
 def main() -> None:

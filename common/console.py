@@ -2,16 +2,47 @@
 
 import io
 import logging
+import os
 import sys
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+_CONTROLS = {*range(0x20), *range(0x7F, 0xA0)} - {ord("\n"), ord("\t")}
+_DIRECTION_MARKS = {*range(0x202A, 0x202F), *range(0x2066, 0x206A)}
+_ESCAPES = {code: f"\\u{code:04x}" for code in _CONTROLS | _DIRECTION_MARKS}
+"""Spelt as in JSON, so that JSON which holds one still means the same."""
 
 
 def set_up_console(level: int = logging.INFO) -> None:
-    """Show machiyomi's log lines from `level` up on stderr, and let no character fail to print.
+    """Show machiyomi's log lines from `level` up on stderr, and print every character as text.
 
-    Redirected output on Windows is in the system's code page, such as cp1252. What that lacks is
-    written as an escape, as Python already does on stderr.
+    Names come from strangers' logs, so codes that would drive the terminal are written as escapes.
+    So is whatever the code page lacks, which on Windows may be cp1252 for redirected output.
     """
+    os.environ["PYTHON_COLORS"] = "0"  # Or the colours of a traceback would be spelt out.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout = _TextOnly(sys.stdout)
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr = _TextOnly(sys.stderr)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("machiyomi").setLevel(level)
+
+
+class _TextOnly:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        self._stream.write(str.translate(text, _ESCAPES))
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
+    def isatty(self) -> bool:
+        """No, so that no library sends colours."""
+        return False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

@@ -28,7 +28,6 @@ def check_tracking(store_dir: Path) -> None:
 
 @contextmanager
 def _connected(store_dir: Path) -> Iterator[ModuleType]:
-    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "3")
     import mlflow
     from sqlalchemy import URL

@@ -1,13 +1,17 @@
 """What differs on Windows and macOS, as far as it can be brought about anywhere."""
 
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+from typer.testing import CliRunner
 
+from machiyomi import __version__
+from machiyomi.cli.main import app
 from machiyomi.common import workers
 
 
@@ -64,3 +68,19 @@ def test_listing_the_commands_loads_no_heavy_library():
     loaded = python("-c", "import sys, machiyomi.cli.main; print(*sys.modules)").stdout.split()
     assert b"machiyomi.cli.bot" in loaded
     assert not {b"numpy", b"numba", b"onnxruntime", b"requests", b"torch"} & set(loaded)
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("command", [("check",), ("check", "--json"), ("boardgame", "kalah")])
+def test_no_escape_code_in_a_name_reaches_the_terminal(command, tmp_path):
+    (path := tmp_path / "a\x1b]0;b\x07\x9b2J\r\u202e.xml").write_bytes(b"<mjloggm")
+    done = python("-m", "machiyomi", *command, path, PYTHONIOENCODING="utf-8", FORCE_COLOR="1")
+    printed = (done.stdout + done.stderr).decode()
+    assert "]0;b" in printed
+    assert printed.replace("\n", "").isprintable()
+
+
+def test_the_version_and_the_help_of_a_flag():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"machiyomi {__version__}\n"
+    text = CliRunner().invoke(app, ["arena", "--help"]).stdout
+    assert re.search(r"--east +Play East games", text)
