@@ -18,7 +18,8 @@ from machiyomi.features.tables.shards import Shard
 from machiyomi.models.export.graphs import Signature, network_onnx
 from machiyomi.models.settings import EnsembleFit, Fit
 from machiyomi.models.training.corpus import Corpus
-from machiyomi.models.training.trainer import Batches, Task, Tensors, fit, saved
+from machiyomi.models.training.loader import Batches, Tensors
+from machiyomi.models.training.trainer import Task, fit, saved
 
 S = TypeVar("S")
 F = TypeVar("F", bound=Fit)
@@ -53,6 +54,8 @@ class Run(Context[S]):
     corpus: Corpus
     checkpoint: Path
     device: str = "cpu"
+    workers: int = 0
+    """Processes that expand its batches."""
     graphs: tuple[str, ...] = ()
     """Which of the recipe's graphs to train."""
     earlier: tuple[Path, Any] | None = None
@@ -156,6 +159,7 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
             run.device,
             shards,
             bool(source),
+            run.workers,
         )
         return task.network, {"curve": curve}
 

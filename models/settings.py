@@ -59,6 +59,15 @@ class Fit:
     weight_decay: float = 0.02
     patience: int = 4
     """Validations without a new best, out of twelve a run, before stopping early."""
+    streams: int = 4
+    """Shards that are read at once, and give a batch each in turn. A worker reads one or more."""
+
+
+@dataclass(frozen=True)
+class SizedFit(Fit):
+    width: int = 128
+    depth: int = 3
+    """Its residual blocks."""
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,9 @@ def train_models(
     from machiyomi.models.training.run import Job, train
 
     # A GPU cannot be shared with forked workers.
-    mapper = partial(_spread, jobs if device == "cpu" else 1)
-    train(Job(tables or work / "tables", work, settings, device, earlier), only, mapper)
+    side_by_side = jobs if device == "cpu" and len(only) != 1 else 1
+    job = Job(tables or work / "tables", work, settings, device, earlier, jobs - side_by_side)
+    train(job, only, partial(_spread, side_by_side))
 
 
 def set_base(work: Path, bundle: Path) -> None:

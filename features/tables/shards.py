@@ -77,9 +77,9 @@ class Shard:
 
     def __init__(self, folder: Path, name: str, buckets: range = ALL_BUCKETS) -> None:
         self._folder, self._name = folder, name
-        games = read_table(
-            folder, "games", name, ("game", "bucket", "winds", "open_tanyao", "final_scores")
-        )
+        rules = "winds", "open_tanyao", "red_fives"
+        columns = "game", "bucket", *rules, "final_scores", "date", "ratings"
+        games = read_table(folder, "games", name, columns)
         chosen = np.isin(games["bucket"].to_numpy(), buckets)
         self.games = Rows(games.filter(chosen))
 

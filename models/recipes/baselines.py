@@ -19,7 +19,8 @@ from machiyomi.models.recipe import Context, NetworkRecipe, Run, Sample, by_row,
 from machiyomi.models.settings import EnsembleFit
 from machiyomi.models.training.bootstrap import bootstrap_batches
 from machiyomi.models.training.corpus import Corpus
-from machiyomi.models.training.trainer import Batch, Batches, Tensors, summed_log_loss
+from machiyomi.models.training.loader import Batch, Batches, Tensors
+from machiyomi.models.training.trainer import summed_log_loss
 
 MOST_SHARDS = 32
 """These baselines have stopped improving by then."""

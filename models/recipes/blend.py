@@ -18,7 +18,8 @@ from machiyomi.models.networks.blend import Blend
 from machiyomi.models.networks.upgrades import widened_blend
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import Fit
-from machiyomi.models.training.trainer import Batch, Batches, Tensors, summed_log_loss
+from machiyomi.models.training.loader import Batch, Batches, Tensors
+from machiyomi.models.training.trainer import summed_log_loss
 
 _NOTEN_SHARE = 0.3
 """Hands that are not tenpai teach only the tenpai output, so fewer are drawn and weigh more."""

@@ -19,7 +19,8 @@ from machiyomi.models.networks.upgrades import FirstEnsemble, is_first_ensemble
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import EnsembleFit
 from machiyomi.models.training.bootstrap import bootstrap_batches
-from machiyomi.models.training.trainer import Batch, Batches, Tensors, summed_log_loss
+from machiyomi.models.training.loader import Batch, Batches, Tensors
+from machiyomi.models.training.trainer import summed_log_loss
 
 MIRROR = np.where(RANK < 0, np.arange(WIDTH), np.arange(WIDTH) + 8 - 2 * RANK)
 

@@ -19,7 +19,7 @@ from machiyomi.models.examples import drawn, last_discards, pieces, readings
 from machiyomi.models.networks.moves import ABORTED, DRAW_NOTEN, Moves
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample
 from machiyomi.models.settings import Fit
-from machiyomi.models.training.trainer import Batch, Batches, Tensors
+from machiyomi.models.training.loader import Batch, Batches, Tensors
 
 _CALL_WEIGHT = 2
 """Of a chance to call or declare, against a plain discard. They are rarer, and matter more."""

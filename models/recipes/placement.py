@@ -13,7 +13,7 @@ from machiyomi.models.examples import drawn, pieces
 from machiyomi.models.networks.placement import ORDERS, Placement
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import Fit
-from machiyomi.models.training.trainer import Batches, Tensors
+from machiyomi.models.training.loader import Batches, Tensors
 
 
 def dataset(context: Context[Fit], shard: Shard, random: np.random.Generator) -> Batches:

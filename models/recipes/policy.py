@@ -15,7 +15,7 @@ from machiyomi.models.examples import CHUNK, drawn, last_discards, pieces, readi
 from machiyomi.models.networks.policy import Policy
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import Fit
-from machiyomi.models.training.trainer import Batch, Batches, Tensors
+from machiyomi.models.training.loader import Batch, Batches, Tensors
 
 
 def dataset(context: Context[Fit], shard: Shard, random: np.random.Generator) -> Batches:

@@ -13,7 +13,8 @@ from machiyomi.models.examples import Turns, drawn, mean_points, pieces, rivers
 from machiyomi.models.networks.reader import Reader
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import Fit
-from machiyomi.models.training.trainer import Batch, Batches, Tensors, summed_log_loss
+from machiyomi.models.training.loader import Batch, Batches, Tensors
+from machiyomi.models.training.trainer import summed_log_loss
 
 
 def dataset(context: Context[Fit], shard: Shard, random: np.random.Generator) -> Batches:

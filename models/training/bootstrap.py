@@ -7,7 +7,7 @@ import numpy as np
 from machiyomi.features.arrays import Array
 from machiyomi.models.examples import pieces
 from machiyomi.models.settings import EnsembleFit
-from machiyomi.models.training.trainer import Batch, Batches
+from machiyomi.models.training.loader import Batch, Batches
 
 
 def bootstrap_counts(games: Array, members: int, seed: int) -> Array:

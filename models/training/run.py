@@ -37,6 +37,8 @@ class Job:
     device: str = "cpu"
     earlier: Path | None = None
     """A work folder or a bundle to fine-tune the networks from."""
+    workers: int = 0
+    """Processes that expand a network's batches."""
 
     @property
     def corpus(self) -> Corpus:
@@ -119,6 +121,7 @@ def _train_model(job: Job, task: tuple[str, dict[str, Any]]) -> str:
         job.corpus,
         store.folder / name / f"checkpoint-{record['fingerprint']}.pt",
         job.device,
+        job.workers,
         tuple(record["graphs"]),
         (job.earlier, _earlier(job, recipe)) if job.earlier and record["fine_tuned"] else None,
     )

@@ -14,6 +14,7 @@ _FOLLOWED = (
     "models.choices",
     "models.decisions",
     "models.evaluation.baselines",
+    "models.training.loader",
     "models.training.optimiser",
     "models.training.trainer",
 )

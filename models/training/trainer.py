@@ -4,12 +4,14 @@ import io
 import logging
 import math
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,23 +20,19 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes
-from machiyomi.common.progress import progress
-from machiyomi.features.arrays import Array
 from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.models.settings import Fit
 from machiyomi.models.training.corpus import Corpus
+from machiyomi.models.training.loader import Batch, Batches, Cursor, Streams, Tensors, visits_done
 from machiyomi.models.training.optimiser import Optimiser
 
 log = logging.getLogger(__name__)
 
-Batch: TypeAlias = dict[str, Array]
-Tensors: TypeAlias = dict[str, Tensor]
-Batches: TypeAlias = tuple[int, Iterable[Batch]]
-"""How many there are, and the batches."""
 
 _VALIDATIONS = 12
 _VALIDATION_BYTES = 600 << 20
 _WARM_UP_STEPS = 30
+_CHECKPOINT_SECONDS = 60
 _DAMAGE = EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError, pickle.PickleError
 
 
@@ -97,6 +95,7 @@ def fit(
     device: str = "cpu",
     shards: list[str] | None = None,
     is_trained: bool = False,
+    workers: int = 0,
 ) -> list[dict[str, float]]:
     """Leaves the network with its best weights, and returns the learning curve.
 
@@ -107,42 +106,45 @@ def fit(
     optimiser = Optimiser(network, settings.weight_decay)
     offsets = np.random.default_rng(seed).random(settings.epochs)
     visits = [name for offset in offsets for name in spread(names, offset)]
-    state: dict[str, Any] = {"visits": 0, "steps": 0, "curve": [], "losses": [], "stale": 0}
+    state: dict[str, Any] = {"steps": 0, "turn": 0, "curve": [], "losses": [], "stale": 0}
+    state["cursors"] = [tuple(Cursor(stream)) for stream in range(settings.streams)]
     if checkpoint.exists():
         with reading(checkpoint):
             state = torch.load(checkpoint, device, weights_only=True)
             network.load_state_dict(state["network"])
             optimiser.load_state_dict(state["optimiser"])
-        log.info("%s: resuming after %d of %d shards", task.name, state["visits"], len(visits))
+        log.info("%s: resuming after %d steps", task.name, state["steps"])
     validation = _validation_batches(task, corpus, seed)
     if is_trained and "best" not in state:
         state["least"] = _validation_loss(task, validation, device)
         state["best"] = deepcopy(network.state_dict())
         log.info("%s: starting from a loss of %.4f on validation", task.name, state["least"])
 
-    remaining = range(state["visits"], len(visits))
-    for visit in progress(remaining, f"{task.name}: shards", len(remaining)):
+    cursors = [Cursor(*each) for each in state["cursors"]]
+    visit = partial(_visit, task.batches, corpus, task.part, visits, seed)
+    saved_at = time.monotonic()
+    for stream, cursor, batch in Streams(visit, len(visits), cursors, state["turn"]).steps(workers):
         if state["stale"] >= settings.patience:
             break
-        shard = corpus.shard(visits[visit], task.part)
-        random = np.random.default_rng([seed, visit, 1])
-        count, batches = task.batches(shard, random) if len(shard.games) else (0, ())
-        for index, batch in enumerate(batches):
-            state["steps"] += 1
-            done = (visit + index / count) / len(visits)
-            pace = min(state["steps"] / _WARM_UP_STEPS, 1) * min((1 - done) / 0.7, 1)
-            objective, loss = task.loss(_tensors(batch, device))
-            network.zero_grad()
-            objective.backward()  # type: ignore[no-untyped-call]
-            nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-            optimiser.step(settings.learning_rate * pace)
-            state["losses"].append(loss.item())
-        state["visits"] = visit + 1
-        due = (visit + 1) * _VALIDATIONS // len(visits) > visit * _VALIDATIONS // len(visits)
-        if due and state["losses"]:
+        done = visits_done(cursors) / len(visits)
+        state["steps"] += 1
+        pace = min(state["steps"] / _WARM_UP_STEPS, 1) * min((1 - done) / 0.7, 1)
+        objective, loss = task.loss({name: each.to(device) for name, each in batch.items()})
+        network.zero_grad()
+        objective.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        optimiser.step(settings.learning_rate * pace)
+        state["losses"].append(loss.detach())
+        cursors[stream] = cursor
+        if int(_VALIDATIONS * visits_done(cursors) / len(visits)) > int(_VALIDATIONS * done):
             _validate(task, validation, state, device)
-        state |= {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-        write_bytes(checkpoint, saved(state))
+        if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+            state |= {"cursors": list(map(tuple, cursors)), "turn": (stream + 1) % len(cursors)}
+            state |= {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
+            write_bytes(checkpoint, saved(state))
+            saved_at = time.monotonic()
+    if state["losses"]:
+        _validate(task, validation, state, device)
     if not state["curve"]:
         raise MachiyomiError(f"too few games to train: no examples for the {task.name} model")
     network.load_state_dict(state["best"])
@@ -150,6 +152,18 @@ def fit(
     if all(state["least"] < point["validation"] for point in curve):
         log.warning("%s: fine-tuning did not help, so the earlier weights are kept", task.name)
     return curve
+
+
+def _visit(
+    batches: Callable[[Shard, np.random.Generator], Batches],
+    corpus: Corpus,
+    part: str,
+    visits: list[str],
+    seed: int,
+    visit: int,
+) -> Batches:
+    shard = corpus.shard(visits[visit], part)
+    return batches(shard, np.random.default_rng([seed, visit, 1])) if len(shard.games) else (0, ())
 
 
 def _validation_batches(task: Task, corpus: Corpus, seed: int) -> list[Batch]:
@@ -183,7 +197,7 @@ def _validate(task: Task, batches: list[Batch], state: dict[str, Any], device: s
     state["stale"] = 0 if is_better else state["stale"] + 1
     if loss < state.get("least", math.inf):
         state |= {"best": deepcopy(task.network.state_dict()), "least": loss}
-    training = float(np.mean(state["losses"]))
+    training = torch.stack(state["losses"]).mean().item()
     state["curve"].append({"step": state["steps"], "training": training, "validation": loss})
     state["losses"] = []
     log.info(
