@@ -9,7 +9,8 @@ from machiyomi.features.arrays import Array
 from machiyomi.features.endings import ABORT, DRAWS, ENDINGS, SIZES, TENPAI_IN_DRAW, WINS, wins_of
 from machiyomi.features.inputs.standings import standing_inputs
 from machiyomi.game.events import NoWin, Scores, Win
-from machiyomi.game.progression import GOAL, next_hand
+from machiyomi.game.progression import next_hand
+from machiyomi.game.rules import TENHOU
 from machiyomi.game.scoring import settlement
 from machiyomi.game.table import Table
 
@@ -51,7 +52,7 @@ class PlacementModel:
             winners = [each.seat for each in results if isinstance(each, Win)]
             results, sticks = [Win((seat + shift) % 4, 0) for seat in winners], 0
         scores, winds = np.roll(scores, shift).tolist(), table.rules.winds
-        round_, _ = next_hand(table.round, table.honba, results, scores, winds) or (-1, 0)
+        round_, _ = next_hand(table.round, table.honba, results, scores, table.rules) or (-1, 0)
         return np.roll(self.ranks(scores, round_, sticks, winds), -shift, 0)
 
     def endings(
@@ -63,8 +64,10 @@ class PlacementModel:
         stays = _STAYS[:, dealer]
         over = after.min(1) < 0
         if round_ >= 4 * winds - 1:
-            leads = (after.argmax(1) == dealer) & (after[:, dealer] >= GOAL)
-            ends = np.where(stays, leads, (after.max(1) >= GOAL) | (round_ >= 4 * winds + 3))
+            leads = (after.argmax(1) == dealer) & (after[:, dealer] >= TENHOU.target)
+            ends = np.where(
+                stays, leads, (after.max(1) >= TENHOU.target) | (round_ >= 4 * winds + 3)
+            )
             over[:ABORT] |= ends[:ABORT]
         following = np.where(over, -1, round_ + ~stays)
         left = np.where(_WINNER.any(1), 0, sticks)

@@ -90,7 +90,7 @@ def outlook(
         table.seat_wind(me),
         table.round // 4,
         riichi=declared or (closed and shanten > 0),
-        open_tanyao=table.rules.open_tanyao,
+        rules=table.rules,
     )
     kinds, waits = kinds_in(useful), []
     if shanten == 0:

@@ -74,14 +74,15 @@ def score_hand(
 
     riichi = riichi or double_riichi
     flags = tsumo, riichi, double_riichi, ippatsu, last_tile, after_kan, first_draw
-    flags += played.open_tanyao, played.double_yakuman, played.blessings_add
-    occasion = Occasion(_wind(seat_wind), _wind(round_wind), *map(bool, flags))
+    occasion = Occasion(_wind(seat_wind), _wind(round_wind), *map(bool, flags))._replace(
+        rules=played
+    )
     _check_occasion(occasion, calls)
     value = hand_value(concealed, calls, tile, occasion, dora, ura if riichi else ())
     if value is None:
         return None
     shares = (value.from_dealer, value.from_others, value.from_others) if tsumo else (value.points,)
-    payments = tuple(share + 300 * int(honba) // len(shares) for share in shares)
+    payments = tuple(share + played.honba_value * int(honba) // len(shares) for share in shares)
     yaku = tuple(YAKU_NAMES[each] for each in value.yaku)
     return Score(sum(payments), value.han, value.fu, yaku, payments)
 
@@ -150,13 +151,14 @@ def _check_copies(tiles: Sequence[Tile], red_fives: bool) -> None:
 def _check_occasion(occasion: Occasion, calls: Sequence[Call]) -> None:
     is_open = any(call.type is not CallType.ANKAN for call in calls)
     has_kan = any(call.type > CallType.PON for call in calls)
+    may_be_first = occasion.tsumo or occasion.rules.renhou
     for impossible, reason in (
         (occasion.riichi and is_open, "an open hand cannot be in riichi"),
         (occasion.ippatsu and not occasion.riichi, "ippatsu needs riichi"),
         (occasion.after_kan and occasion.tsumo and not has_kan, "a replacement tile needs a kan"),
         (occasion.after_kan and occasion.last_tile, "a win after a kan is not on the last tile"),
         (
-            occasion.first_draw and (calls or occasion.riichi or not occasion.tsumo),
+            occasion.first_draw and (calls or occasion.riichi or not may_be_first),
             "a win on the first draw is a tsumo, with no meld or riichi",
         ),
     ):

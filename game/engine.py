@@ -32,7 +32,7 @@ from machiyomi.game.record import Game, Hand
 from machiyomi.game.scoring import settlement
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Table
-from machiyomi.game.tiles import EAST, KIND_OF, NORTH, Tile, TileId
+from machiyomi.game.tiles import KIND_OF, Tile, TileId
 from machiyomi.game.wall import Wall, wall
 
 T = TypeVar("T")
@@ -130,9 +130,7 @@ class HandEngine:
     def following(self) -> tuple[int, int] | None:
         """The next hand's round and honba, or None if this one has ended the game."""
         table = self.table
-        return next_hand(
-            table.round, table.honba, self.results, self.closing()[0], table.rules.winds
-        )
+        return next_hand(table.round, table.honba, self.results, self.closing()[0], table.rules)
 
     def copy(self) -> Self:
         """The same position, to be played on apart."""
@@ -194,10 +192,11 @@ class HandEngine:
     def _claim(self, played: list[Move]) -> None:
         claims = [move for move in played if type(move) is not Pass]
         winners = [move.seat for move in claims if type(move) is Win]
-        if len(winners) == 3 and not self.table.rules.triple_ron:
+        if len(winners) == 3 and self.table.rules.abort_triple_ron:
             self._abort(Reason.TRIPLE_RON)
         elif winners:
-            self._win([seat for seat in OTHERS[self.table.turn] if seat in winners])
+            in_turn = [seat for seat in OTHERS[self.table.turn] if seat in winners]
+            self._win(in_turn[:1] if self.table.rules.head_bump else in_turn)
         else:
             calls = [move for move in claims if type(move) is Call]
             self._go_on(max(calls, key=lambda call: call.type) if calls else None)
@@ -217,19 +216,20 @@ class HandEngine:
             seat = self.seats[call.seat]
             self._play(call, seat)
             if call.type is CallType.DAIMINKAN:
-                self._draw(call.seat)
+                self._go_on(None)
             else:
                 self.moves = {call.seat: seat.legal_moves()}
-        elif table.tiles_left == 66 and _four_winds(table):
-            self._abort(Reason.FOUR_WINDS)
-        elif False not in table.riichi:
-            self._abort(Reason.FOUR_RIICHI)
-        elif self.wall.replacements == 4 and table.four_kans_abort():
-            self._abort(Reason.FOUR_KANS)
+        elif self._may_abort() and (reasons := table.aborts()):
+            self._abort(reasons[0])
         elif table.tiles_left:
             self._draw((table.turn + 1) % 4)
         else:
             self._exhaust()
+
+    def _may_abort(self) -> bool:
+        """A quick test, which spares nearly every turn the full one."""
+        table = self.table
+        return table.tiles_left == 66 or False not in table.riichi or self.wall.replacements == 4
 
     def _draw(self, index: int) -> None:
         wall, seat = self.wall, self.seats[index]
@@ -239,14 +239,15 @@ class HandEngine:
 
     def _turn_indicators(self, kans: int) -> None:
         """Those of the first `kans` kans. An open kan's waits for the seat's next move."""
-        while self.wall.indicators <= kans:
+        while self.wall.indicators <= kans and self.table.rules.kan_dora:
             self._announce(NewDora(self.wall.turn_indicator()))
 
     def _win(self, winners: list[int]) -> None:
         table, wins = self.table, []
         for index in winners:
             seat = self.seats[index]
-            ura = self.wall.ura_indicators() if table.riichi[index] else ()
+            shown = table.rules.most_ura_indicators if table.riichi[index] else 0
+            ura = self.wall.ura_indicators()[:shown]
             value = seat.win_value(ura)
             assert value
             deltas = settlement.win_deltas(table, index, value, index == winners[0])
@@ -284,14 +285,12 @@ class Engine:
     """One game. While any seat is `waiting`, `step` takes a move for each."""
 
     def __init__(self, seed: int, rules: Rules = Rules()) -> None:  # noqa: B008 (immutable)
-        if not (rules.red_fives and rules.open_tanyao and rules.winds in (1, 2)):
-            raise UnsupportedGameError(
-                "the engine plays only East or South games with red fives and open tanyao"
-            )
+        if rules.winds not in (1, 2):
+            raise UnsupportedGameError("the engine plays only East or South games")
         self.seed = seed
         self.rules = rules
         self.final_scores: Scores | None = None
-        self.hand = HandEngine(wall(seed, 0, 0), 0, 0, 0, (25_000,) * 4, rules)
+        self.hand = HandEngine(wall(seed, 0, 0), 0, 0, 0, (rules.start,) * 4, rules)
         """The hand in play, or the last one."""
         self._hands: list[Hand] = []
         self._past: list[Event] = []
@@ -331,7 +330,7 @@ class Engine:
                 wall(self.seed, *following), *following, sticks, scores, self.rules
             )
         else:
-            self.final_scores = settlement.final_scores(scores, sticks)
+            self.final_scores = settlement.final_scores(scores, sticks, self.rules)
 
     def game(self, names: Sequence[str] = ("", "", "", "")) -> Game:
         """The hands finished so far."""
@@ -352,11 +351,6 @@ def _among(legal: list[Move], seat: int, move: Move | None) -> Move:
     if move not in legal:
         raise IllegalMoveError(seat, move)
     return legal[legal.index(move)]
-
-
-def _four_winds(table: Table) -> bool:
-    wind = table.rivers[0]
-    return table.uncalled and table.rivers == [wind] * 4 and EAST <= wind[0] <= NORTH
 
 
 def _copied(state: T) -> T:

@@ -34,6 +34,8 @@ class Reason(StrEnum):
     FOUR_RIICHI = "four_riichi"
     FOUR_KANS = "four_kans"
     TRIPLE_RON = "triple_ron"
+    CHOMBO = "chombo"
+    """A seat broke the rules, and paid the others. The engine never ends a hand so."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,6 +50,7 @@ _REASON_NAMES = {
     Reason.FOUR_RIICHI: "suchareach",
     Reason.FOUR_KANS: "sukaikan",
     Reason.TRIPLE_RON: "sanchaho",
+    Reason.CHOMBO: "chombo",
 }
 _REASONS = {name: reason for reason, name in _REASON_NAMES.items()}
 _URA_NAMES = ("ura_markers", "uradora_markers", "uradora_marker")

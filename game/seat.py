@@ -95,7 +95,7 @@ class Seat:
                 self._give_up(tile)
             self.drawn = None
             if event.type <= CallType.PON:
-                self.banned = swap_ban(event)
+                self.banned = 0 if self.table.rules.swap_calls else swap_ban(event)
             else:
                 self._assess()
 
@@ -208,7 +208,7 @@ class Seat:
 
     def can_abort(self) -> bool:
         """Whether it may end the hand for nine different terminals and honours."""
-        if self.drawn is None or not self.table.first_turn(self.index):
+        if not self._free_to_abort():
             return False
         return sum(self.counts[kind] > 0 for kind in TERMINALS_AND_HONOURS) >= 9
 
@@ -257,9 +257,14 @@ class Seat:
             table.closed[me]
             and not table.riichi[me]
             and table.declaring is None
-            and table.scores[me] >= 1000
-            and table.tiles_left >= 4
+            and (table.scores[me] >= 1000 or not table.rules.bankruptcy)
+            and table.tiles_left >= table.rules.tiles_for_riichi
         )
+
+    def _free_to_abort(self) -> bool:
+        table = self.table
+        is_first_draw = self.drawn is not None and table.first_turn(self.index)
+        return is_first_draw and table.rules.abort_nine_terminals
 
     def _waits_as_thirteen_orphans(self) -> bool:
         return bool(self.waits) and sum(self.counts[k] > 0 for k in TERMINALS_AND_HONOURS) >= 12
@@ -283,7 +288,7 @@ class Seat:
         return (kind,) * (self.counts[kind] - 1) + (red,)
 
     def _can_discard_after(self, call: Call) -> bool:
-        if call.type is not _CHI:
+        if call.type is not _CHI or self.table.rules.swap_calls:
             return True
         return sum([self.counts[kind] for kind in kinds_in(swap_ban(call))]) < len(self.tiles) - 2
 

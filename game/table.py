@@ -15,6 +15,7 @@ from machiyomi.game.events import (
     Event,
     NewDora,
     NoWin,
+    Reason,
     Riichi,
     RiichiAccepted,
     Rules,
@@ -26,6 +27,7 @@ from machiyomi.game.tiles import (
     GREEN,
     KIND_OF,
     NAMES,
+    NORTH,
     RED,
     TILES,
     WHITE,
@@ -120,6 +122,8 @@ class Table:
             self.scores[event.seat] -= 1000
             self.sticks += 1
         elif type(event) is NewDora:
+            if not self.rules.kan_dora:
+                return
             self._face_down.append(event.indicator)
             # Logs and servers announce an open kan's indicator before the discard, but the player
             # chooses that discard without seeing it.
@@ -159,6 +163,8 @@ class Table:
 
     def after_open_kan(self) -> bool:
         """From a daiminkan or kakan until its discard, while its indicator is face down."""
+        if self.rules.immediate_kan_dora:
+            return False
         calls = (action for action in reversed(self.history) if type(action) is Call)
         return self.replacement_turn and next(calls).type is not CallType.ANKAN
 
@@ -173,9 +179,21 @@ class Table:
         """The tile that another seat might win on now."""
         return self.robbable_ankan() if self.offered is None else self.offered
 
+    def aborts(self) -> list[Reason]:
+        """Why the hand must end, if nobody wins on the last discard."""
+        wind, reasons = self.rivers[0], []
+        one_wind = len(wind) == 1 and EAST <= wind[0] <= NORTH and self.rivers == [wind] * 4
+        if one_wind and self.uncalled and self.rules.abort_four_winds:
+            reasons.append(Reason.FOUR_WINDS)
+        if all(self.riichi) and self.rules.abort_four_riichi:
+            reasons.append(Reason.FOUR_RIICHI)
+        if self.four_kans_abort() and not self.replacement_turn:
+            reasons.append(Reason.FOUR_KANS)
+        return reasons
+
     def four_kans_abort(self) -> bool:
         """Whether the hand ends unless the next discard is won on."""
-        return sum(self.kans) == 4 and 4 not in self.kans
+        return sum(self.kans) == 4 and 4 not in self.kans and self.rules.abort_four_kans
 
     def occasion(self, seat: int, tsumo: bool) -> Occasion:
         """The circumstances of a win now: on the seat's own draw, or on another's tile."""
@@ -189,10 +207,8 @@ class Table:
             self.ippatsu[seat],
             self.tiles_left == 0 and not after_kan,
             after_kan,
-            tsumo and self.first_turn(seat),
-            self.rules.open_tanyao,
-            self.rules.double_yakuman,
-            self.rules.blessings_add,
+            (tsumo or self.rules.renhou > 0) and self.first_turn(seat),
+            self.rules,
         )
 
     def visible(self) -> Counts:
@@ -222,7 +238,7 @@ class Table:
             self.passed[seat] = 0
             if self.declaring == seat:
                 self.declaring = None
-                self.riichi[seat] = self.ippatsu[seat] = True
+                self.riichi[seat], self.ippatsu[seat] = True, self.rules.ippatsu
                 self.riichi_turn[seat] = turn
                 self.double_riichi[seat] = self.first_turn(seat)
         self.rivers[seat] += _BYTES[tile]

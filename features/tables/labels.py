@@ -2,7 +2,7 @@
 
 from machiyomi.common.compiling import subroutine
 from machiyomi.features.tables.records import Record
-from machiyomi.game.scoring.yaku import YAKUMAN, Flag, basic_points, score
+from machiyomi.game.scoring.yaku import YAKUMAN, Flag, basic_points, basic_points_under, score
 from machiyomi.game.shanten import HONOURS, Bitboard, bitboard, lowest, minus, plus, shanten_of
 from machiyomi.game.tiles import EAST, Mask
 
@@ -27,12 +27,13 @@ def write_truth(truth: Record, player: Record, board: Record) -> None:
         kind = lowest(waits)
         waits &= waits - 1
         han, fu, yaku = score(hand, melds, kind, player.wind, board.round // 4, flags)
-        if yaku & YAKUMAN:
-            basic = han // 13 * basic_points(han, fu)
-        else:
-            basic = basic_points(han + dora + board.dora[kind], fu) if han else 0
+        if han and not yaku & YAKUMAN:
+            han += dora + board.dora[kind]
+        basic = basic_points_under(han, fu, yaku, flags)
+        if board.uncalled and player.turns == 0:
+            basic = max(basic, basic_points(board.renhou, 30))
         truth.points[truth.length] = ((4 if player.wind else 6) * basic + 99) // 100 * 100
-        truth.with_yaku |= (han > 0) << kind
+        truth.with_yaku |= (basic > 0) << kind
         truth.length += 1
 
 

@@ -30,11 +30,13 @@ _DECISION = (
     | {"tiles": "14i1", "online": "?", "banned": "i8"}
     | {f"{side}_safe": "i8" for side in OPPONENTS}
 )
+_RULES = _each("i8", "flags swap_calls tiles_for_riichi abort_four_kans renhou")
+"""`flags` are the `yaku.rule_flags`, and the others are named as in `Rules`."""
 
 DEAL = _record(
-    _each("i8", "game hand round dealer indicator flags"), {"scores": "4i8", "tiles": "52i1"}
+    _each("i8", "game hand round dealer indicator"), _RULES, {"solvent": "4i8", "tiles": "52i1"}
 )
-"""`flags` are those of `yaku.Flag` that the rules set."""
+"""`solvent` says which seats have the points for a riichi."""
 ACTION = _record(_KEY, dict.fromkeys(ACTION_COLUMNS, "i1"), _each("?", "tsumogiri riichi red"))
 DISCARD_ROW = _record(
     _DECISION,
@@ -56,7 +58,8 @@ PLAYER = _record(
 """`reds` counts the melded ones too, `melds` is `yaku.Melds`, and `pons` has their kinds in the
 order made, or -1. `truth` is -1 when it is out of date."""
 BOARD = _record(
-    _each("i8", "game hand step round dealer flags tiles_left turn offered kans"),
+    _each("i8", "game hand step round dealer tiles_left turn offered kans"),
+    _RULES,
     _each("i8", "announced turned actions discards calls riichi truths"),
     _each("?", "uncalled replacement_turn"),
     {"indicators": "5i1", "dora": "34i1"},

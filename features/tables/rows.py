@@ -32,7 +32,7 @@ from machiyomi.game.events import (
 from machiyomi.game.record import Game, Hand
 from machiyomi.game.replay import Replay, replays
 from machiyomi.game.scoring.value import YAKU_NAMES
-from machiyomi.game.scoring.yaku import Flag
+from machiyomi.game.scoring.yaku import rule_flags
 from machiyomi.game.seat import swap_ban
 from machiyomi.game.tiles import RED_FIVES, TILES
 
@@ -44,7 +44,7 @@ _DISCARDS = [
     [[tsumogiri << MORE | seat << SEAT | tile for tile in TILES] for tsumogiri in (0, 1)]
     for seat in SEATS
 ]
-_pack_deal = struct.Struct(f"=10q{DEAL.itemsize - 80}s").pack
+_pack_deal = struct.Struct(f"=14q{DEAL.itemsize - 8 * 14}s").pack
 
 
 @dataclass
@@ -67,11 +67,20 @@ def rows_of(game: Game, source: str) -> RowBuffer:
     """Raises IllegalEventError if the game does not verify."""
     game.require_all_hands()
     rows, rules, header = RowBuffer(), game.rules, game.header
-    flags = Flag.OPEN_TANYAO * rules.open_tanyao | Flag.DOUBLE_YAKUMAN * rules.double_yakuman
+    of_play = rules.swap_calls, rules.tiles_for_riichi, rules.abort_four_kans, rules.renhou
     for number, (replay, events) in enumerate(replays(game, lazy=True)):
         deal = replay.deal
-        start = game.id, number, deal.round, deal.dealer, deal.indicator, flags, *deal.scores
-        rows.deals += _pack_deal(*start, bytes(chain(*deal.hands)))
+        start = (
+            game.id,
+            number,
+            deal.round,
+            deal.dealer,
+            deal.indicator,
+            rule_flags(rules),
+            *of_play,
+        )
+        solvent = [score >= 1000 or not rules.bankruptcy for score in deal.scores]
+        rows.deals += _pack_deal(*start, *solvent, bytes(chain(*deal.hands)))
         _play(replay, events, rows.events)
         _note_result(replay, (game.id, number), rows)
     settings = rules.winds, rules.red_fives, rules.open_tanyao
@@ -83,6 +92,7 @@ def rows_of(game: Game, source: str) -> RowBuffer:
 
 def _play(replay: Replay, events: Hand, codes: list[int]) -> None:
     """Applies a hand's events, and appends each one's code."""
+    rules = replay.table.rules
     for event in events:
         if type(event) is Draw:
             replay.draw(event)
@@ -94,12 +104,12 @@ def _play(replay: Replay, events: Hand, codes: list[int]) -> None:
             known = len(replay.table.indicators)
             replay.apply(event)
             if type(event) is Call:
-                codes.append(_call_code(event))
+                codes.append(_call_code(event, rules.swap_calls))
             elif type(event) is Riichi:
                 codes.append(_code(RIICHI, event.seat))
             elif type(event) is Connection:
                 codes.append(_code(CONNECTION, event.seat, more=event.online))
-            elif type(event) is NewDora:
+            elif type(event) is NewDora and rules.kan_dora:
                 face_up = len(replay.table.indicators) > known
                 codes.append(_code(DORA, 0, event.indicator, face_up))
     codes.append(_code(RESULT, 0))
@@ -110,10 +120,10 @@ def _code(type_: int, seat: int, tile: int = 0, more: int = 0) -> int:
 
 
 @cache
-def _call_code(call: Call) -> int:
+def _call_code(call: Call, swap_calls: bool) -> int:
     """Besides: three bits of its `Option`, whether `consumed` has a red five, and the swap ban."""
     red = max(call.consumed) in RED_FIVES
-    banned = swap_ban(call) if call.type <= CallType.PON else 0
+    banned = swap_ban(call) if call.type <= CallType.PON and not swap_calls else 0
     return _code(call.type, call.seat, call.tile, banned << 4 | red << 3 | option_of(call))
 
 

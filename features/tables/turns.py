@@ -76,6 +76,8 @@ def _assess(player: Record) -> None:
 def _deal(deal: Record, board: Record, players: Players) -> None:
     board.game, board.hand, board.round, board.flags = deal.game, deal.hand, deal.round, deal.flags
     board.dealer, board.tiles_left, board.offered = deal.dealer, 70, NO_TILE
+    board.swap_calls, board.tiles_for_riichi = deal.swap_calls, deal.tiles_for_riichi
+    board.abort_four_kans, board.renhou = deal.abort_four_kans, deal.renhou
     board.step = board.kans = board.turned = 0
     board.uncalled, board.replacement_turn = True, False
     board.indicators[0], board.announced = deal.indicator, 1
@@ -87,7 +89,7 @@ def _deal(deal: Record, board: Record, players: Players) -> None:
         player.reds = player.kans = 0
         player.declaring = player.riichi = player.double_riichi = player.ippatsu = False
         player.online |= deal.hand == 0
-        player.closed, player.solvent = True, deal.scores[seat] >= 1000
+        player.closed, player.solvent = True, deal.solvent[seat] != 0
         player.tiles.fill(0)
         player.counts.fill(0)
         player.melded.fill(0)
@@ -176,7 +178,7 @@ def _claims(player: Record, board: Record, kind: Kind) -> int:
             if counts[low + (place == 0)] and counts[low + 2 - (place == 2)]:
                 banned = counts[kind] + (counts[kind + 3] if place == 0 and rank < 6 else 0)
                 banned += counts[kind - 3] if place == 2 and rank > 2 else 0
-                options |= (banned < counts.sum() - 2) << place
+                options |= (board.swap_calls != 0 or banned < counts.sum() - 2) << place
     return options
 
 
@@ -209,7 +211,7 @@ def _end_ippatsu(players: Players) -> None:
 def _discard(board: Record, player: Record, tile: Tile) -> None:
     _hold(player, tile, -1)
     player.reds -= tile >= 34
-    if tile != player.drawn or player.ippatsu or player.declaring:
+    if tile != player.drawn or player.ippatsu or player.declaring or player.turns == 0:
         _assess(player)
     if not player.riichi:
         player.passed = 0
@@ -316,7 +318,7 @@ def _follow(
                 _note_call(calls[board.calls], board, kind, 1 << option, events, index)
             is_free = player.closed and player.solvent and not player.riichi
             gains = player.useful >> KIND[tile] & 1
-            if is_free and board.tiles_left >= 4 and player.shanten <= gains:
+            if is_free and board.tiles_left >= board.tiles_for_riichi and player.shanten <= gains:
                 chance = riichi[board.riichi]
                 _describe(chance, board, players, seat)
                 answer = _answer(chance, events, index)[0]
@@ -335,7 +337,8 @@ def _follow(
             # Labels come after the discard, which turns an open kan's indicator that a ron counts.
             _turn_indicators(actions, board, players)
             _label(row, board, players, truths)
-            aborts = board.kans == 4 and max(players[0].kans, players[1].kans) < 4
+            aborts = board.kans == 4 and board.abort_four_kans != 0
+            aborts &= max(players[0].kans, players[1].kans) < 4
             aborts &= max(players[2].kans, players[3].kans) < 4
             for offset in range(1, 4 if board.tiles_left and not aborts else 0):
                 other = players[seat + offset & 3]

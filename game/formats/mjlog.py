@@ -44,6 +44,7 @@ REASONS = {
     "reach4": Reason.FOUR_RIICHI,
     "kan4": Reason.FOUR_KANS,
     "ron3": Reason.TRIPLE_RON,
+    "chombo": Reason.CHOMBO,  # Ours: Tenhou lets nobody break the rules.
 }
 Attributes = Mapping[str, str]
 _MAX_ATTRIBUTES = 100

@@ -28,7 +28,7 @@ DANS = (
 COMPUTERS = ["C"] * 4
 """The `sx` of a game that no person played, and whose room and ranks mean nothing."""
 YAKUMAN = range(37, 52)
-_SEAT_WIND, _ROUND_WIND, _DORA, _URA_DORA, _RED_FIVE = 10, 14, 52, 53, 54
+_SEAT_WIND, _ROUND_WIND, _RENHOU, _DORA, _URA_DORA, _RED_FIVE = 10, 14, 36, 52, 53, 54
 _CLOSED_HAN = {**dict.fromkeys(range(21), 1), **dict.fromkeys(range(21, 32), 2)}
 _CLOSED_HAN |= {32: 3, 33: 3, 34: 3, 35: 6}
 _LESS_WHEN_OPEN = (23, 24, 25, 33, 34, 35)
@@ -99,13 +99,15 @@ def han_by_yaku(winner: Seat, win: Win, value: Value) -> dict[int, int]:
     copies = Counter(KIND_OF[tile] for tile in tiles)
     winds = {_SEAT_WIND: table.seat_wind(win.seat), _ROUND_WIND: table.round // 4}
     is_open = not table.closed[win.seat]
-    dora = {
+    ura = (win.ura_indicators or ())[: table.rules.most_ura_indicators]
+    counted = {
+        _RENHOU: value.han,
         _DORA: sum(copies[DORA_OF[each]] for each in table.indicators),
-        _URA_DORA: sum(copies[DORA_OF[each]] for each in win.ura_indicators or ()),
+        _URA_DORA: sum(copies[DORA_OF[each]] for each in ura),
         _RED_FIVE: sum(tile in RED_FIVES for tile in tiles),
     }
     return {
-        yaku + winds.get(yaku, 0): dora.get(yaku)
+        yaku + winds.get(yaku, 0): counted.get(yaku)
         or _CLOSED_HAN.get(yaku, 13) - (is_open and yaku in _LESS_WHEN_OPEN)
         for yaku in map(TENHOU_IDS.__getitem__, value.yaku)
     }

@@ -47,6 +47,7 @@ REASON_NAMES = {
     Reason.FOUR_RIICHI: "四家立直",
     Reason.FOUR_KANS: "四槓散了",
     Reason.TRIPLE_RON: "三家和了",
+    Reason.CHOMBO: "錯和",  # Ours: Tenhou lets nobody break the rules.
 }
 _REASONS = {name: reason for reason, name in REASON_NAMES.items()}
 _TILES = {code: tile for tile, code in enumerate(CODES)}

@@ -128,7 +128,8 @@ def _result(replay: Replay) -> list[Any]:
             return [
                 tenhou6_hand.ALL_TENPAI if any(first.tenpai or ()) else tenhou6_hand.NONE_TENPAI
             ]
-        return [tenhou6_hand.REASON_NAMES[first.reason], *([first.deltas] if first.tenpai else [])]
+        is_paid = first.tenpai or first.reason is Reason.CHOMBO
+        return [tenhou6_hand.REASON_NAMES[first.reason], *([first.deltas] if is_paid else [])]
     result: list[Any] = [tenhou6_hand.WON]
     for win, value in zip(replay.results, replay.values, strict=True):
         assert type(win) is Win

@@ -26,6 +26,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
+from machiyomi.game.progression import dealer_stays
 from machiyomi.game.record import Game, Hand, deal_of, hand_name
 from machiyomi.game.replay.hidden_seat import HiddenSeat
 from machiyomi.game.replay.lazy_seat import LazySeat
@@ -34,11 +35,9 @@ from machiyomi.game.scoring.value import Value, with_more_dora
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Phase, Table
 from machiyomi.game.tiles import (
-    EAST,
     HIDDEN,
     KIND_OF,
     NAMES,
-    NORTH,
     RED_FIVES,
     Tile,
     kinds_in,
@@ -105,7 +104,7 @@ class Replay:
                 if self._unpaid_riichi and not self.results:
                     raise IllegalEventError(f"seat {table.turn} does not pay for its riichi")
                 raise IllegalEventError(f"seat {index} draws out of turn")
-            if table.tiles_left == self._may_abort_at and (aborts := self._aborts()):
+            if table.tiles_left == self._may_abort_at and (aborts := table.aborts()):
                 raise IllegalEventError(f"seat {index} draws after an abort ({aborts[0]})")
             self._from_wall.append(draw.tile)
             table.draw(draw)
@@ -149,6 +148,11 @@ class Replay:
                 return
             case _ if self.results:
                 raise IllegalEventError("play goes on after the result")
+            case NoWin(Reason.CHOMBO, deltas):
+                self._count_tiles(())
+                if deltas and sum(deltas):
+                    raise IllegalEventError(f"the payments for a chombo do not balance: {deltas}")
+                self.results.append(event)
             case _ if table.declaring is not None:
                 raise IllegalEventError(
                     f"seat {table.declaring} declares riichi and does not discard"
@@ -239,6 +243,8 @@ class Replay:
         if type(last) is not Win:
             return False
         follows = 0 < (last.seat - last.source) % 4 < (win.seat - last.source) % 4
+        if follows and self.table.rules.head_bump:
+            raise IllegalEventError("two rons are paid, but these rules pay only the first")
         if follows and len(self.results) == 2 and not self.table.rules.triple_ron:
             raise IllegalEventError("three rons are paid, but these rules abort the hand")
         return follows
@@ -255,8 +261,11 @@ class Replay:
         """Some converters drop ura or kan indicators. Then the win is given the fewest further
         dora that explain the log's payments, if any number does."""
         table, first = self.table, not self.results
-        due = 1 + sum(table.kans) - table.after_open_kan()
-        lacks_ura = table.riichi[win.seat] and len(win.ura_indicators or ()) < due
+        is_robbed = table.replacement_turn and table.phase is _OFFER
+        kans = sum(table.kans) - (is_robbed or table.after_open_kan())
+        due = 1 + kans if table.rules.kan_dora else 1
+        ura_due = min(due, table.rules.most_ura_indicators) if table.riichi[win.seat] else 0
+        lacks_ura = len(win.ura_indicators or ()) < ura_due
         if lacks_ura or len(table.indicators) < due:
             occasion = table.occasion(win.seat, win.seat == win.source)
             if fitting := self._first_fit(win, with_more_dora(shown, occasion)):
@@ -307,26 +316,14 @@ class Replay:
         if table.phase is not _OFFER:
             can_abort = self._acts(table.turn) and self.seats[table.turn].can_abort()
             return [Reason.NINE_TERMINALS] if can_abort else []
-        reasons = self._aborts()
+        reasons = table.aborts()
         if not table.tiles_left:
             nagashi = [Reason.NAGASHI_MANGAN] if settlement.nagashi_seats(table) else []
             reasons += [*nagashi, Reason.EXHAUSTED]
         others = [self.seats[seat] for seat in OTHERS[table.turn]]
         known = [seat for seat in others if type(seat) is not HiddenSeat]
-        if not table.rules.triple_ron and all(seat.win_value() for seat in known):
+        if table.rules.abort_triple_ron and all(seat.win_value() for seat in known):
             reasons.insert(0 if known == others else len(reasons), Reason.TRIPLE_RON)
-        return reasons
-
-    def _aborts(self) -> list[Reason]:
-        """Why the hand must end, if nobody wins on the last discard."""
-        table, wind, reasons = self.table, self.table.rivers[0], []
-        one_wind = len(wind) == 1 and EAST <= wind[0] <= NORTH and table.rivers == [wind] * 4
-        if one_wind and table.uncalled:
-            reasons.append(Reason.FOUR_WINDS)
-        if all(table.riichi):
-            reasons.append(Reason.FOUR_RIICHI)
-        if table.four_kans_abort() and not table.replacement_turn:
-            reasons.append(Reason.FOUR_KANS)
         return reasons
 
     def _count_tiles(self, ura_indicators: tuple[Tile, ...]) -> None:
@@ -364,7 +361,7 @@ def replays(game: Game, lazy: bool = False) -> Iterator[tuple[Replay, Hand]]:
         yield replay, hand[1:]
         last = replay
     if last and last.is_paid and game.final_scores is not None:
-        final = settlement.final_scores(*last.closing())
+        final = settlement.final_scores(*last.closing(), game.rules)
         if final != game.final_scores:
             fault = f"final scores: the log has {game.final_scores}, the replay {final}"
             place = _place(game, len(game.hands) - 1, len(game.hands[-1]))
@@ -405,18 +402,19 @@ def _carry_fault(last: Replay, deal: Deal) -> str | None:
     if not last.results:
         return None
     dealer, result = last.deal.dealer, last.results[0]
+    stays = dealer_stays(dealer, last.results, last.table.rules)
+    honba = last.deal.honba + 1 if stays or isinstance(result, NoWin) else 0
     if isinstance(result, NoWin):
-        stays, repeats = result.tenpai is None or result.tenpai[dealer], True
         if result.tenpai is None and result.reason in (Reason.EXHAUSTED, Reason.NAGASHI_MANGAN):
             stays = deal.dealer == dealer  # The dealer's hand is hidden.
-    else:
-        stays = repeats = any(type(win) is Win and win.seat == dealer for win in last.results)
+        elif result.reason is Reason.CHOMBO and deal.honba == last.deal.honba:
+            honba = deal.honba  # RiichiLab adds one, and tournaments do not.
     opening = deal.scores, deal.sticks
     expected = {
         "scores and sticks": (opening, last.closing() if last.is_paid else opening),
         "round": (deal.round, last.deal.round + (not stays)),
         "dealer": (deal.dealer, (dealer + (not stays)) % 4),
-        "honba": (deal.honba, last.deal.honba + 1 if repeats else 0),
+        "honba": (deal.honba, honba),
     }
     for what, (logged, computed) in expected.items():
         if logged != computed:

@@ -26,7 +26,8 @@ class HiddenSeat(Seat):
     def apply(self, event: Event) -> None:
         if type(event) is Call:
             self._shown += (event.tile,) if event.type is CallType.KAKAN else event.consumed
-            self.drawn, self.banned = None, swap_ban(event) if event.type <= CallType.PON else 0
+            bans = event.type <= CallType.PON and not self.table.rules.swap_calls
+            self.drawn, self.banned = None, swap_ban(event) if bans else 0
         else:
             super().apply(event)
 
@@ -54,7 +55,7 @@ class HiddenSeat(Seat):
         return self.drawn is not None and self._free_to_riichi()
 
     def can_abort(self) -> bool:
-        return self.drawn is not None and self.table.first_turn(self.index)
+        return self._free_to_abort()
 
     def can_call(self, call: Call) -> bool:
         table, me = self.table, self.index
@@ -77,5 +78,5 @@ class HiddenSeat(Seat):
         for fu in (20, 25, *range(30, 120, 10)):
             _, *values = with_more_dora(Value(0, fu < 30, fu, (), 0, 0), occasion)
             yield from values
-        for times in range(2, 7):
+        for times in range(1, 7 if occasion.rules.multiple_yakuman else 2):
             yield yakuman_value(times, occasion)

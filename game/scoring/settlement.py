@@ -2,30 +2,34 @@
 
 from collections.abc import Sequence
 
-from machiyomi.game.events import SEATS, Call, CallType, Rules, Scores
+from machiyomi.game.events import SEATS, Call, CallType, Scores
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.scoring.value import Occasion, Value
 from machiyomi.game.table import OTHERS, Table
 from machiyomi.game.tiles import EAST, TERMINALS_AND_HONOURS, WHITE
 
 
 def win_deltas(table: Table, winner: int, value: Value, first: bool = True) -> Scores:
-    """In a double ron only the `first` winner, nearest the discarder, takes honba and sticks."""
-    honba, sticks = (table.honba, table.sticks) if first else (0, 0)
+    """In a double ron only the `first` winner, nearest the discarder, takes the sticks."""
+    honba = (
+        table.honba * table.rules.honba_value if first or table.rules.honba_to_each_winner else 0
+    )
+    sticks = table.sticks if first else 0
     source, pays = table.turn, [0] * 4
     if (liability := _liability(table, winner)) is not None:
         liable, times = liability
         rest = 0 if table.rules.pao_whole_hand else max(0, value.han // 13 - times)
         whole, value = value.points, yakuman_value(rest, table.occasion(winner, source == winner))
         half = (whole - value.points) // 2
-        pays[liable] += half + 300 * honba
+        pays[liable] += half + honba
         pays[liable if source == winner else source] += half
         honba = 0
     if source != winner:
-        pays[source] += value.points + 300 * honba
+        pays[source] += value.points + honba
     else:
         for seat in OTHERS[winner]:
             share = value.from_dealer if seat == table.dealer else value.from_others
-            pays[seat] += share + 100 * honba
+            pays[seat] += share + honba // 3
     pays[winner] = -sum(pays) - 1000 * sticks
     return tuple(-amount for amount in pays)
 
@@ -66,6 +70,8 @@ def noten_deltas(tenpai: Sequence[bool]) -> Scores:
 
 
 def nagashi_seats(table: Table) -> list[int]:
+    if not table.rules.nagashi_mangan:
+        return []
     return [
         seat
         for seat in SEATS
@@ -89,13 +95,15 @@ def ranks(scores: Sequence[int]) -> tuple[int, ...]:
     return tuple(order.index(seat) for seat in SEATS)
 
 
-def final_scores(scores: Sequence[int], sticks: int) -> Scores:
-    """Sticks left on the table go to first place."""
-    places = ranks(scores)
-    return tuple(scores[seat] + (0 if places[seat] else 1000 * sticks) for seat in SEATS)
+def final_scores(scores: Sequence[int], sticks: int, rules: Rules = TENHOU) -> Scores:
+    """With the sticks left on the table, where the rules give them to first place."""
+    places, left = ranks(scores), 1000 * sticks if rules.sticks_to_first else 0
+    return tuple(scores[seat] + (0 if places[seat] else left) for seat in SEATS)
 
 
 def results(scores: Sequence[int], rules: Rules) -> tuple[float, ...]:
     """Each seat's result of a game, in thousands, with uma and oka."""
-    places = zip(scores, ranks(scores), strict=True)
-    return tuple(round(score / 1000 - 25 + rules.uma[place], 1) for score, place in places)
+    return tuple(
+        round((score - rules.start) / 1000 + rules.uma[place], 1)
+        for score, place in zip(scores, ranks(scores), strict=True)
+    )

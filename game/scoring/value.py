@@ -2,11 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from machiyomi.common.compiling import Bytes, compiled
 from machiyomi.game.events import Call
-from machiyomi.game.scoring.yaku import YAKUMAN, Yaku, YakuSet, basic_points, score
+from machiyomi.game.rules import TENHOU, Rules
+from machiyomi.game.scoring.yaku import (
+    YAKUMAN,
+    Yaku,
+    YakuSet,
+    basic_points_under,
+    rule_flags,
+    score,
+)
 from machiyomi.game.shanten import bitboard
 from machiyomi.game.tiles import DORA_OF, KIND_OF, Kind, Mask, Tile, count_kinds
 
@@ -44,6 +53,7 @@ _YAKU = {
     Yaku.DORA: ("Dora", 52),
     Yaku.AKA_DORA: ("Aka Dora", 54),
     Yaku.URA_DORA: ("Ura Dora", 53),
+    Yaku.RENHOU: ("Renhou", 36),
     Yaku.TENHOU: ("Tenhou", 37),
     Yaku.CHIIHOU: ("Chiihou", 38),
     Yaku.DAISANGEN: ("Dai Sangen", 39),
@@ -86,9 +96,8 @@ class Occasion(NamedTuple):
     after_kan: bool = False
     """On the replacement tile for a tsumo; robbing the kan for a ron."""
     first_draw: bool = False
-    open_tanyao: bool = True
-    double_yakuman: bool = False
-    blessings_add: bool = True
+    """The seat has yet to discard, and nobody has called. For a ron this is renhou."""
+    rules: Rules = TENHOU
 
 
 class Value(NamedTuple):
@@ -121,33 +130,42 @@ def hand_value(
         masks[_MELD_SLOT[meld.type]] |= 1 << KIND_OF[melded[0]]
     chis, pons, kans, ankans = masks
     han, fu, yaku = _score(counts, KIND_OF[tile], chis, pons, kans, ankans, *_packed(occasion))
-    if not han:
+    rules = occasion.rules
+    renhou = rules.renhou if occasion.first_draw and not occasion.tsumo else 0
+    if not han and not (renhou and fu):
         return None
-    if occasion.first_draw and not occasion.blessings_add:
-        return _value(13, 0, (Yaku.CHIIHOU if occasion.seat_wind else Yaku.TENHOU,), occasion, 1)
+    if occasion.first_draw and occasion.tsumo and not rules.blessings_add:
+        han, yaku = 13, 1 << (Yaku.CHIIHOU if occasion.seat_wind else Yaku.TENHOU)
     if yaku & YAKUMAN:
-        return _value(han, fu, _listed(yaku), occasion, han // 13)
+        return _value(han, fu, _listed(yaku), occasion, yaku)
     tiles.append(tile)
     kinds = [KIND_OF[each] for each in tiles]
+    ura = islice(ura_indicators, rules.most_ura_indicators)
     for bonus, count in (
         (Yaku.DORA, sum([kinds.count(DORA_OF[each]) for each in indicators])),
         (Yaku.AKA_DORA, sum([each >= 34 for each in tiles])),
-        (Yaku.URA_DORA, sum([kinds.count(DORA_OF[each]) for each in ura_indicators])),
+        (Yaku.URA_DORA, sum([kinds.count(DORA_OF[each]) for each in ura])),
     ):
-        han += count
-        yaku |= (count > 0) << bonus
-    return _value(han, fu, _listed(yaku), occasion, 1)
+        if han and count:
+            han += count
+            yaku |= 1 << bonus
+    if han < renhou:
+        return _value(renhou, fu, (Yaku.RENHOU,), occasion, YAKUMAN if renhou == 13 else 0)
+    return _value(han, fu, _listed(yaku), occasion)
 
 
 def with_more_dora(value: Value, occasion: Occasion) -> Iterator[Value]:
     """`value`, then what the same win would be worth with each further dora."""
     yield value
     for han in range(value.han + 1, 14):
-        yield _value(han, value.fu, value.yaku, occasion, 1)
+        yield _value(han, value.fu, value.yaku, occasion)
 
 
-def _value(han: int, fu: int, yaku: tuple[int, ...], occasion: Occasion, times: int) -> Value:
-    basic, dealer = times * _basic_points(han, fu), occasion.seat_wind == 0
+def _value(
+    han: int, fu: int, yaku: tuple[int, ...], occasion: Occasion, yakuman: YakuSet = 0
+) -> Value:
+    basic = _basic_points(han, fu, yakuman, rule_flags(occasion.rules))
+    dealer = occasion.seat_wind == 0
     if not occasion.tsumo:
         return Value(_rounded((6 if dealer else 4) * basic), han, fu, yaku, 0, 0)
     from_dealer, from_others = _rounded(2 * basic), _rounded((1 + dealer) * basic)
@@ -160,8 +178,8 @@ def _rounded(points: int) -> int:
 
 @cache
 def _packed(occasion: Occasion) -> tuple[int, int, int]:
-    seat_wind, round_wind, *flags = occasion
-    return seat_wind, round_wind, sum(bool(flag) << bit for bit, flag in enumerate(flags))
+    flags = sum(bool(flag) << bit for bit, flag in enumerate(occasion[2:-1]))
+    return occasion.seat_wind, occasion.round_wind, flags | rule_flags(occasion.rules)
 
 
 @cache
@@ -186,5 +204,5 @@ def _score(
 
 
 @compiled
-def _basic_points(han: int, fu: int) -> int:
-    return basic_points(han, fu)
+def _basic_points(han: int, fu: int, yaku: YakuSet, flags: int) -> int:
+    return basic_points_under(han, fu, yaku, flags)

@@ -1,11 +1,13 @@
 """Yaku, fu and basic points, for compiled code. `game/scoring/value.py` is Python's way in."""
 
 from enum import IntEnum, IntFlag
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
 
 from machiyomi.common.compiling import popcount, subroutine
+from machiyomi.game.rules import Rules
 from machiyomi.game.shanten import (
     ALL,
     HONOURS,
@@ -59,6 +61,7 @@ class Yaku(IntEnum):
     DORA = 31
     AKA_DORA = 32
     URA_DORA = 33
+    RENHOU = 34
     TENHOU = 35
     CHIIHOU = 36
     DAISANGEN = 37
@@ -77,7 +80,7 @@ class Yaku(IntEnum):
 
 
 class Flag(IntFlag):
-    """The true-or-false fields of an `Occasion`, in its order."""
+    """The true-or-false fields of an `Occasion`, in its order, and then the `rule_flags`."""
 
     TSUMO = 1
     RIICHI = 2
@@ -88,9 +91,15 @@ class Flag(IntFlag):
     FIRST_DRAW = 64
     OPEN_TANYAO = 128
     DOUBLE_YAKUMAN = 256
+    NO_IPPATSU = 512
+    SINGLE_YAKUMAN = 1024
+    DOUBLE_WIND_TWO_FU = 2048
+    KIRIAGE_MANGAN = 4096
+    NO_KAZOE_YAKUMAN = 8192
 
 
-TSUMO, RIICHI, _DOUBLE_RIICHI, _IPPATSU, _LAST, _KAN, _FIRST, OPEN_TANYAO, _DOUBLE = map(int, Flag)
+TSUMO, RIICHI, _DOUBLE_RIICHI, _IPPATSU, _LAST, _KAN, _FIRST, *_OF_RULES = map(int, Flag)
+OPEN_TANYAO, _DOUBLE, _NO_IPPATSU, _SINGLE, _TWO_FU, _KIRIAGE, _NO_KAZOE = _OF_RULES
 
 YAKUMAN: YakuSet = mask_of(range(Yaku.TENHOU, Yaku.DAISUUSHII + 1))
 _DOUBLE_YAKUMAN: YakuSet = mask_of(range(Yaku.JUNSEI_CHUUREN, Yaku.DAISUUSHII + 1))
@@ -105,6 +114,20 @@ _OUTSIDE_RUNS = mask_of((0, 6, 9, 15, 18, 24))
 _ONES = mask_of((0, 9, 18))
 _WINDS, _DRAGONS = mask_of(range(EAST, WHITE)), mask_of(range(WHITE, 34))
 _ALL_GREEN = mask_of((19, 20, 21, 23, 25, GREEN))
+
+
+@cache
+def rule_flags(rules: Rules) -> int:
+    """The part of `flags` that the rules set."""
+    return (
+        OPEN_TANYAO * rules.open_tanyao
+        | _DOUBLE * rules.double_yakuman
+        | _NO_IPPATSU * (not rules.ippatsu)
+        | _SINGLE * (not rules.multiple_yakuman)
+        | _TWO_FU * (not rules.double_wind_four_fu)
+        | _KIRIAGE * rules.kiriage_mangan
+        | _NO_KAZOE * (not rules.kazoe_yakuman)
+    )
 
 
 @subroutine
@@ -153,6 +176,15 @@ def basic_points(han: int, fu: int) -> int:
 
 
 @subroutine
+def basic_points_under(han: int, fu: int, yaku: YakuSet, flags: int) -> int:
+    """As `basic_points`, with several yakuman and the limits of the rules. `han` has the dora."""
+    if yaku & YAKUMAN:
+        return han // 13 * 8000
+    basic = basic_points(min(han, 12) if flags & _NO_KAZOE else han, fu)
+    return 2000 if flags & _KIRIAGE and basic == 1920 else basic
+
+
+@subroutine
 def _merit(reading: tuple[int, int, YakuSet]) -> int:
     """A yakuman outranks any count of lesser yaku; then han decide, and then fu."""
     han, fu, yaku = reading
@@ -197,6 +229,8 @@ def _read(
     narrow = (pair == bit) | (runs << 1 & bit != 0) | (low & (rank == 6)) | (high & (rank == 2))
     hidden = triplets if tsumo | two_sided | narrow else triplets & ~bit
     fu = 2 * (popcount(pair & winds[0]) + popcount(pair & winds[1]) + popcount(pair & _DRAGONS))
+    if flags & _TWO_FU:
+        fu = min(fu, 2)
     for kinds, each in ((triplets | pons, 2), (hidden, 2), (kans, 8), (ankans, 16)):
         fu += each * (popcount(kinds) + popcount(kinds & ORPHANS))
     pinfu = closed & (fu == 0) & two_sided
@@ -236,12 +270,12 @@ def _read(
 @subroutine
 def _by_occasion(flags: int, closed: bool, seat_wind: int) -> YakuSet:
     tsumo, double = flags & TSUMO != 0, flags & _DOUBLE_RIICHI != 0
-    last, after_kan, first = flags & _LAST != 0, flags & _KAN != 0, flags & _FIRST != 0
+    last, after_kan, first = flags & _LAST != 0, flags & _KAN != 0, tsumo & (flags & _FIRST != 0)
     return (
         _if(tsumo & closed, Yaku.MENZEN_TSUMO)
         | _if((flags & RIICHI != 0) & ~double, Yaku.RIICHI)
         | _if(double, Yaku.DOUBLE_RIICHI)
-        | _if(flags & _IPPATSU != 0, Yaku.IPPATSU)
+        | _if(flags & (_IPPATSU | _NO_IPPATSU) == _IPPATSU, Yaku.IPPATSU)
         | _if(last & tsumo, Yaku.HAITEI)
         | _if(last & ~tsumo, Yaku.HOUTEI)
         | _if(after_kan & tsumo, Yaku.RINSHAN)
@@ -279,7 +313,8 @@ def _by_tiles(hand: Bitboard, full: Bitboard, melds: Melds, flags: int) -> YakuS
 def _counted(yaku: YakuSet, fu: int, closed: bool, flags: int) -> tuple[int, int, YakuSet]:
     if yaku & YAKUMAN:
         doubled = popcount(yaku & _DOUBLE_YAKUMAN) if flags & _DOUBLE else 0
-        return 13 * (popcount(yaku & YAKUMAN) + doubled), 0, yaku & YAKUMAN
+        times = 1 if flags & _SINGLE else popcount(yaku & YAKUMAN) + doubled
+        return 13 * times, 0, yaku & YAKUMAN
     han, rest = 0, yaku
     while rest:
         han += _HAN[int(closed), lowest(rest)]

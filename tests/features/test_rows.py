@@ -19,7 +19,7 @@ from machiyomi.game.record import Game
 from machiyomi.game.replay import replays
 from machiyomi.game.table import OTHERS
 from machiyomi.game.tiles import kinds_in, mask_of
-from support.games import simulated_games
+from support.games import simulated_games, wild_games
 from support.inputs import tables_of
 from support.scripts import scripted, tile
 
@@ -124,6 +124,15 @@ def decisions_by_the_seats(game):
 
 
 def test_the_rows_say_what_a_seat_does_in_play(games):
+    check_rows_against_seats(games)
+
+
+@pytest.mark.parametrize("words", ["m-league,east", "ema,east,swap-calls,no-kan-dora,no-ippatsu"])
+def test_the_rows_follow_other_rules(words):
+    check_rows_against_seats(wild_games(6, words))
+
+
+def check_rows_against_seats(games):
     expected = defaultdict(list)
     for game in games:
         for table, row in decisions_by_the_seats(game):

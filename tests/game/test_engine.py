@@ -260,9 +260,6 @@ def test_an_east_game_is_shorter():
     assert sum(game.final_scores) == 100_000
 
 
-@pytest.mark.parametrize(
-    "rules", [Rules(red_fives=False), Rules(open_tanyao=False), Rules(winds=4)]
-)
-def test_other_rules_are_refused(rules):
-    with pytest.raises(UnsupportedGameError, match="red fives and open tanyao"):
-        Engine(0, rules)
+def test_other_lengths_are_refused():
+    with pytest.raises(UnsupportedGameError, match="East or South"):
+        Engine(0, Rules(winds=4))

@@ -3,13 +3,15 @@ from dataclasses import replace
 import pytest
 
 from machiyomi.game.errors import IllegalEventError, MachiyomiError
-from machiyomi.game.events import Pass, Win
+from machiyomi.game.events import NoWin, Pass, Win
 from machiyomi.game.formats import parse_game
 from machiyomi.game.formats.tenhou6_writer import write_tenhou6
 from machiyomi.game.mjai import write_mjai
 from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.record import deal_of
 from machiyomi.game.replay import verify
 from machiyomi.game.rules import MAJSOUL, MORTAL, TENHOU, Rules
+from support.games import wild_games
 from support.scripts import scripted
 
 ORPHANS = "19m19p19s1234566z"
@@ -59,3 +61,18 @@ def test_words_give_back_their_rules():
         assert TENHOU.changed(words).words == words
     with pytest.raises(MachiyomiError, match="'tenho' is not a rule; choose from tenhou"):
         TENHOU.changed("tenho")
+
+
+@pytest.mark.parametrize(
+    "words", ["m-league,east", "wrc,east", "ema,east,swap-calls,no-kan-dora,no-ippatsu"]
+)
+def test_the_engine_plays_tournament_rules_and_every_format_keeps_them(words):
+    games = wild_games(6, words)
+    assert any(min(deal_of(hand).scores) < 0 for game in games for hand in game.hands)
+    for game in games:
+        assert deal_of(game.hands[-1]).round == 3
+        assert {e.reason for hand in game.hands for e in hand if type(e) is NoWin} <= {"exhausted"}
+        verify(game)
+    for write in (write_mjai, write_mjlog, write_tenhou6):
+        verify(read := parse_game(write(games[0])))
+        assert (read.id, read.rules) == (games[0].id, games[0].rules)

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from machiyomi.game.events import Call, CallType
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring.value import YAKU_NAMES, Occasion, hand_value, with_more_dora
 from machiyomi.game.tiles import RED_OF, in_order, parse_tiles
 from support.oracles import complete_hand, score
@@ -41,7 +42,9 @@ def test_values_agree_with_the_mahjong_library():
         riichi, last = closed and chance.random() < 0.4, chance.random() < 0.05
         ippatsu, open_tanyao = riichi and chance.random() < 0.3, chance.random() < 0.7
         indicators = chance.sample(range(34), chance.randint(1, 3))
-        occasion = Occasion(*winds, tsumo, riichi, False, ippatsu, last, open_tanyao=open_tanyao)
+        occasion = Occasion(
+            *winds, tsumo, riichi, False, ippatsu, last, rules=Rules(open_tanyao=open_tanyao)
+        )
         ours = hand_value(concealed, melds, tile, occasion, indicators)
         theirs = score(
             *(concealed, melds, tile, indicators, *winds, open_tanyao),
@@ -83,9 +86,9 @@ def value(hand, melds=(), dora="9s", seat_wind=1, **occasion):
         ("78p123456789s44z 9p", {"dora": "1m"}, 3900),
         ("789p123456s22z34m 2m", {}, None),
         ("22233344558m88m 4m", {"tsumo": True, "riichi": True, "dora": "12m"}, 32000),
-        ("19m19p19s1234567z 1m", {"double_yakuman": True}, 64000),
-        ("11m9p19s1234567z9m 1p", {"double_yakuman": True}, 32000),
-        ("111333m555p777s1z 1z", {"double_yakuman": True}, 64000),
+        ("19m19p19s1234567z 1m", {"rules": Rules(double_yakuman=True)}, 64000),
+        ("11m9p19s1234567z9m 1p", {"rules": Rules(double_yakuman=True)}, 32000),
+        ("111333m555p777s1z 1z", {"rules": Rules(double_yakuman=True)}, 64000),
         ("19m19p19s1234567z 1m", {}, 32000),
         ("1112345678999m 5m", {}, 32000),
         ("111333m555p777s1z 1z", {}, 32000),
@@ -102,8 +105,8 @@ def test_what_a_hand_pays(hand, occasion, points):
 def test_open_all_simples_needs_its_rule():
     chi = [Call(0, CallType.CHI, 1, (2, 3), 3)]
     assert value("067p23455s66m 6m", chi).han == 2
-    assert value("067p23455s66m 6m", chi, open_tanyao=False) is None
-    assert value("234p23455s66m 6m", chi, open_tanyao=False).han == 1
+    assert value("067p23455s66m 6m", chi, rules=Rules(open_tanyao=False)) is None
+    assert value("234p23455s66m 6m", chi, rules=Rules(open_tanyao=False)).han == 1
 
 
 @pytest.mark.parametrize("tsumo", [False, True])

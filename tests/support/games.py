@@ -9,6 +9,7 @@ from machiyomi.arena.play import play_game
 from machiyomi.arena.simulate import VariedAgent
 from machiyomi.game import engine
 from machiyomi.game.record import Game
+from machiyomi.game.rules import TENHOU
 
 
 def simulated_games(count: int) -> list[Game]:
@@ -22,11 +23,11 @@ def _game(seed: int) -> Game:
 
 
 @cache
-def wild_games(count: int) -> list[Game]:
+def wild_games(count: int, words: str = "") -> list[Game]:
     """Short games on clumped walls, full of kans, double rons, yakuman and aborts."""
     with patch.object(engine, "wall", clumped_wall):
         return [
-            play_game([RandomAgent(seed), VariedAgent(str(seed))] * 2, seed)
+            play_game([RandomAgent(seed), VariedAgent(str(seed))] * 2, seed, TENHOU.changed(words))
             for seed in range(count)
         ]
 
