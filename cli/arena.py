@@ -6,15 +6,18 @@ from contextlib import nullcontext
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from machiyomi.cli.options.agent import ObjectiveOption
 from machiyomi.cli.options.workers import JobsOption, SchedulerOption
-from machiyomi.common.files import write_text
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.ladders import TENHOU_LADDER
+
+if TYPE_CHECKING:
+    from machiyomi.arena.match.results import Results
+    from machiyomi.arena.match.summary import Summary
 
 log = logging.getLogger(__name__)
 _ALL_DEALS = 1 << 32
@@ -48,6 +51,12 @@ def arena(
         Path | None,
         typer.Option(help="The match's folder, to start or resume.", show_default="in data/arena"),
     ] = None,
+    resume: Annotated[
+        bool,
+        typer.Option(
+            "--resume", help="Keep the stored games of a class or command: it has not changed."
+        ),
+    ] = False,
     seed: Annotated[int, typer.Option(min=0, help="Matches of one seed have the same deals.")] = 0,
     east: Annotated[bool, typer.Option("--east", help="Play East games, not South.")] = False,
     objective: ObjectiveOption = None,
@@ -85,27 +94,37 @@ def arena(
     track: Annotated[bool, typer.Option(help="Log to MLflow, if it is installed.")] = True,
 ) -> None:
     """Play one agent against three, each deal from all four seats. Exit 1 if a deal is void."""
-    from machiyomi.arena.match import report, results
     from machiyomi.arena.match.deals import Pairing
+    from machiyomi.arena.match.folder import (
+        PLOT,
+        SUMMARY,
+        output_folder,
+        read_results,
+        refuse_other_files,
+    )
+    from machiyomi.arena.match.report import as_text
+    from machiyomi.arena.match.resuming import why_not_resume
     from machiyomi.arena.match.run import Match, Workers
     from machiyomi.arena.match.sequential import SequentialTest
     from machiyomi.arena.match.stats import check_same_deals, tenhou_room
+    from machiyomi.arena.match.summary import summarise_match
     from machiyomi.arena.players.entrants import measures_luck, parse_entrant, with_objective
     from machiyomi.common.locks import owning
     from machiyomi.common.signals import exiting_on_signals
     from machiyomi.common.workers import available_cores, ordered_map
 
     room = tenhou_room(room_name)
-    folder = out or _default_folder(f"{challenger} {objective or ''}", field, seed, east)
-    baseline = results.read_results(against) if against else None
+    latest, fresh = _default_folders(f"{challenger} {objective or ''}", field, seed, east)
+    folder = out or latest
+    baseline = read_results(against) if against else None
 
-    def show() -> tuple[results.Results, report.Summary]:
-        played = results.read_results(folder)
+    def show() -> "tuple[Results, Summary]":
+        played = read_results(folder)
         if not played.deals:
             raise MachiyomiError(f"{folder} holds no finished deal")
-        content = report.summary(played, room_name, baseline, margin)
-        print(json.dumps(content) if as_json else report.as_text(content), flush=True)
-        return played, content
+        figures = summarise_match(played, room_name, baseline, margin)
+        print(json.dumps(figures.as_json()) if as_json else as_text(figures), flush=True)
+        return played, figures
 
     if summary:
         show()
@@ -115,52 +134,38 @@ def arena(
     if baseline:  # Now, not after hours of play.
         check_same_deals(pairing.seed, pairing.winds, baseline)
     luck = measures_luck(entrants, luck)
-    results.refuse_other_files(folder)
+    if not (out or resume) and (why_not := why_not_resume(latest, pairing)):
+        log.info("%s %s. Starting anew in %s", latest, why_not, fresh)
+        folder = fresh
+    refuse_other_files(folder)
+    (written := output_folder(folder)).check(SUMMARY, PLOT)
     deals = math.ceil(games / 4) if games else _ALL_DEALS if until_decided else 25
     jobs = min(jobs or available_cores(), deals)
     mapper = partial(ordered_map, jobs=jobs, scheduler=scheduler)
     workers = Workers(mapper, jobs, bool(scheduler)) if scheduler or jobs > 1 else None
     # Workers end with this process, and would only delay an orderly exit. Programs need one.
     with owning(folder), nullcontext() if workers else exiting_on_signals():
-        match = Match(pairing, folder, save_games, batch, luck)
+        match = Match(pairing, folder, save_games, batch, luck, unchanged=resume)
         void = match.play(deals, workers, SequentialTest(margin) if until_decided else None)
-        played, content = show()
-        write_text(folder / "summary.json", json.dumps(content, indent=2) + "\n")
+        played, figures = show()
+        written.write_text(SUMMARY, json.dumps(figures.as_json(), indent=2) + "\n")
         if find_spec("matplotlib") and find_spec("mlflow"):
             from machiyomi.arena.match.plot import plot_convergence
+            from machiyomi.arena.match.tracking import track_match
 
-            plot_convergence(played, room, folder / "convergence.png")
+            plot_convergence(played, room, written)
             if track:
-                _track(content, folder, store=out or folder.parent)
+                track_match(figures, folder, store=out or folder.parent)
         else:
             log.info("no plot and no MLflow run: those need the 'train' extra")
     log.info("the match is in %s", folder)
     raise typer.Exit(1 if void else 0)
 
 
-def _default_folder(challenger: str, field: str, seed: int, east: bool) -> Path:
+def _default_folders(challenger: str, field: str, seed: int, east: bool) -> tuple[Path, Path]:
+    """That of the latest match of these agents, and that of the next."""
     words = [re.sub(r"\W+", "-", name).strip("-")[-60:] for name in (challenger, field)]
-    return Path("data/arena", f"{words[0]}-vs-{words[1]}-{'east' if east else 'south'}-{seed}")
-
-
-def _track(content: dict[str, Any], folder: Path, store: Path) -> None:
-    from filelock import FileLock
-
-    from machiyomi.models.tracking import tracked_run
-
-    sides = {side: content[side] for side in ("challenger", "field")}
-    if "against" in content:
-        sides["difference"] = content["against"]["differences"]
-    metrics = {
-        f"{side}.{name}" + ("" if part == "value" else f".{part}"): number
-        for side, figures in sides.items()
-        for name, estimate in figures.items()
-        for part, number in estimate.items()
-        if number is not None
-    }
-    # Matches without --out share a store, and two that create it at once would collide.
-    with FileLock(store / ".mlflow.lock"), tracked_run("arena", store) as mlflow:
-        mlflow.log_params(content["settings"] | {key: content[key] for key in ("games", "room")})
-        mlflow.log_metrics(metrics | {"faults": len(content["faults"])})
-        for name in ("summary.json", "convergence.png"):
-            mlflow.log_artifact(str(folder / name))
+    first = Path("data/arena", f"{words[0]}-vs-{words[1]}-{'east' if east else 'south'}-{seed}")
+    numbers = (path.suffix[1:] for path in first.parent.glob(f"{first.name}.*"))
+    last = max((int(each) for each in numbers if each.isdecimal()), default=1)
+    return first.with_suffix(f".{last}") if last > 1 else first, first.with_suffix(f".{last + 1}")

@@ -6,7 +6,6 @@ import typer
 from machiyomi.cli.options.logs import RulesOption
 from machiyomi.cli.stages import BundleOption, HeldOut, Jobs, Logs, scored_bundle
 from machiyomi.common.extras import extra
-from machiyomi.common.files import refuse_overwrite
 from machiyomi.common.locks import owning
 
 
@@ -22,12 +21,11 @@ def predict(
     bundle = scored_bundle(logs, work, bundle)
     with extra("train"):
         from machiyomi.common.workers import available_cores
-        from machiyomi.models.evaluation.predictions import prediction_files
+        from machiyomi.models.evaluation.predictions import prediction_folder
         from machiyomi.pipeline import stages
 
-    for path in prediction_files(out).values():
-        refuse_overwrite(path, [bundle, *(logs or ())], ours=lambda _: True)
     with owning(out):
+        prediction_folder(out)
         games = stages.Games(logs or (), work, rules)
         sizes = stages.predict(bundle, games, out, jobs or available_cores())
     for path, rows in sizes.items():

@@ -12,6 +12,8 @@ def extra(name: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        if str(error.name).startswith("machiyomi."):
+            raise
         raise MachiyomiError(
             f"{error.name} is missing: this needs the '{name}' extra "
             f'(pip install ".[{name}]" in a clone of machiyomi)'

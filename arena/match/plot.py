@@ -1,15 +1,14 @@
 """How the challenger's figures settle as a match goes on. Needs the `train` extra."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from machiyomi.arena.match import stats
+from machiyomi.arena.match.folder import PLOT
 from machiyomi.arena.match.report import LABELS
 from machiyomi.arena.match.results import Results
-from machiyomi.common.files import replacing
+from machiyomi.common.folders import OutputFolder
 from machiyomi.game.ladders import Room
 
 _PANELS = {
@@ -21,16 +20,16 @@ _PANELS = {
 _POINTS, _RESAMPLES = 25, 500
 
 
-def plot_convergence(results: Results, room: Room, path: Path) -> None:
+def plot_convergence(results: Results, room: Room, out: OutputFolder) -> None:
     rows = stats.tallies(results)
     counts = np.unique(np.ceil(np.linspace(0, len(rows), _POINTS + 1)[1:]).astype(int))
     steps = [stats.summarise(rows[:count], room, _RESAMPLES) for count in counts]
-    has_luck = any(games[0].luck for games in results.deals.values())
     figure = Figure(figsize=(11, 7), layout="constrained")
     title = f"{results.settings.challenger} against three of {results.settings.field}"
     figure.suptitle(f"{title}, with 95% intervals", parse_math=False)
     for axes, (panel, names) in zip(figure.subplots(2, 2).flat, _PANELS.items(), strict=True):
-        names += ("adjusted_rank",) * (has_luck and "mean_rank" in names)
+        if results.deals_with_luck and "mean_rank" in names:
+            names += ("adjusted_rank",)
         for name in names:
             curves = np.array([step[name] for step in steps]).T
             value, low, high = np.where(np.isfinite(curves), curves, np.nan)
@@ -42,5 +41,5 @@ def plot_convergence(results: Results, room: Room, path: Path) -> None:
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         if len(names) > 1:
             axes.legend(ncols=4, fontsize="small")
-    with replacing(path) as scratch:
+    with out.replacing(PLOT) as scratch:
         figure.savefig(scratch, format="png", dpi=110)

@@ -5,17 +5,25 @@ import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from machiyomi.arena.match import results
 from machiyomi.arena.match.deals import Fault, Pairing, play_deals
-from machiyomi.arena.match.results import Outcome, Settings
+from machiyomi.arena.match.folder import (
+    output_folder,
+    read_results,
+    save_deal,
+    save_fault,
+    start_match,
+    stored_settings,
+)
+from machiyomi.arena.match.results import Outcome, Settings, outcome_of, rank_gain
+from machiyomi.arena.match.resuming import settings_of, why_not_resume
 from machiyomi.arena.match.sequential import SequentialTest
 from machiyomi.arena.players.entrants import gain_from_batches, value_bundle
-from machiyomi.common.files import write_text
+from machiyomi.common.folders import OutputFolder
 from machiyomi.common.progress import progress
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.mjai import write_mjai
@@ -51,11 +59,11 @@ class _Played:
     fault: Fault | None = None
     stored: bool = False
 
-    def store(self, folder: Path) -> None:
+    def store(self, out: OutputFolder) -> None:
         if not (self.stored or self.fault):
             for name, text in self.logs.items():
-                write_text(folder / name, text)
-            results.save_deal(folder, self.deal, self.outcomes)
+                out.write_text(name, text)
+            save_deal(out, self.deal, self.outcomes)
             self.logs, self.stored = {}, True
 
 
@@ -68,6 +76,8 @@ class Match:
     """Deals that each worker plays at once."""
     luck: bool = False
     """Whether to measure it."""
+    unchanged: bool = False
+    """The user's word that the agents are those that played the stored deals."""
 
     def play(
         self, deals: int, workers: Workers | None = None, until: SequentialTest | None = None
@@ -76,8 +86,8 @@ class Match:
 
         `until` is given the deals in order, and none is kept past the one that decides it.
         """
-        settings = self._settings()
-        stored = results.open_match(self.folder, settings)
+        settings = settings_of(self.pairing)
+        stored = self._open(settings)
         count = deals - sum(deal < deals for deal in stored)
         if stored and count and not until:
             log.info("%s holds %d deals; playing %d more", self.folder, len(stored), count)
@@ -94,16 +104,28 @@ class Match:
                         void += 1
                         self._report(played.fault, in_a_row)
                         continue
-                    played.store(self.folder)
+                    played.store(self._out)
                     stored[deal] = played.outcomes
-                if until and until.add(results.rank_gain(stored[deal])):
+                if until and until.add(rank_gain(stored[deal])):
                     break
         return void
 
+    @cached_property
+    def _out(self) -> OutputFolder:
+        return output_folder(self.folder)
+
+    def _open(self, settings: Settings) -> dict[int, list[Outcome]]:
+        """Start the match, or check that the folder holds it. Returns the deals played."""
+        if stored_settings(self.folder) is None:
+            start_match(self._out, settings)
+        elif why_not := why_not_resume(self.folder, self.pairing, self.unchanged):
+            raise MachiyomiError(f"{self.folder} {why_not}. To start anew, choose another --out")
+        return read_results(self.folder).deals
+
     def _report(self, fault: Fault, in_a_row: int) -> None:
-        write_text(self.folder / fault.path, fault.record)
+        self._out.write_text(fault.path.as_posix(), fault.record)
         line = f"{fault.report}; the game so far is in {self.folder / fault.path}"
-        results.save_fault(self.folder, line)
+        save_fault(self.folder, line)
         if in_a_row == FAULTS_IN_A_ROW:
             raise FaultError(f"stopped after {in_a_row} void deals in a row: {line}")
         log.warning("%s", line)
@@ -132,8 +154,10 @@ class Match:
     def _task(
         self, settings: Settings, width: int, store: bool, deals: Sequence[int]
     ) -> list[_Played]:
-        if self._settings() != settings:
-            raise MachiyomiError("a worker's copy of a bundle or class is not the match's")
+        if settings_of(self.pairing) != settings:
+            raise MachiyomiError(
+                "a worker's copy of machiyomi, a bundle or a script is not the match's"
+            )
         return list(self._in_order(deals, width, store))
 
     def _in_order(
@@ -147,7 +171,7 @@ class Match:
                     played = self._played(*next(stream))
                     ended[played.deal] = played
                     if store:
-                        played.store(self.folder)
+                        played.store(self._out)
                 yield ended.pop(deal)
 
     def _played(self, deal: int, games: list[Game] | Fault) -> _Played:
@@ -163,13 +187,5 @@ class Match:
 
             # Found here, since a cluster's worker may have machiyomi at another path.
             luck = luck_by(value_bundle((self.pairing.challenger, self.pairing.field)))
-            return _Played(deal, [results.outcome_of(game, luck(game)) for game in games], logs)
-        return _Played(deal, [results.outcome_of(game) for game in games], logs)
-
-    def _settings(self) -> Settings:
-        pairing = self.pairing
-        names = pairing.challenger.name, pairing.field.name
-        checksums = pairing.challenger.checksum(), pairing.field.checksum()
-        return Settings(
-            *names, pairing.seed, pairing.winds, *checksums, pairing.challenger.objective
-        )
+            return _Played(deal, [outcome_of(game, luck(game)) for game in games], logs)
+        return _Played(deal, [outcome_of(game) for game in games], logs)

@@ -17,6 +17,7 @@ from machiyomi.arena.players.process import ProcessPlayer, ProgramAgent
 from machiyomi.game.errors import MachiyomiError
 
 _NO_DEFENCE = ":no-defence"
+_SCRIPTS = ".py", ".js", ".rb", ".sh"
 _SEARCH = re.compile(r"(?:(.+\.(?i:zip)):)?search(?::(?:(\d+)|(\d*\.?\d+)s))?")
 _IN_WINDOWS_PATH = re.compile(r"""(?<![^\s"'=])\\\\(?=\w)|(?<!\\)\\(?=[\w.{])""")
 
@@ -67,6 +68,7 @@ class Program:
     """Empty for a Python class, which whoever plays it runs on their own interpreter."""
     batched: bool = True
     source: Path | None = None
+    """The script that its name mentions."""
     folder: Path = field(default_factory=Path.cwd)
     objective: None = None
 
@@ -94,7 +96,9 @@ Entrant = BuiltIn | Program
 def parse_entrant(name: str) -> Entrant:
     prefix, _, rest = name.partition(":")
     if prefix in ("mjai", "mortal"):
-        return Program(name, _command(name, rest), batched=prefix == "mjai")
+        command = _command(name, rest)
+        scripts = (Path(word).absolute() for word in command if word.endswith(_SCRIPTS))
+        return Program(name, command, prefix == "mjai", next(filter(Path.is_file, scripts), None))
     stem = name.removesuffix(_NO_DEFENCE)
     if search := _SEARCH.fullmatch(stem):
         bundle = _file(name, search[1]) if search[1] else None
@@ -149,7 +153,7 @@ def measures_luck(entrants: Sequence[Entrant], wanted: bool | None) -> bool:
     """Unless it is `wanted`, a match between two bundles with no value model is spared the cost."""
     if wanted is None:
         own = [each.bundle_path() for each in entrants]
-        spared = all(path and not _has_values(path) for path in own)
+        spared = all(path and not has_values(path) for path in own)
         return not spared and bool(_value_bundles(entrants))
     return wanted and bool(value_bundle(entrants))
 
@@ -165,10 +169,10 @@ def _value_bundles(entrants: Sequence[Entrant]) -> list[Path]:
     from machiyomi.agent.bundle import PACKAGED
 
     paths = PACKAGED, *(each.bundle_path() for each in entrants)
-    return [path for path in paths if path and _has_values(path)]
+    return [path for path in paths if path and has_values(path)]
 
 
-def _has_values(path: Path) -> bool:
+def has_values(path: Path) -> bool:
     from machiyomi.agent.bundle import load_bundle
 
     return "placement.onnx" in load_bundle(path).files

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from machiyomi.agent.bundle import load_bundle
-from machiyomi.common.files import replacing
+from machiyomi.common.folders import OutputFolder
 from machiyomi.common.progress import progress
 from machiyomi.models.evaluation.overlap import games_learnt_from
 from machiyomi.models.evaluation.rows import TASK_NAMES
@@ -26,17 +26,31 @@ SCHEMA = pa.schema(
         **dict.fromkeys(("label", "prediction"), pa.float32()),
     }
 )
+_FILES = {task: f"{task}.parquet" for task in TASK_NAMES}
 
 
-def prediction_files(out: Path) -> dict[str, Path]:
-    return {task: out / f"{task}.parquet" for task in TASK_NAMES}
+def prediction_folder(out: Path) -> OutputFolder:
+    """Fails at once if it holds predictions that are the user's."""
+    folder = OutputFolder(out, from_first_release=_as_first_written)
+    folder.check(*_FILES.values())
+    return folder
+
+
+def _as_first_written(path: Path) -> bool:
+    """Saving a file again changes its compression or adds pandas' notes, unless care is taken."""
+    try:
+        with pq.ParquetFile(path) as file:
+            schema, column = file.schema_arrow, file.metadata.row_group(0).column(0)
+            return bool(schema == SCHEMA and not schema.metadata and column.compression == "ZSTD")
+    except (pa.ArrowException, OSError, IndexError):
+        return False
 
 
 def write_predictions(
     bundle: Path, tables: Path, buckets: range, out: Path, mapper: Mapper = map
 ) -> dict[Path, int]:
     """The files written, and the rows in each."""
-    pieces, paths = scored_pieces(tables, buckets), prediction_files(out)
+    pieces, folder = scored_pieces(tables, buckets), prediction_folder(out)
     games_learnt_from(load_bundle(bundle), pieces)
     writers: dict[str, pq.ParquetWriter] = {}
     sizes: dict[Path, int] = {}
@@ -45,17 +59,17 @@ def write_predictions(
         for tasks in progress(results, "predict: batches of games", len(pieces)):
             for task, table in tasks.items():
                 if task not in writers:
-                    file = stack.enter_context(
-                        stack.enter_context(replacing(paths[task])).open("wb")
-                    )
+                    scratch = stack.enter_context(folder.replacing(_FILES[task]))
+                    file = stack.enter_context(scratch.open("wb"))
                     writer = pq.ParquetWriter(file, SCHEMA, compression="zstd")
                     writers[task] = stack.enter_context(writer)
                 names = pa.repeat(task, len(table))
                 writers[task].write_table(table.add_column(0, "task", names).cast(SCHEMA))
-                sizes[paths[task]] = sizes.get(paths[task], 0) + len(table)
+                path = out / _FILES[task]
+                sizes[path] = sizes.get(path, 0) + len(table)
     # The folder reads as one table, so another bundle's rows must not stay in it.
-    for path in set(paths.values()) - set(sizes):
-        path.unlink(missing_ok=True)
+    for task in _FILES.keys() - writers.keys():
+        folder.remove(_FILES[task])
     return sizes
 
 

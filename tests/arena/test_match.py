@@ -16,7 +16,7 @@ from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.luck import control as luck
 from machiyomi.arena.match import deals
 from machiyomi.arena.match.deals import Pairing, play_deals
-from machiyomi.arena.match.results import read_results
+from machiyomi.arena.match.folder import read_results
 from machiyomi.arena.match.run import FaultError, Match, Workers
 from machiyomi.arena.match.stats import tallies
 from machiyomi.arena.players import entrants, process
@@ -289,7 +289,7 @@ def test_two_bundles_without_values_are_spared_the_measuring_of_luck(monkeypatch
 
 def test_a_remote_worker_measures_luck_with_its_own_packaged_bundle(tmp_path, monkeypatch):
     used, theirs = [], tmp_path / "theirs.zip"
-    monkeypatch.setattr(entrants, "_has_values", lambda _: True)
+    monkeypatch.setattr(entrants, "has_values", lambda _: True)
     monkeypatch.setattr(luck, "luck_by", lambda path: used.append(path) or (lambda _: [0.0] * 4))
 
     def elsewhere(work, tasks):
@@ -337,9 +337,3 @@ def test_names_of_agents(tmp_path):
 def test_a_bad_name_is_explained(name, cause):
     with pytest.raises(MachiyomiError, match=cause):
         parse_entrant(name)
-
-
-def test_an_edited_agent_does_not_resume_its_old_match(tmp_path):
-    east_match(tmp_path / "out", python_class(tmp_path)).play(1)
-    with pytest.raises(MachiyomiError, match=r"holds another match \(challenger_checksum"):
-        east_match(tmp_path / "out", python_class(tmp_path, "'edited'")).play(2)

@@ -3,13 +3,15 @@ import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
+from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.luck import control as luck
+from machiyomi.arena.match import resuming, sequential
 from machiyomi.arena.match import run as match
-from machiyomi.arena.match import sequential
 from machiyomi.arena.players import entrants
 from machiyomi.cli import arena as command
 from machiyomi.cli.main import app
@@ -87,9 +89,9 @@ def test_spawned_workers_and_dask_play_the_same_match(played, tmp_path, monkeypa
 def test_a_match_stopped_in_the_middle_of_a_batch_resumes(played, tmp_path, monkeypatch):
     arena(*MATCH, "--games", 16, "--out", played)
     arguments = *MATCH, "--games", 16, "--batch", 3, "--out", tmp_path / "stopped"
-    save = match.results.save_deal
+    save = match.save_deal
     with monkeypatch.context() as patch:
-        patch.setattr(match.results, "save_deal", lambda *deal: (save(*deal), sys.exit(9)))
+        patch.setattr(match, "save_deal", lambda *deal: (save(*deal), sys.exit(9)))
         assert arena(*arguments).exit_code == 9
     assert len(list(tmp_path.glob("stopped/deals/*"))) == 1
     arena(*arguments)
@@ -114,7 +116,7 @@ def test_until_decided_stops_at_the_same_deal_however_it_is_played(played, tmp_p
 
 
 def test_luck_is_stored_with_each_game_and_shown_beside_the_plain_rank(played, monkeypatch):
-    monkeypatch.setattr(entrants, "_has_values", lambda _: True)
+    monkeypatch.setattr(entrants, "has_values", lambda _: True)
     monkeypatch.setattr(luck, "luck_by", lambda _: lambda game: [0.6, 0.2, 0.2, 0.2])
     assert "without luck" not in arena("--summary", "--out", played).stdout
     content = json.loads(arena(*MATCH[:3], "--games", 8, "--out", played, "--json").stdout)
@@ -181,6 +183,41 @@ def test_a_folder_that_does_not_fit_is_left_alone(played, damage, arguments, cau
     with pytest.raises(MachiyomiError, match=cause):
         arena(*arguments, "--out", played)
     assert files(played) == before
+
+
+def test_a_summary_that_was_edited_is_kept(played):
+    (played / "summary.json").write_text("mine")
+    with pytest.raises(MachiyomiError, match=r"summary\.json has been changed"):
+        arena(*MATCH, "--games", 8, "--out", played)
+    assert len(list(played.glob("deals/*"))) == 1
+
+
+@pytest.mark.parametrize("name", ["my_bot.py:Mine", f'mjai:"{sys.executable}" my_bot.py'])
+def test_stored_games_of_a_users_bot_count_only_on_their_word(name, played, monkeypatch):
+    """Greedy stands in for the bot, since starting it is slow."""
+    monkeypatch.setattr(entrants.Program, "shared_agent", lambda _: GreedyAgent())
+    monkeypatch.chdir(played.parent)
+    Path("my_bot.py").write_text("import helper")
+
+    def games(*more):
+        return json.loads(arena(name, *MATCH[1:], "--json", *more).stdout)["games"]
+
+    assert [games("--games", 8), games("--games", 4), games("--summary")] == [8, 4, 4]
+    assert games("--games", 8, "--resume") == 8
+    first, second = sorted(Path("data/arena").iterdir())
+    assert second.name == f"{first.name}.2"
+    with pytest.raises(MachiyomiError, match=r"may have changed .* give --resume"):
+        games("--out", first)
+    Path("my_bot.py").write_text("import another")
+    with pytest.raises(MachiyomiError, match=r"holds another match \(challenger_checksum"):
+        games("--out", first, "--resume")
+
+
+def test_stored_games_of_a_built_in_agent_do_not_outlive_its_code(played, monkeypatch):
+    monkeypatch.setattr(resuming, "checksum_of_packages", lambda *_: "edited")
+    with pytest.raises(MachiyomiError, match="games of greedy, which may have changed"):
+        arena(*MATCH, "--games", 4, "--out", played)
+    assert arena(*MATCH, "--games", 4, "--out", played, "--resume").exit_code == 0
 
 
 def test_a_folder_of_other_files_is_refused(tmp_path):

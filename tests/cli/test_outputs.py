@@ -39,7 +39,6 @@ def refused(command, message):
         "compare greedy bot.py:Bot logs --out bot.py",
         "compare greedy bot:Bot logs --out bot.py",
         "compare greedy 'mjai:python bot.py' logs --out bot.py",
-        "predict out/discard.parquet --out out",
         "evaluate out/report.html --out out",
         "run out/bundle.zip --work out",
         "run logs --test out/report.html --work out",
@@ -50,6 +49,10 @@ def test_no_input_is_written_over(command, monkeypatch):
     monkeypatch.setattr(bundle, "PACKAGED", Path("packaged.zip"))
     monkeypatch.setattr("shutil.which", lambda program: program)
     refused(command, "is one of the inputs")
+
+
+def test_predict_spares_a_file_that_it_did_not_write():
+    refused("predict logs --out out", "discard.parquet was not written by this command")
 
 
 @pytest.mark.parametrize("out", ["out", "mine"])
