@@ -6,6 +6,8 @@ import pytest
 
 import machiyomi  # noqa: F401 (turns telemetry off before any test imports a library)
 
+pytest_plugins = ["support.browser"]
+
 
 def pytest_collection_modifyitems(items):
     """The pipeline's run takes as long as all the rest, so a worker must begin with it."""

@@ -1,133 +1,120 @@
-"""Serves the live view on loopback, until every open page has seen the end."""
+"""The web server of the app and the live view. Only this computer's own pages may use it."""
 
-import logging
-import re
+import os
+import socket
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from math import inf
-from urllib.parse import parse_qsl, urlsplit
 
-from machiyomi.analysis.decisions import Json
-from machiyomi.game.errors import MachiyomiError
-from machiyomi.protocols.client import Client
-from machiyomi.viewer.live import Known, Watcher
-from machiyomi.viewer.page import render_page, to_json
+import uvicorn
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-log = logging.getLogger(__name__)
-_POLL_SECONDS = 0.3
-_SILENT_SECONDS = 20
-"""A page that neither asks nor says goodbye for so long is taken for closed."""
-_LOADING_SECONDS = 5
-_INTERRUPTED_SECONDS = 2
-_KNOWN = re.compile(r"(\w+)\.(\d{1,9})\.(\d{1,9})")
-_LOADING = ""
-"""Stands for a page that has been sent and has yet to ask."""
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.translation import Language, preferred_language
 
-
-class _Server(ThreadingHTTPServer):
-    def __init__(self, port: int, watcher: Watcher) -> None:
-        super().__init__(("127.0.0.1", port), _Handler)
-        self.watcher = watcher
-        self.page = render_page(None)
-        self.ended = threading.Event()
-        self.expected: dict[str, float] = {}
-        """By page, the time until which its next request is awaited."""
-
-    def news(self, page: str | None, known: dict[str, Known]) -> Json:
-        if page:
-            if page not in self.expected:
-                self.expected.pop(_LOADING, None)
-            self.expected[page] = inf
-        try:
-            if page:
-                # The pause is here since a browser slows the timers of a tab in the background.
-                self.ended.wait(_POLL_SECONDS)
-            ended = self.ended.is_set()
-            return self.watcher.news(known) or {"ended": ended}
-        finally:
-            if page and self.expected[page]:
-                self.expected[page] = time.monotonic() + _SILENT_SECONDS
-
-    def end(self, patience: float = inf) -> None:
-        self.ended.set()
-        deadline = time.monotonic() + patience
-        while time.monotonic() < min(deadline, max([0, *self.expected.values()])):
-            time.sleep(0.05)
+_LOOPBACK = "127.0.0.1"
+_CLOSING_SECONDS = 3
+_HEADERS = {
+    # Another site could frame a page and have the user click in it, or load a reply as its script.
+    "X-Frame-Options": "DENY",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
-    timeout = _SILENT_SECONDS
+def listen(port: int = 0) -> socket.socket:
+    """Port 0 is any free one. A browser that comes before the server runs is kept waiting."""
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise MachiyomiError(f"cannot serve on port {port}: {cause}") from error
 
-    def handle(self) -> None:
-        with suppress(ConnectionError):  # The browser has gone.
-            super().handle()
 
-    def do_GET(self) -> None:
-        url = urlsplit(self.path)
-        query = dict(parse_qsl(url.query))
-        # Another site could point its own name at this address, and read the bot's hand.
-        if self.headers.get("Host", "").partition(":")[0] not in ("127.0.0.1", "localhost"):
-            self.send_error(HTTPStatus.FORBIDDEN)
-        elif url.path == "/":
-            self.server.expected[_LOADING] = time.monotonic() + _LOADING_SECONDS
-            self._send(self.server.page, "text/html")
-        elif url.path == "/news":
-            games = _KNOWN.findall(query.get("known", ""))
-            known = {game: Known(int(seen), int(hands)) for game, seen, hands in games}
-            self._send(to_json(self.server.news(query.get("page"), known)), "application/json")
-        elif url.path == "/goodbye":
-            self._send("{}", "application/json")
-            self.server.expected[query.get("page", _LOADING)] = 0
-        else:
-            self.send_error(HTTPStatus.NOT_FOUND)
+def address_of(listener: socket.socket) -> str:
+    return f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
 
-    def log_message(self, format: str, *args: object) -> None:
-        log.debug(format, *args)
 
-    def _send(self, text: str, media_type: str) -> None:
-        body = text.encode()
-        self.send_response(HTTPStatus.OK)
-        self.send_header("Content-Type", f"{media_type}; charset=utf-8")
-        self.send_header("Content-Length", str(len(body)))
-        self.send_header("Cache-Control", "no-store")
-        self.end_headers()
-        self.wfile.write(body)
+def serve(app: ASGIApp, listener: socket.socket) -> None:
+    """Until Ctrl-C, which is raised again once the server has closed."""
+    _server(app).run([listener])
 
 
 @contextmanager
-def watching(player: Client, watcher: Watcher, port: int = 0, stay: bool = False) -> Iterator[str]:
-    """Show `player`'s games, and yield the address. Port 0 is any free one.
-
-    When the block ends, this waits for the open pages, or with `stay` for Ctrl-C.
-    """
-    try:
-        server = _Server(port, watcher)
-    except OSError as error:
-        raise MachiyomiError(f"cannot serve the view on port {port}: {error.strerror}") from error
-    address, patience = f"http://127.0.0.1:{server.server_port}/", inf
-    with server:
-        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
-        player.observer = watcher
+def serving(app: ASGIApp, listener: socket.socket) -> Iterator[str]:
+    """Serves from a thread, and yields the address."""
+    server = _server(app)
+    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    with listener:
+        address = address_of(listener)
+        thread.start()
         try:
             yield address
-            if stay:
-                server.ended.set()
-                patience = 0
-                with suppress(KeyboardInterrupt):
-                    log.info("play is over; the view stays at %s until Ctrl-C", address)
-                    while True:
-                        time.sleep(1)
-        except (KeyboardInterrupt, SystemExit):
-            patience = _INTERRUPTED_SECONDS
-            raise
         finally:
-            player.observer = None
-            try:
-                server.end(patience)
-            finally:
-                server.shutdown()
+            server.should_exit = True
+            thread.join()
+
+
+def _server(app: ASGIApp) -> uvicorn.Server:
+    config = uvicorn.Config(
+        guarded(app),
+        ws="none",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=_CLOSING_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+def guarded(app: ASGIApp) -> ASGIApp:
+    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        if scope["type"] == "http" and _is_foreign(scope["method"], Headers(scope=scope)):
+            refusal = PlainTextResponse(
+                "Only this server's own pages may use it.", HTTPStatus.FORBIDDEN
+            )
+            await refusal(scope, receive, send)
+        else:
+            await app(scope, receive, send_with_headers)
+
+    return guard
+
+
+def _is_foreign(method: str, headers: Headers) -> bool:
+    # Another site could point its own name at this address, and would then be of the same origin.
+    host = headers.get("host", "").lower()
+    name, _, port = host.partition(":")
+    if name not in (_LOOPBACK, "localhost") or not (port or "80").isdigit():
+        return True
+    if headers.get("origin", f"http://{host}") != f"http://{host}":
+        return True
+    is_own = headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+    is_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
+    return not (is_own or is_link)
+
+
+def language_of(request: Request) -> Language:
+    """The one that the switch chose, or else the browser's."""
+    with suppress(ValueError):
+        return Language(request.cookies.get("language", ""))
+    return preferred_language(request.headers.get("accept-language", ""))
+
+
+def static_files(path: str = "/viewer", package: str = "machiyomi.viewer") -> Mount:
+    """A route for the package's `static` folder."""
+    return Mount(path, StaticFiles(packages=[(package, "static")]))

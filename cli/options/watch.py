@@ -42,7 +42,7 @@ def watched(
         return
     from machiyomi.analysis.analyst import make_model
     from machiyomi.viewer.live import Watcher
-    from machiyomi.viewer.server import watching
+    from machiyomi.viewer.watch import watching
 
     watcher = Watcher(make_model(bundle, not no_defence, objective), bot)
     with watching(player, watcher, port, stay) as address:

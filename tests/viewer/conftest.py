@@ -1,5 +1,4 @@
 import json
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -14,38 +13,6 @@ from support.games import simulated_games
 from support.values import CountingValuer
 
 NAMES = ("</script><script>window.hit=1</script>", "<img src=x onerror=hit=1>", "千早 $style", "")
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    """Shared, as a new one costs more than most tests."""
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(60_000)
-    local = ("file:", "data:", "http://127.0.0.1:")
-    page.on("pageerror", faults.append)
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-    return page, faults
-
-
-@pytest.fixture
-def page(tab):
-    """A test also fails on a console error or an outside request."""
-    page, faults = tab
-    faults.clear()
-    page.set_viewport_size({"width": 1366, "height": 768})
-    yield page
-    page.goto("about:blank")
-    assert faults == []
 
 
 @pytest.fixture(scope="session")

@@ -18,9 +18,9 @@ from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Discard
 from machiyomi.game.mjai import write_event
 from machiyomi.protocols.client import Client
-from machiyomi.viewer import server
+from machiyomi.viewer import watch
 from machiyomi.viewer.live import Known, Watcher
-from machiyomi.viewer.server import watching
+from machiyomi.viewer.watch import watching
 from support.servers import practice_server
 from support.values import old_bundle
 
@@ -130,7 +130,7 @@ def test_the_server_answers_its_own_name_only_and_outlasts_a_silent_browser():
 
 
 def test_a_page_that_vanishes_does_not_keep_the_server_up(monkeypatch):
-    monkeypatch.setattr(server, "_SILENT_SECONDS", 0.1)
+    monkeypatch.setattr(watch, "_SILENT_SECONDS", 0.1)
     with watching(Client(GreedyAgent()), greedy_watcher()) as address:
         assert json.loads(get(address, "/news?page=gone")[1]) == {"ended": False}
     with pytest.raises(ConnectionError):

@@ -12,7 +12,7 @@ from machiyomi.game.tiles import NAMES
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.connect import Server, play_games
 from machiyomi.viewer.live import Watcher
-from machiyomi.viewer.server import watching
+from machiyomi.viewer.watch import watching
 from support.browser import expect, place, tiles
 from support.servers import practice_server
 from support.values import CountingValuer, old_bundle

@@ -1,23 +1,25 @@
 // The page's language, and its messages from the catalogues that `messages.html` puts in the page.
 
+import { html, stored } from "./dom.js";
+
 const catalogues = JSON.parse(document.getElementById("messages").textContent);
-const COOKIE = "language";
 export const LANGUAGES = { en: "English", ja: "日本語", zh: "简体中文" };
 
-// A served page has one catalogue. A file has all, and follows its link and then the browser.
-const wanted = [new URLSearchParams(location.hash.slice(1)).get("lang"), ...navigator.languages];
-export let language;
-useLanguage(wanted.map((tag) => tag?.split("-")[0]).find((tag) => Object.hasOwn(catalogues, tag)) ?? Object.keys(catalogues)[0]);
+// A server sends the one catalogue that it chose. A file has them all.
+const wanted = [stored.get("localStorage", "language"), ...navigator.languages].map((tag) => tag?.split("-")[0]);
+export const language = wanted.find((tag) => Object.hasOwn(catalogues, tag)) ?? Object.keys(catalogues)[0];
+document.documentElement.lang = language === "zh" ? "zh-Hans" : language;
 
-export function useLanguage(chosen) {
-  language = chosen;
-  document.documentElement.lang = chosen === "zh" ? "zh-Hans" : chosen;
+export function switchLanguage(chosen) {
+  stored.set("localStorage", "language", chosen);
+  document.cookie = `language=${chosen}; path=/; max-age=${400 * 24 * 3600}; samesite=strict`;
+  location.reload();
 }
 
-// For a served page, which the server then words again.
-export function switchLanguage(chosen) {
-  document.cookie = `${COOKIE}=${chosen}; path=/; max-age=${400 * 24 * 3600}; samesite=strict`;
-  location.reload();
+export function languageSwitch() {
+  const option = ([value, name]) => html("option", { value, selected: value === language ? "" : null }, name);
+  const onchange = ({ target }) => switchLanguage(target.value);
+  return html("select", { id: "language", "aria-label": _("Language"), onchange }, Object.entries(LANGUAGES).map(option));
 }
 
 // A string; or, if a value is an element or a list, a list of children for `html`.
@@ -30,6 +32,6 @@ const translated = (key) => catalogues[language][key];
 
 export const _ = (message, values) => filled(translated(message) ?? message, values);
 export const ngettext = (one, many, count, values) => filled(translated(one) ?? (count === 1 ? one : many), { count, ...values });
-export const pgettext = (context, message, values) => filled(translated(`${context}\x04${message}`) ?? message, values);
+export const pgettext = (context, message, values) => filled(translated(context + "\x04" + message) ?? message, values);
 // Marks a message that is translated later, such as one in a constant.
 export const N_ = (message) => message;
