@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from machiyomi.agent.interface import Agent
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.game.events import Deal, Event, Move, Rules, Scores
+from machiyomi.game.events import Deal, Discard, Event, Move, Riichi, Rules, Scores
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import Tile
 from machiyomi.game.view import View, masked
@@ -79,6 +79,8 @@ class Client:
         if self._ahead and self._ahead[0] == event:
             self._tell(self._ahead[1])
             self._ahead = None
+        elif type(event) is Discard:  # The seat has played something else.
+            self._ahead = None
 
     def legal_moves(self) -> list[Move]:
         try:
@@ -109,6 +111,16 @@ class Client:
         else:
             self._ahead = after, Decision(moves, choice)
         return choice
+
+    def riichi_discard(self) -> Discard:
+        """The tile to go with a riichi that the agent has chosen, before it is declared."""
+        seat = self.seat
+        assert seat
+        seat.table.declaring = seat.index
+        discard = self.decide(seat.discards(), after=Riichi(seat.index))
+        seat.table.declaring = None  # Until the server says so.
+        assert type(discard) is Discard
+        return discard
 
     def _lose_hand(self, error: Exception) -> None:
         self.view.seat = None

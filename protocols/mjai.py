@@ -29,8 +29,17 @@ from machiyomi.protocols.client import Client
 class MjaiSession:
     """Give it every message; ask it to `react` whenever the server wants an answer."""
 
-    def __init__(self, client: Client, index: int | None = None, rules: str | None = None) -> None:
+    def __init__(
+        self,
+        client: Client,
+        index: int | None = None,
+        rules: str | None = None,
+        names_riichi_tile: bool = False,
+    ) -> None:
         self.client = client
+        self._names_riichi_tile = names_riichi_tile
+        """As `pai` of `reach`, for front ends such as Akagi that play both in one step."""
+        self._named: Discard | None = None
         self.index = index
         """The seat, once an argument, `start_game` or the one visible hand has told it."""
         self._rules = rules
@@ -64,6 +73,8 @@ class MjaiSession:
             board.apply(event, message.get("scores"))
             if type(event) is not NewDora:
                 self._prompt, self._hints = event, message
+            if not isinstance(event, NewDora | Riichi):
+                self._named = None
         if message["type"] == "end_game":
             self.client.end_game(self._scoreboard.final())
         return events[-1] if events else None
@@ -73,7 +84,14 @@ class MjaiSession:
         actions = _actions(self._hints if request is None else request)
         if not (moves := self.choices(request)):
             return _without_thought(actions or [])
-        answer = write_move(self.client.decide(moves), self.client.view.index, self.client.seat)
+        if self._named and self._named in moves and type(self._prompt) is Riichi:
+            move: Move = self._named
+        else:
+            move = self.client.decide(moves)
+        answer = write_move(move, self.client.view.index, self.client.seat)
+        if type(move) is Riichi and self._names_riichi_tile:
+            self._named = self.client.riichi_discard()
+            answer["pai"] = NAMES[self._named.tile]
         same = [action for action in actions or () if action_key(action) == action_key(answer)]
         exact = (action for action in same if action.get("tsumogiri") == answer.get("tsumogiri"))
         return answer | next(exact, same[0] if same else {})

@@ -2,15 +2,13 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from machiyomi.agent.explanation import write_values
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Event, Move, NewDora
+from machiyomi.game.events import Event, NewDora
 from machiyomi.game.mjai import Message
-from machiyomi.game.seat import Seat
-from machiyomi.game.tiles import NAMES
+from machiyomi.protocols.explanations import explain
 from machiyomi.protocols.mjai import MjaiSession
 
 if TYPE_CHECKING:
@@ -50,16 +48,6 @@ def answers(
             except Exception as error:
                 log.warning("line %d: no explanation (%s)", number, error)
         yield json.dumps(answer, separators=(",", ":"))
-
-
-def explain(agent: "StandardAgent", seat: Seat, moves: Sequence[Move]) -> Message:
-    threats = agent.threats(seat)
-    meta = {name: getattr(threats, name).tolist() for name in ("tenpai", "ron", "value")}
-    if preferences := agent.discard_preferences(seat):
-        meta["discard"] = {NAMES[tile]: float(weight) for tile, weight in preferences.items()}
-    if moves and hasattr(agent, "values"):  # Not with a bundle of feature version 1 or 2.
-        meta["moves"] = write_values(agent.values(seat, moves), seat)
-    return meta
 
 
 def _receive(session: MjaiSession, line: str | None) -> tuple[list[Event], list[str]]:

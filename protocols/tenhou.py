@@ -245,14 +245,9 @@ class TenhouSession:
 
     def _riichi(self) -> list[str]:
         """On a WebSocket the discard waits for the server's echo; on TCP it goes at once."""
-        seat = self.client.seat
-        if not self._on_tcp or seat is None:
+        if not self._on_tcp or self.client.seat is None:
             return [self.codec.write("REACH")]
-        seat.table.declaring = seat.index
-        discard = self.client.decide(seat.discards(), after=Riichi(seat.index))
-        seat.table.declaring = None  # Until the server says so.
-        assert type(discard) is Discard
-        tile_id = self._discard_id(discard)
+        tile_id = self._discard_id(self.client.riichi_discard())
         return [self.codec.write("REACH", hai=tile_id), self.codec.write("D", p=tile_id)]
 
     def _discard_id(self, discard: Discard) -> TileId:

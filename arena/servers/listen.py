@@ -6,10 +6,13 @@ import socket
 import socketserver
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
+from http import HTTPStatus
+from urllib.parse import urlsplit
 
-from websockets.sync.server import serve
+from websockets.http11 import Request, Response
+from websockets.sync.server import ServerConnection, serve
 
 from machiyomi.arena.servers import Dialect
 from machiyomi.arena.servers.mjai import host_mjsonp, host_riichilab
@@ -20,6 +23,7 @@ from machiyomi.protocols.links import Link, LinkError, TcpLink, WebSocketLink
 from machiyomi.protocols.tenhou_wire import JsonCodec, XmlCodec
 
 log = logging.getLogger(__name__)
+_EVERY_ADDRESS = "", "0.0.0.0", "::"
 Handler = Callable[[Link], None]
 
 
@@ -54,7 +58,12 @@ def listening(handler: Handler, terminator: bytes | None, host: str, port: int) 
 
     try:
         if terminator is None:
-            web = serve(lambda connection: attend(WebSocketLink(connection)), host, port)
+            web = serve(
+                lambda connection: attend(WebSocketLink(connection)),
+                host,
+                port,
+                process_request=partial(_refuse_other_sites, host),
+            )
         else:
             tcp = _TcpServer(
                 (host, port), lambda connection: attend(TcpLink(connection, terminator))
@@ -69,6 +78,21 @@ def listening(handler: Handler, terminator: bytes | None, host: str, port: int) 
             for link in list(links):
                 link.close()
             server.shutdown()
+
+
+def _refuse_other_sites(
+    host: str, connection: ServerConnection, request: Request
+) -> Response | None:
+    """A browser lets any site open a WebSocket, or point its own name at this address."""
+    ours = {"localhost", "127.0.0.1", "::1", host.lower(), connection.local_address[0]}
+    addresses = request.headers.get_all("Origin")
+    # A server on every address has names that it cannot know. A browser always sends Origin.
+    if host not in _EVERY_ADDRESS:
+        addresses = [*addresses, *(f"//{each}" for each in request.headers.get_all("Host"))]
+    with suppress(ValueError):
+        if all(urlsplit(each).hostname in ours for each in addresses):
+            return None
+    return connection.respond(HTTPStatus.FORBIDDEN, "The Host or Origin is another site's.\n")
 
 
 class _TcpServer(socketserver.ThreadingTCPServer):

@@ -1,15 +1,11 @@
 """The options that choose an agent, shared by the commands that play."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from machiyomi.agent.levels import Level, make_agent
-from machiyomi.common.errors import MachiyomiError
-
-if TYPE_CHECKING:
-    from machiyomi.agent.interface import Agent
+from machiyomi.agent.levels import Level
 
 BundleOption = Annotated[
     Path | None, typer.Option(help="A model bundle.", show_default="the packaged one")
@@ -40,23 +36,3 @@ SearchSecondsOption = Annotated[
         help="Level search: the most seconds a decision.", show_default="1, without iterations"
     ),
 ]
-
-
-def chosen_agent(
-    spec: str | None,
-    level: Level,
-    bundle: Path | None,
-    no_defence: bool,
-    iterations: int | None = None,
-    seconds: float | None = None,
-    objective: str | None = None,
-) -> "Agent":
-    from machiyomi.agent.loading import load_agent
-
-    if spec and objective is not None:
-        raise MachiyomiError("--objective is for the built-in agents, not for --agent")
-    if spec:
-        return load_agent(spec)
-    return make_agent(
-        level, bundle, not no_defence, iterations=iterations, seconds=seconds, objective=objective
-    )

@@ -13,7 +13,7 @@ from machiyomi.cli.main import app
 from machiyomi.game.events import Call, CallType, Discard, Draw, NewDora, Riichi, RiichiAccepted
 from machiyomi.game.mjai import messages, read_event, write_event
 from machiyomi.game.rules import MAJSOUL
-from machiyomi.game.tiles import HIDDEN, TILE_NAMED
+from machiyomi.game.tiles import HIDDEN, NAMES, TILE_NAMED
 from machiyomi.game.view import masked
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.mjai import MjaiSession
@@ -64,6 +64,23 @@ def test_a_recorded_game_gets_its_own_moves_back_whatever_is_visible():
 def test_riichi_takes_two_exchanges_and_keeps_tenpai():
     replies = ask([deal(TENPAI), Draw(0, 33)], [Riichi(0)])
     assert replies == [write_event(Riichi(0)), write_event(Discard(0, 33, True))]
+
+
+def test_the_bot_names_its_riichi_tile_and_then_discards_that_one():
+    class Fickle(GreedyAgent):
+        asked = 0
+
+        def choose(self, seat, moves):
+            self.asked += 1
+            return Riichi(0) if Riichi(0) in moves else moves[self.asked % len(moves)]
+
+    agent = Fickle()
+    lines = [[deal("123456789m 1112z"), Draw(0, 33)], Riichi(0)]
+    session = MjaiSession(Client(agent), names_riichi_tile=True)
+    texts = [json.dumps(as_json(line)) for line in lines]
+    reach, discard = map(json.loads, answers(session, texts))
+    assert (reach["type"], discard["type"], agent.asked) == ("reach", "dahai", 2)
+    assert reach["pai"] == discard["pai"]
 
 
 def test_an_indicator_after_the_draw_does_not_cost_the_discard():
@@ -205,6 +222,23 @@ def first_hand(seat):
     return lines[: lines.index({"type": "end_kyoku"}) + 1]
 
 
+def as_mortal(meta):
+    """Each action's Q value, read as MahjongCopilot reads it."""
+    actions = [*NAMES[:34], "5mr", "5pr", "5sr", "reach", "chi_low", "chi_mid", "chi_high"]
+    actions += ["pon", "kan", "hora", "ryukyoku", "none"]
+    listed = [name for bit, name in enumerate(actions) if meta["mask_bits"] >> bit & 1]
+    return dict(zip(listed, meta["q_values"], strict=True))
+
+
+def test_meta_has_mortals_q_values():
+    hand = "1246m 0556p 123s 55z"
+    replies = explained([[deal(hand, 3), Draw(3, HIDDEN)], Discard(3, 2, True), Draw(0, 33)])
+    waiting, call, turn = (as_mortal(reply["meta"]) for reply in replies)
+    assert (waiting, set(call)) == ({}, {"chi_mid", "chi_high", "none"})
+    assert {"5p", "5pr", "C"} < set(turn)
+    assert max(turn, key=turn.get) == replies[-1]["pai"]
+
+
 def test_explain_adds_meta_to_every_answer_in_a_hand(caplog):
     lines = first_hand(1)
     replies = explained(lines, "--bundle", BUNDLES[2])
@@ -222,6 +256,7 @@ def test_explain_adds_meta_to_every_answer_in_a_hand(caplog):
             assert sum(meta["discard"].values()) == pytest.approx(1)
         if reply["type"] == "dahai":
             assert reply["pai"] == max(meta["discard"], key=meta["discard"].get)
+            assert as_mortal(meta)[reply["pai"]] == max(meta["q_values"])
 
 
 @with_values
