@@ -13,6 +13,7 @@ import sys
 import sysconfig
 import tempfile
 import venv
+import zipfile
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036 (nothing has checked it yet)
@@ -53,18 +54,30 @@ class Environment:
             stamp.write_text(state, encoding="utf-8")
 
 
+def source_files() -> dict[str, Path]:
+    """By their paths once installed."""
+    return {
+        Path(*package.split("."), path.relative_to(ROOT / folder)).as_posix(): path
+        for package, folder in PROJECT["tool"]["setuptools"]["package-dir"].items()
+        for path in sorted((ROOT / folder).rglob("[!.]*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
 def checkout_state() -> str:
     """The install links each source file, so it is redone when one comes or goes.
 
     On Windows they are hard links, which also go stale when git or an editor replaces a file.
     """
-    files = [
-        (path, path.stat().st_ino if os.name == "nt" else 0)
-        for folder in PROJECT["tool"]["setuptools"]["package-dir"].values()
-        for path in sorted((ROOT / folder).rglob("*"))
-        if "__pycache__" not in path.parts
-    ]
+    files = [(path, os.name == "nt" and path.stat().st_ino) for path in source_files().values()]
     return hashlib.sha256(repr((PROJECT, PINS.read_bytes(), files)).encode()).hexdigest()
+
+
+def check_contents(wheel: Path) -> None:
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+    if differing := packed ^ source_files().keys():
+        sys.exit(f"in the wheel or in the source, but not in both: {sorted(differing)}")
 
 
 def lowest_versions() -> list[str]:
@@ -115,11 +128,15 @@ def lowest(arguments: list[str]) -> None:
 
 
 def wheel(_: list[str]) -> None:
-    """A wheel with no extras plays and reviews, on the lowest versions. Needs Python 3.11."""
+    """A wheel is whole, and plays and reviews on the lowest versions. Needs Python 3.11."""
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         base = Environment(scratch / "base")
-        base.pip("install", "--quiet", "--constraint", write_lowest(scratch), ROOT)
+        shutil.rmtree(ROOT / "build" / "lib", ignore_errors=True)  # It keeps deleted files.
+        base.pip("wheel", "--quiet", "--no-deps", "--wheel-dir", scratch, ROOT)
+        (built,) = scratch.glob("*.whl")
+        check_contents(built)
+        base.pip("install", "--quiet", "--constraint", write_lowest(scratch), built)
         base.run("python", "-c", "import importlib.util as u; assert not u.find_spec('torch')")
         for command in (
             "--help",

@@ -25,8 +25,8 @@ from machiyomi.game.events import Move, Rules
 
 
 class TimedBot(ProcessPlayer):
-    def __init__(self, options: list[str], python: str = sys.executable) -> None:
-        super().__init__([python, "-m", "machiyomi", "bot", *options], timeout=600)
+    def __init__(self, options: list[str]) -> None:
+        super().__init__([sys.executable, "-m", "machiyomi", "bot", *options], timeout=600)
         self.answers: list[tuple[float, float]] = []
         started = perf_counter()
         self.start(0, Rules())

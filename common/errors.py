@@ -8,12 +8,12 @@ class MachiyomiError(Exception):
     """A problem with what the user supplied, as opposed to a fault in the program."""
 
 
-class BadValueError(MachiyomiError, ValueError, IndexError):
-    """An argument that is out of range. It is also the built-in errors that callers catch."""
+class BadValueError(MachiyomiError, ValueError):
+    """An argument that is out of range."""
 
 
-class BadTypeError(MachiyomiError, TypeError, AttributeError):
-    """An argument of the wrong type. It is also the built-in errors that callers catch."""
+class BadTypeError(MachiyomiError, TypeError):
+    """An argument of the wrong type."""
 
 
 def require_type(value: object, expected: type | UnionType, wanted: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from machiyomi.common.compiling import Bytes, compiled
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.common.errors import BadValueError
 from machiyomi.game.shanten import (
     acceptance_of,
     bitboard,
@@ -17,8 +17,8 @@ from machiyomi.game.tiles import KINDS, Counts, Kind, Mask
 _SHANTEN, _ACCEPTANCE, _SPARE = range(3)
 
 
-class HandError(MachiyomiError, ValueError, OverflowError, IndexError, TypeError):
-    """Counts that are no hand. It is also each built-in error that callers catch for that."""
+class HandError(BadValueError):
+    """Counts that are no hand."""
 
 
 class Shape(IntEnum):

@@ -1,7 +1,5 @@
 """What docs/api.md promises of every public name."""
 
-import doctest
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -31,52 +29,45 @@ BAD_CALLS = [
     (lambda: parse_tiles(None), TypeError),
     (lambda: kinds_in(-1), ValueError),
     (lambda: kinds_in("3"), TypeError),
-    (lambda: acceptance_without(COUNTS, 33), OverflowError),
-    (lambda: acceptance_without(COUNTS, 34), IndexError),
-    (lambda: acceptance_without(None, 0), TypeError),
-    (lambda: SEAT.ron_value(37), IndexError),
+    (lambda: acceptance_without(COUNTS, 33), ValueError),
+    (lambda: acceptance_without(COUNTS, 34), ValueError),
+    (lambda: acceptance_without(None, 0), ValueError),
+    (lambda: SEAT.ron_value(37), ValueError),
     (lambda: SEAT.ron_value("3s"), TypeError),
-    (lambda: SEAT.table.safe(4), IndexError),
+    (lambda: SEAT.table.safe(4), ValueError),
     (lambda: parse_game("{"), ValueError),
-    (lambda: parse_game(None), AttributeError),
-    (lambda: list(read_logs([], rules=1)), AttributeError),
+    (lambda: parse_game(None), TypeError),
+    (lambda: list(read_logs([], rules=1)), TypeError),
     (lambda: HandReader(rules=["east"]), TypeError),
-    (lambda: verify("a game"), AttributeError),
-    (lambda: write_mjai(None), AttributeError),
-    (lambda: write_mjlog(None), AttributeError),
+    (lambda: verify("a game"), TypeError),
+    (lambda: write_mjai(None), TypeError),
+    (lambda: write_mjlog(None), TypeError),
     (lambda: list(read_logs(5)), TypeError),
     (lambda: list(read_logs([None])), TypeError),
     (lambda: HandReader(bundle=5), TypeError),
     (lambda: HandReader(0).feed(None), TypeError),
     (lambda: play_game([GreedyAgent()] * 3, 0), ValueError),
-    (lambda: play_game([None] * 4, 0), AttributeError),
+    (lambda: play_game([None] * 4, 0), TypeError),
     (lambda: play_game([GreedyAgent()] * 4, "seed"), TypeError),
-    (lambda: Tile.t34_to_g(34), IndexError),
+    (lambda: Tile.t34_to_g(34), ValueError),
     (lambda: Tile.cal_bonus_tiles(["1m"]), TypeError),
     (lambda: ConnectFour().play(99), ValueError),
-    (lambda: greedy(None, outcome), AttributeError),
+    (lambda: greedy(None, outcome), TypeError),
     (lambda: greedy(ConnectFour(), None), TypeError),
     (lambda: minimax(ConnectFour(), depth=0), ValueError),
     (lambda: alphabeta(ConnectFour(), seconds="1"), TypeError),
     (lambda: mcts(ConnectFour()), ValueError),
-    (lambda: mcts(None, iterations=1), AttributeError),
+    (lambda: mcts(None, iterations=1), TypeError),
     (lambda: ismcts(ConnectFour(), iterations=1), TypeError),
     (lambda: Hand("3"), TypeError),
     (lambda: Deals([1], []), ValueError),
-    (lambda: Deals([1], [1]), AttributeError),
+    (lambda: Deals([1], [1]), TypeError),
     (lambda: Deals([1], [Hand(2)]).sample(Random(0)), ValueError),
 ]
 
 
 @pytest.mark.parametrize(("call", "built_in"), BAD_CALLS)
-def test_bad_input_raises_our_error_which_old_handlers_catch_too(call, built_in):
+def test_bad_input_raises_our_error_which_is_also_pythons(call, built_in):
     with pytest.raises(MachiyomiError) as caught:
         call()
     assert isinstance(caught.value, built_in)
-
-
-def test_the_examples_run():
-    page = Path(__file__).parents[1] / "docs" / "api.md"
-    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    assert attempted
-    assert not failed

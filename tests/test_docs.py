@@ -9,7 +9,8 @@ from typer.main import get_command
 from machiyomi.cli.main import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -35,7 +36,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert {page.resolve() for page in PAGES[1:]} <= {target for target, _ in links(PAGES[0])}
+    assert {page.resolve() for page in MANUAL} <= {target for target, _ in links(PAGES[0])}
 
 
 @each_page

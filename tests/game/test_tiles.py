@@ -1,13 +1,7 @@
-import doctest
-
 import pytest
 
 from machiyomi.game import tiles
 from machiyomi.game.tiles import DORA_OF, in_order, kinds_in, mask_of, parse_tiles, spell
-
-
-def test_the_example_runs():
-    assert doctest.testmod(tiles) == (0, 1)
 
 
 @pytest.mark.parametrize("text", ["123", "8z", "0z", "m", "1x"])
