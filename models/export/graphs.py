@@ -1,6 +1,6 @@
 """Networks and forests as ONNX graphs, and a network's weights back out of one."""
 
-import io
+import logging
 import warnings
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
+from onnx_ir.passes.common import ClearMetadataAndDocStringPass, RemoveInitializersFromInputsPass
 
 from machiyomi.features.arrays import Array
 
@@ -19,29 +20,39 @@ Signature: TypeAlias = Mapping[str, tuple[str, ...]]
 def network_onnx(
     network: torch.nn.Module, inputs: Signature, outputs: Signature, sample: tuple[Array, ...]
 ) -> bytes:
-    axes = {name: dict(enumerate(each)) for name, each in {**inputs, **outputs}.items()}
-    file = io.BytesIO()
+    """The weights keep their names and shapes, which lets a user fine-tune from a bundle.
+
+    The optimiser takes a constant below 1e-8 for zero, so guard a division with `clamp`.
+    """
+    for library in ("torch.onnx", "onnx_ir", "onnxscript"):
+        logging.getLogger(library).setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        # Unfolded, the weights keep their names, which lets a user fine-tune from a bundle.
-        torch.onnx.export(
+        program = torch.onnx.export(
             network,
-            tuple(map(torch.from_numpy, sample)),
-            file,  # type: ignore[arg-type]
+            tuple(torch.tensor(array).contiguous() for array in sample),
             input_names=list(inputs),
             output_names=list(outputs),
-            dynamic_axes=axes,
+            dynamic_shapes=[dict(enumerate(axes)) for axes in inputs.values()],
             opset_version=18,
-            do_constant_folding=False,
-            dynamo=False,
+            dynamo=True,
+            optimize=False,
+            verbose=False,
         )
-    return file.getvalue()
+    assert program is not None
+    # The optimiser would fold weights into nameless constants, but it leaves a graph's inputs be.
+    graph, names = program.model.graph, network.state_dict()
+    graph.inputs.extend(each for each in graph.initializers.values() if each.name in names)
+    program.optimize()
+    RemoveInitializersFromInputsPass()(program.model)
+    ClearMetadataAndDocStringPass()(program.model)  # It holds the paths of the source files.
+    return bytes(program.model_proto.SerializeToString())
 
 
 def onnx_weights(content: bytes) -> dict[str, torch.Tensor]:
     graph = onnx.load_model_from_string(content).graph
     weights = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
-    # The exporter stores equal tensors once, and names the copies by an Identity node.
+    # Release 0.1.0 stored equal tensors once, and named the copies by an Identity node.
     copies = (node for node in graph.node if node.op_type == "Identity")
     weights |= {
         each.output[0]: weights[each.input[0]] for each in copies if each.input[0] in weights

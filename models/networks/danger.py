@@ -76,7 +76,8 @@ class DangerEnsemble(ShapeEnsemble):
         weights: Tensor = self.weights["window"]
         if torch.onnx.is_in_onnx_export():
             # In play the rows are few, so it is cheaper to slide the codes than the weights.
-            padded = pad(codes, (0, 0, 4, 4))[:, :, torch.arange(9)[:, None] + torch.arange(9)]
+            windows = (torch.arange(9)[:, None] + torch.arange(9)).flatten()
+            padded = pad(codes, (0, 0, 4, 4)).index_select(2, windows)
             return padded.view(self.members, -1, 9 * _CODE) @ weights
         padded = pad(weights, (0, 0, 4 * _CODE, 4 * _CODE))
         slid = [padded[:, (8 - rank) * _CODE : (17 - rank) * _CODE] for rank in range(9)]

@@ -50,7 +50,7 @@ class ShapeEnsemble(nn.Module):
     def odds(self, planes: Tensor, by_kind: Tensor, total: Tensor) -> Tensor:
         """(members, pairs, 4, 36): of a ron on a side of a run, a gap, a pair and a single."""
         weights = self._ways(planes) * by_kind[:, :, :FACTORS].clamp(-12, 12).exp()
-        weights = weights * (total.exp() / (weights.sum((2, 3), keepdim=True) + 1e-9))
+        weights = weights * (total.exp() / weights.sum((2, 3), keepdim=True).clamp(min=1e-9))
         two_below, below, above, _ = self.shifts
         side, gap, pair, single = torch.split(weights, 1, 2)
         return torch.cat([side @ (above + two_below), gap @ below, pair, single], 2)
