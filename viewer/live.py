@@ -79,8 +79,10 @@ class Watcher:
             game.inbox.append(happening)
 
     def news(self, known: Mapping[str, Known]) -> Json | None:
-        """What a page lacks of the latest game that it does not have whole; None if nothing."""
-        for game in reversed(self._games):
+        """What a page lacks of one game; None if nothing. A new page gets the latest game first,
+        and any other the oldest, so that it has a game's end before the next one's start."""
+        games = self._games
+        for game in games if any(each.id in known for each in games) else reversed(games):
             seen, first = known.get(game.id, (0, 0))
             if seen == len(game.inbox):
                 continue
@@ -89,14 +91,11 @@ class Watcher:
                     game.taken += 1
                     self._take(game, happening)
                 bot = self._bot if self._is_the_model else Level.STANDARD.value
-                title = f"Live, game {game.number}"
-                review = document(
-                    game.hands, game.names, [game.seat], title, bot, game.final_scores
-                )
+                review = document(game.hands, game.names, [game.seat], "", bot, game.final_scores)
                 review |= {"hands": game.hands[first:], "self_review": self._is_the_model}
-                news = {"game": game.id, "started": game.started, "seen": game.taken}
+                news = {"game": game.id, "number": game.number, "started": game.started}
                 # As text, since the steps go on changing.
-                return news | {"first_hand": first, "review": to_json(review)}
+                return news | {"seen": game.taken, "first_hand": first, "review": to_json(review)}
         return None
 
     def _take(self, game: _Game, happening: Event | _Result | Decision | GameOver) -> None:

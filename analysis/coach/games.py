@@ -73,7 +73,7 @@ def analysed(task: Task) -> Json:
         record = record_of(game, task.seat, review)
     except Exception as error:
         return {"source": source, "skipped": cause(error)}
-    write_text(task.folder / page, render_page(review | {"home": "../index.html"}))
+    write_text(task.folder / page, render_page(review, home="../index.html"))
     write_text(kept, json.dumps({"key": key, "record": record}))
     return {**record, **about, "new": True}
 

@@ -8,7 +8,7 @@
 //   indicators            the dora indicators
 //   event                 the last mjai event, if its seat, tile and call are to be pointed out
 //   results               if the hand is over, its results, each with `event` and perhaps `score`,
-//                         `by`, `liable` and `shown`, as the steps of a review have them
+//                         `by`, `pao` and `shown`, as the steps of a review have them
 //   lastTile              with results: the last `dahai` or `kakan` event
 //   players               by seat:
 //     wind                0 for the dealer, to 3

@@ -14,6 +14,7 @@ const DRAW_NAMES = {
   suchareach: _("Four riichi"),
   sukaikan: _("Four kans"),
   sanchaho: _("Triple ron"),
+  chombo: _("Chombo"),
 };
 
 // A hand's mjai results, in a word or two.
@@ -63,7 +64,7 @@ export function leftoverSticks(position, finalScores) {
   return html("p", { class: "label leftover" }, text);
 }
 
-function win(position, { event, score, liable }) {
+function win(position, { event, score, pao }) {
   const [winner, loser] = [event.actor, event.target].map((seat) => playerName(position, seat));
   return [
     html(
@@ -73,8 +74,8 @@ function win(position, { event, score, liable }) {
       event.hora_points && span("amount", points(event.hora_points)),
     ),
     score && html("p", { class: "yaku" }, yakuText(score)),
-    Number.isInteger(liable) &&
-      html("p", { class: "yaku pao" }, _("Pao: {player} fed the yakuman's last set, and so must pay for it.", { player: playerName(position, liable) })),
+    Number.isInteger(pao) &&
+      html("p", { class: "yaku pao" }, _("Pao: {player} fed the yakuman's last set, and so must pay for it.", { player: playerName(position, pao) })),
   ];
 }
 

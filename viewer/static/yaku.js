@@ -10,7 +10,7 @@ const NAMES = new Set([
   N_("Shou Sangen"), N_("Honroutou"), N_("Chiitoitsu"), N_("Junchan"), N_("Honitsu"), N_("Ryanpeikou"),
   N_("Chinitsu"), N_("Ippatsu"), N_("Tenhou"), N_("Chiihou"), N_("Dai Sangen"), N_("Su Ankou"), N_("Tsuu iisou"),
   N_("Ryuu iisou"), N_("Chinroutou"), N_("Kokushi Musou"), N_("Sho Suusi"), N_("Su Kantsu"), N_("Chuuren Poutou"),
-  N_("Junsei Chuuren Poutou"), N_("Su Ankou Tanki"), N_("Kokushi Musou 13-men"), N_("Dai Suusi"), N_("Yakuhai"),
+  N_("Junsei Chuuren Poutou"), N_("Su Ankou Tanki"), N_("Kokushi Musou 13-men"), N_("Dai Suusi"), N_("Yakuhai"), N_("Renhou"),
 ]);
 
 export const yakuName = (name) => (NAMES.has(name) ? _(name) : name);
