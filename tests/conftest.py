@@ -6,7 +6,7 @@ import pytest
 
 import machiyomi  # noqa: F401 (turns telemetry off before any test imports a library)
 
-pytest_plugins = ["support.browser"]
+pytest_plugins = ["support.browser", "support.firefox"]
 
 
 def pytest_collection_modifyitems(items):

@@ -1,80 +1,11 @@
-"""The main path in Firefox. Playwright needs a build of its own, so this speaks WebDriver BiDi."""
-
-import json
-import re
-import shutil
-import subprocess
-from itertools import count
-
-import pytest
-from websockets.sync.client import connect
+"""The main path in Firefox."""
 
 PAGE_DOWN, DOWN = "\ue00f", "\ue015"
-OFFLINE = 'user_pref("network.dns.disabled", true);\nuser_pref("network.proxy.type", 0);\n'
 
 
-class Firefox:
-    def __init__(self, socket):
-        self._socket, self._ids = socket, count()
-        self.send("session.new", capabilities={})
-        self.context = self.send("browsingContext.getTree")["contexts"][0]["context"]
-
-    def send(self, method, **params):
-        self._socket.send(json.dumps({"id": next(self._ids), "method": method, "params": params}))
-        reply = json.loads(self._socket.recv(120))
-        assert reply["type"] == "success", reply
-        return reply["result"]
-
-    def evaluate(self, expression):
-        expression = f"(async () => JSON.stringify(await ({expression}) ?? null))()"
-        target = {"context": self.context}
-        done = self.send("script.evaluate", expression=expression, target=target, awaitPromise=True)
-        assert done["type"] == "success", done
-        return json.loads(done["result"]["value"])
-
-    def open(self, url):
-        self.send("browsingContext.navigate", context=self.context, url=url, wait="complete")
-        self.evaluate("new Promise(done => setInterval(() => hand.children.length && done(), 20))")
-
-    def text(self, selector):
-        return self.evaluate(f"document.querySelector({selector!r})?.innerText")
-
-    def place(self):
-        ids = ["seat-choice", "hand-choice", "scrubber"]
-        return self.evaluate(f"{ids}.map(id => +document.getElementById(id).value)")
-
-    def click(self, selector):
-        x, y = self.evaluate(
-            f"(box => [box.x + box.width / 2, box.y + box.height / 2].map(Math.round))"
-            f"(document.querySelector({selector!r}).getBoundingClientRect())"
-        )
-        presses = [{"type": each, "button": 0} for each in ("pointerDown", "pointerUp")]
-        self._act("pointer", [{"type": "pointerMove", "x": x, "y": y}, *presses])
-
-    def press(self, key):
-        self._act("key", [{"type": each, "value": key} for each in ("keyDown", "keyUp")])
-
-    def _act(self, device, actions):
-        source = {"type": device, "id": device, "actions": actions}
-        self.send("input.performActions", context=self.context, actions=[source])
-
-
-@pytest.fixture
-def firefox(tmp_path):
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    if not program:
-        pytest.skip("firefox is not on PATH")
-    (tmp_path / "user.js").write_text(OFFLINE)
-    command = [program, "--headless", "--profile", tmp_path, "--remote-debugging-port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            found = next(filter(None, (re.search(r"ws://\S+", line) for line in process.stderr)))
-            with connect(
-                f"{found[0]}/session", proxy=None, open_timeout=120, max_size=None
-            ) as link:
-                yield Firefox(link)
-        finally:
-            process.kill()
+def place(firefox):
+    ids = ["seat-choice", "hand-choice", "scrubber"]
+    return firefox.evaluate(f"{ids}.map(id => +document.getElementById(id).value)")
 
 
 def test_the_main_path(firefox, valued):
@@ -84,11 +15,12 @@ def test_the_main_path(firefox, valued):
     size = {"width": 1280, "height": 720}
     firefox.send("browsingContext.setViewport", context=firefox.context, viewport=size)
     firefox.open(f"{path.as_uri()}#seat={seat}")
-    assert firefox.place() == [seat, first["hand"], first["step"]]
+    firefox.wait_for("#hand .column")
+    assert place(firefox) == [seat, first["hand"], first["step"]]
     assert first["reason"] in firefox.text("#reason")
 
     firefox.click("#next-listed")
-    assert firefox.place() == [seat, second["hand"], second["step"]]
+    assert place(firefox) == [seat, second["hand"], second["step"]]
     firefox.click("#practice")
     assert firefox.text("#comparison") is None
     firefox.click(".answers button" if firefox.text(".answers") else "#hand .face")
@@ -96,10 +28,10 @@ def test_the_main_path(firefox, valued):
     firefox.click("#practice")
 
     firefox.click(".plot")
-    assert firefox.place()[1] in (1, 2)
-    _, hand, _ = firefox.place()
+    assert place(firefox)[1] in (1, 2)
+    _, hand, _ = place(firefox)
     for name, key in (("seat", DOWN), ("hand", PAGE_DOWN)):
         firefox.evaluate(f"document.getElementById('{name}-choice').focus()")
         firefox.press(key)
-    assert firefox.place()[0] == seat
-    assert firefox.place()[1] > hand
+    assert place(firefox)[0] == seat
+    assert place(firefox)[1] > hand

@@ -8,6 +8,7 @@ import { _, language } from "../words.js";
 import { yakuName } from "../yaku.js";
 
 const SHOWN_CANDIDATES = 5;
+const SHOWN_KINDS = 11;
 const FACT_NAMES = { lost_shanten: _("loses a shanten"), needless_risk: _("needless risk") };
 
 export function drawDecision(scene, act) {
@@ -111,7 +112,7 @@ function comparedRows(sides, valued) {
     row("figure", _("Risk now"), ({ risk }) => risk !== undefined && span(["pill", heat(risk)], percent(risk, 1))),
     figure(_("Likely value"), (side) => side.win_points > 0 && points(100 * Math.round(side.win_points / 100)), (side) => side.win_points),
     row("shape stage", _("Shanten"), ({ hand }) => hand && [`${shantenName(hand.shanten)} `, flaws(hand)]),
-    row("shape useful", isTenpai ? _("Waits") : _("Useful tiles"), ({ hand }) => hand && [`${hand.acceptance}: `, usefulTiles(hand)]),
+    row("shape useful", isTenpai ? _("Waits") : _("Useful tiles"), ({ hand }) => hand && usefulTiles(hand)),
     row("shape yaku", _("Yaku"), ({ hand }) => hand?.yaku && (yaku(hand) || _("none in sight"))),
     figure(_("Any deal-in"), (side) => percent(side.deal_in), (side) => -side.deal_in),
     figure(_("Final place"), (side) => places(side.placement)),
@@ -121,7 +122,9 @@ function comparedRows(sides, valued) {
 
 const flaws = ({ yakuless, furiten }) => [yakuless && span("flaw", _("no yaku")), furiten && span("flaw", _("furiten"))];
 
-function usefulTiles({ waits, useful }) {
+// Far from tenpai, the count tells more than a list would. The tile's own panel has the list.
+function usefulTiles({ waits, useful, acceptance, shanten }) {
+  if (shanten && useful.length > SHOWN_KINDS) return tileCount(acceptance);
   const wait = ({ tile: name, left, points: worth }) =>
     html(
       "span",
@@ -132,7 +135,7 @@ function usefulTiles({ waits, useful }) {
       tile(name),
       `×${left}`,
     );
-  return waits?.length ? waits.map(wait) : tiles(useful);
+  return [`${acceptance}: `, waits?.length ? waits.map(wait) : tiles(useful)];
 }
 
 export const progress = (hand) =>
