@@ -1,15 +1,13 @@
 // The decision in view: two moves side by side, every candidate, and the question in practice.
 
+import { comparisonTable, factMarks, figuresOf, flaws } from "../comparison.js";
 import { div, fill, html, present, span, titleRow } from "../dom.js";
 import { outcome } from "../result.js";
-import { CALL_NAMES, handName, heat, meter, moveLabel, percent, places, playerName, points, shantenName, sizeOf, tileCount } from "../terms.js";
+import { CALL_NAMES, handName, meter, moveLabel, percent, places, playerName, shantenName, sizeOf, tileCount } from "../terms.js";
 import { kindOf, tile, tiles } from "../tiles.js";
 import { _, language } from "../words.js";
-import { yakuName } from "../yaku.js";
 
 const SHOWN_CANDIDATES = 5;
-const SHOWN_KINDS = 11;
-const FACT_NAMES = { lost_shanten: _("loses a shanten"), needless_risk: _("needless risk") };
 
 export function drawDecision(scene, act) {
   const { reading, fresh, seat, review, decision, asking } = scene;
@@ -42,18 +40,11 @@ export const isValued = (decision) => "cost" in decision.candidates[0];
 // Without values there is no best move, and a bot that reviews itself is held to its own choice.
 export const bestOf = (decision, review) => (isValued(decision) && !review.self_review ? 0 : decision.bot);
 export const bestMark = (decision, review) => span("mark bot", isValued(decision) && bestOf(decision, review) === 0 ? _("Best") : _("Bot"));
-export const factMarks = ({ facts = [] }) => facts.map((fact) => span("flaw", FACT_NAMES[fact]));
 
 // A bundle without values has one riichi candidate, with the bot's tile and not the player's.
 export function candidateAt(decision, at, asPlayed = at === decision.played) {
   const candidate = decision.candidates[at];
   return asPlayed && decision.riichi_tile ? { ...candidate, discard: decision.riichi_tile } : candidate;
-}
-
-function figuresOf(candidate, reading) {
-  const facts = reading.tiles[candidate.discard ?? (candidate.move.type === "dahai" && candidate.move.pai)];
-  const counted = facts && { ...facts, yakuless: facts.yakuless && candidate.move.type !== "reach" };
-  return { risk: facts?.risk, hand: counted, ...candidate };
 }
 
 // The move under discussion, and the best; or the best and the next, if they are the same.
@@ -78,12 +69,7 @@ function comparison(scene, act) {
       review.reasons?.[reason]?.[language] ?? reason,
       practice && [" ", html("button", { id: "again", class: "chip", onclick: act.askAgain }, _("Try again"))],
     ),
-    html(
-      "table",
-      { id: "comparison" },
-      html("tr", { class: "moves" }, html("th", {}), sides.map((side, at) => html("td", {}, div("who", marks[at]), moveLabel(side.move, seat, side.discard)))),
-      comparedRows(sides, isValued(decision)),
-    ),
+    comparisonTable(sides, marks, seat),
   ];
 }
 
@@ -94,48 +80,6 @@ function verdict({ decision, review, steps, seat, practice }, chosen, isBest) {
   if (charged) return span("size tie", _("Counted once, on turn {turn}", { turn: charged.turn }));
   const { cost } = decision.candidates[chosen];
   return span(["size", sizeOf(cost, review.near_tie)], cost < review.near_tie ? _("Near-tie") : _("Costs {cost}", { cost: places(cost) }));
-}
-
-function comparedRows(sides, valued) {
-  const row = (kind, title, write, better) => {
-    const cells = sides.map(write);
-    const winner = better && cells[0] !== cells[1] && Number(better(sides[1]) > better(sides[0]));
-    const cell = (content, at) => html("td", { class: winner === at && "ahead" }, content || "–");
-    return present(cells).length > 0 && html("tr", { class: kind }, html("th", {}, title), cells.map(cell));
-  };
-  const figure = (...args) => valued && row("figure", ...args);
-  const isTenpai = sides.every(({ hand }) => !hand?.shanten);
-  const yaku = ({ yaku: names, dora }) => present([names.map(yakuName), dora > 0 && _("{count} dora", { count: dora })]).join(_(", "));
-  return [
-    figure(_("Cost"), (side) => places(side.cost)),
-    figure(_("Chance to win"), (side) => percent(side.win), (side) => side.win),
-    row("figure", _("Risk now"), ({ risk }) => risk !== undefined && span(["pill", heat(risk)], percent(risk, 1))),
-    figure(_("Likely value"), (side) => side.win_points > 0 && points(100 * Math.round(side.win_points / 100)), (side) => side.win_points),
-    row("shape stage", _("Shanten"), ({ hand }) => hand && [`${shantenName(hand.shanten)} `, flaws(hand)]),
-    row("shape useful", isTenpai ? _("Waits") : _("Useful tiles"), ({ hand }) => hand && usefulTiles(hand)),
-    row("shape yaku", _("Yaku"), ({ hand }) => hand?.yaku && (yaku(hand) || _("none in sight"))),
-    figure(_("Any deal-in"), (side) => percent(side.deal_in), (side) => -side.deal_in),
-    figure(_("Final place"), (side) => places(side.placement)),
-    row("figure", _("Preference"), (side) => percent(side.preference)),
-  ];
-}
-
-const flaws = ({ yakuless, furiten }) => [yakuless && span("flaw", _("no yaku")), furiten && span("flaw", _("furiten"))];
-
-// Far from tenpai, the count tells more than a list would. The tile's own panel has the list.
-function usefulTiles({ waits, useful, acceptance, shanten }) {
-  if (shanten && useful.length > SHOWN_KINDS) return tileCount(acceptance);
-  const wait = ({ tile: name, left, points: worth }) =>
-    html(
-      "span",
-      {
-        class: ["winning", worth === null && "yakuless"],
-        title: worth === null ? _("No yaku for a ron") : _("A ron is worth {points}", { points: points(worth) }),
-      },
-      tile(name),
-      `×${left}`,
-    );
-  return [`${acceptance}: `, waits?.length ? waits.map(wait) : tiles(useful)];
 }
 
 export const progress = (hand) =>

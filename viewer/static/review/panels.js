@@ -1,11 +1,12 @@
 // The game as a whole: the list of mistakes, the seat's totals, its hands and deal-ins, and the standings.
 
+import { factMarks } from "../comparison.js";
 import { div, fill, html, present, span, titleRow } from "../dom.js";
 import { byScore, leftoverSticks } from "../result.js";
 import { COSTLY, KIND_NAMES, SEVERE, handName, meter, moveLabel, percent, places, playerName, points, signed, sizeOf } from "../terms.js";
 import { tile } from "../tiles.js";
 import { _, ngettext } from "../words.js";
-import { bestOf, candidateAt, factMarks } from "./decision.js";
+import { bestOf, candidateAt } from "./decision.js";
 import { answerAt } from "./practice.js";
 import { dealOf, decisionAt, hasCosts, leastCost, linkTo, listed, mistakesFrom, ofSeat, placeKey, view } from "./view.js";
 
