@@ -1,106 +1,76 @@
-"""The answer to a typed position, as JSON and as a table."""
+"""The answer to a typed position."""
 
-from collections.abc import Sequence
+from typing import TypedDict
 
-from machiyomi.agent.explanation import write_move, write_values
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.analysis.advice import advise
-from machiyomi.analysis.decisions import Json, Valuer, plain, write_advice, write_outlook
-from machiyomi.analysis.outlook import outlook
-from machiyomi.game.events import Call, CallType, Discard, Move, Riichi
+from machiyomi.analysis.candidates import candidates, write_outlook
+from machiyomi.analysis.decisions import Valuer, index_of, preferred
+from machiyomi.analysis.outlook import Outlook, assured_yakuman, outlook
+from machiyomi.analysis.reasons.speed import way_to_a_yaku
+from machiyomi.analysis.schema import Candidate, Claim
+from machiyomi.analysis.wording import word, word_claim
+from machiyomi.common.translation import Language
+from machiyomi.game.events import Call, CallType, Move, NoWin, Win
 from machiyomi.game.problems.notation import shorthand
 from machiyomi.game.problems.problem import Problem
-from machiyomi.game.tiles import NAMES, TILE_NAMED
-from machiyomi.viewer.cards import hand_words, move_words
-
-_UNVALUED = dict.fromkeys(("placement", "cost", "points", "win", "deal_in"))
-_COLUMNS = (
-    ("Cost", "cost", "{:.3f}"),
-    ("Place", "placement", "{:.3f}"),
-    ("Points", "points", "{:+,.0f}"),
-    ("Win", "win", "{:.0%}"),
-    ("Value", "win_points", "{:,.0f}"),
-    ("Deal-in", "deal_in", "{:.0%}"),
-    ("Risk", "risk", "{:.1%}"),
-    ("Phoenix", "preference", "{:.0%}"),
-    ("Shanten", "shanten", "{}"),
-    ("Tiles", "acceptance", "{}"),
-)
-_KEY = """\
-Cost: placement lost against the best move. Place: the expected final place. Points: expected from
-this hand. Value: of a win. Deal-in: in the rest of the hand. Risk: of this very tile. Phoenix: how
-often a Phoenix player would choose the move. Tiles: unseen ones that advance or win the hand."""
+from machiyomi.game.seat import Seat
+from machiyomi.game.tiles import TILE_NAMED
 
 
-def answer(problem: Problem, agent: StandardAgent) -> Json:
-    """`moves` are best first. A bundle without values gives only preferences."""
+class Answer(TypedDict):
+    hand: str
+    moves: list[Candidate]
+    """Best first. A bundle without values gives only preferences and the hand after the move."""
+    notes: list[str]
+    """On the hand after the best move: that it has no yaku, is furiten or is sure of a yakuman."""
+    assumptions: list[str]
+
+
+def answer(problem: Problem, agent: StandardAgent, language: Language = Language.ENGLISH) -> Answer:
     seat = problem.seat
     if isinstance(agent, ValueAgent):
         agent = agent.without_habits()
     if isinstance(agent, Valuer):
         (values,) = agent.values_batch([(seat, problem.moves)])
-        written = zip(
-            map(write_advice, advise(seat, values)), write_values(values, seat), strict=True
-        )
-        moves = [advice | explained for advice, explained in written]
+        moves = candidates(seat, values, agent.objective)
+        for candidate in moves:
+            candidate["reason"] = word(candidate["why"], language)
     else:
-        moves = _preferred(problem, agent)
-    for move in moves:
-        move.pop("cost_kind", None)
-        if hand := move.pop("hand", None):
-            move |= hand
-    return {"hand": shorthand(seat.tiles), "moves": moves, "assumptions": problem.assumptions}
+        moves = preferred(agent, seat, agent.weigh(seat, problem.moves))
+        for candidate in moves:
+            if hand := _hand_after(problem, candidate):
+                candidate["hand"] = write_outlook(hand)
+    hand = _hand_after(problem, moves[0])
+    return {
+        "hand": shorthand(seat.tiles),
+        "moves": moves,
+        "notes": [word_claim(claim, language, {}) for claim in _remarks(seat, hand)]
+        if hand
+        else [],
+        "assumptions": problem.assumptions,
+    }
 
 
-def _preferred(problem: Problem, agent: StandardAgent) -> list[Json]:
-    seat, entries = problem.seat, dict[Move, Json]()
-    weights = agent.weigh(seat, problem.moves)
-    for move in sorted(weights, key=lambda move: -weights[move]):
-        blank = {"move": write_move(move, seat.index, seat), "preference": 0.0, **_UNVALUED}
-        entry = entries.setdefault(plain(move), blank)
-        entry["preference"] += weights[move]
-        if type(move) is Riichi:
-            seat.table.declaring = seat.index
-            tiles = agent.discard_preferences(seat)
-            seat.table.declaring = None
-            tile = max(tiles, key=tiles.__getitem__)
-            entry["discard"] = entry["move"]["pai"] = NAMES[tile]
-            entry["hand"] = write_outlook(outlook(seat, move, tile))
-        elif type(move) is Discard or (type(move) is Call and move.type > CallType.PON):
-            entry["hand"] = write_outlook(outlook(seat, move))
-    return list(entries.values())
+def move_of(problem: Problem, candidate: Candidate) -> Move:
+    return next(move for move in problem.moves if index_of([candidate], move) is not None)
 
 
-def table(answered: Json) -> str:
-    moves = answered["moves"]
-    columns = [each for each in _COLUMNS if any(move.get(each[1]) is not None for move in moves)]
-    rows = [["Move", *(title for title, _, _ in columns), ""]]
-    for move in moves:
-        cells = (
-            "" if move.get(key) is None else form.format(move[key]) for _, key, form in columns
-        )
-        rows.append([move_words(move), *cells, _notes(move)])
-    if moves[0]["cost"] is None:
-        verdict, key = "This bundle has no move values: it only says what players would choose.", []
-    else:
-        verdict, key = moves[0]["reason"] or "There is no other move.", [_KEY]
-    assumed = "\n".join(["Assumed:", *(f"  {each}" for each in answered["assumptions"])])
-    heading = f"{answered['hand']}\nBest: {move_words(moves[0])}. {verdict}"
-    return "\n\n".join([heading, _aligned(rows), *key, assumed])
+def _hand_after(problem: Problem, candidate: Candidate) -> Outlook | None:
+    """None after a move that ends the hand, or a call whose discard is not known."""
+    move, discard = move_of(problem, candidate), candidate.get("discard")
+    if isinstance(move, Win | NoWin):
+        return None
+    if type(move) is Call and move.type <= CallType.PON and not discard:
+        return None
+    return outlook(problem.seat, move, TILE_NAMED[discard] if discard else None)
 
 
-def _notes(move: Json) -> str:
-    if "useful" not in move:
-        return ""
-    useful = shorthand([TILE_NAMED[name] for name in move["useful"]])
-    return "; ".join(filter(None, (useful, hand_words(move))))
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    first, *widths, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = (
-        "  ".join([name.ljust(first), *map(str.rjust, figures, widths), notes]).rstrip()
-        for name, *figures, notes in rows
-    )
-    return "\n".join(lines)
+def _remarks(seat: Seat, hand: Outlook) -> list[Claim]:
+    if yakuman := assured_yakuman(hand.melds):
+        return [Claim(kind="yakuman_assured", yaku=yakuman)]
+    if hand.yakuless:
+        return [Claim(kind="hand_has_no_yaku"), *way_to_a_yaku(seat, hand)]
+    if not (hand.closed or hand.yaku):
+        return [Claim(kind="hand_has_no_yaku_in_sight")]
+    return [Claim(kind="hand_is_furiten")] if hand.furiten else []

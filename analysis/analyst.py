@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +14,11 @@ from machiyomi.agent.levels import Level, make_agent, standard_agent
 from machiyomi.agent.opponents import Threats
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.analysis.decisions import DECIMALS, Json, Judge, plain
+from machiyomi.analysis.candidates import DECIMALS
+from machiyomi.analysis.decisions import Judge, Question, plain
 from machiyomi.analysis.facts import blockage, safety
 from machiyomi.analysis.outlook import outlook
+from machiyomi.analysis.schema import HeldTile, Progress, Reading
 from machiyomi.game.events import SEATS, Discard, Move, Pass
 from machiyomi.game.hand import acceptance_without
 from machiyomi.game.seat import Seat
@@ -26,13 +28,6 @@ from machiyomi.game.tiles import KIND_OF, NAMES, Counts, Kind, Mask, in_order, k
 _LIKELIEST_WAITS = 6
 
 
-class Question(NamedTuple):
-    seat: Seat
-    moves: Sequence[Move] = ()
-    choice: Move | None = None
-    """The bot's, if it has made one already."""
-
-
 class Analyst:
     """`model` reads the table and weighs the moves, for any number of hands and seats at once."""
 
@@ -40,7 +35,7 @@ class Analyst:
         self._model = model
         self._judge = Judge(model, new_agent)
 
-    def read(self, questions: Sequence[Question]) -> list[Json]:
+    def read(self, questions: Sequence[Question]) -> list[Reading]:
         threats = self._model.threats_batch([question.seat for question in questions])
         readings = list(map(_reading, (question.seat for question in questions), threats))
         choices = {
@@ -94,11 +89,11 @@ def make_model(
     return standard_agent(load_bundle(bundle), defence, objective)
 
 
-def _reading(seat: Seat, threats: Threats) -> Json:
+def _reading(seat: Seat, threats: Threats) -> Reading:
     unseen = seat.unseen()
     likeliest = np.argsort(-threats.waits, kind="stable")[:, :_LIKELIEST_WAITS].tolist()
     waits = _rounded(threats.waits)
-    reading = {
+    reading: Reading = {
         "tenpai": _rounded(threats.tenpai),
         "ron": _rounded(threats.ron),
         "value": _rounded(threats.value, 1),
@@ -108,42 +103,43 @@ def _reading(seat: Seat, threats: Threats) -> Json:
         "tiles": _held_tiles(seat, threats, unseen),
     }
     if len(seat.tiles) % 3 == 1:
-        reading |= _progress(seat.shanten, seat.useful, unseen)
+        _add_progress(reading, seat.shanten, seat.useful, unseen)
         if seat.shanten == 0:
-            reading |= _flaws(seat, Pass(seat.index), unseen)
+            _add_flaws(reading, seat, Pass(seat.index), unseen)
     return reading
 
 
-def _held_tiles(seat: Seat, threats: Threats, unseen: Counts) -> Json:
+def _held_tiles(seat: Seat, threats: Threats, unseen: Counts) -> dict[str, HeldTile]:
     risks = _rounded(1 - np.prod(1 - threats.ron.astype(float), axis=0))
     losses = _rounded(threats.value @ threats.ron, 1)
     safe = [seat.table.safe(s) if s in OTHERS[seat.index] else 0 for s in SEATS]
-    tiles = {}
+    tiles: dict[str, HeldTile] = {}
     for tile in in_order(set(seat.tiles)):
         kind = KIND_OF[tile]
-        tiles[NAMES[tile]] = entry = {
+        entry: HeldTile = {
             "risk": risks[kind],
             "loss": losses[kind],
             "safety": list(map(safety, (kind,) * 4, safe)),
             "blockage": blockage(kind, unseen),
             "seen": 4 - unseen[kind],
         }
+        tiles[NAMES[tile]] = entry
         if len(seat.tiles) % 3 == 2:
-            entry |= _progress(*acceptance_without(seat.counts, kind), unseen)
+            _add_progress(entry, *acceptance_without(seat.counts, kind), unseen)
             if entry["shanten"] == 0:
-                entry |= _flaws(seat, Discard(seat.index, tile, False), unseen)
+                _add_flaws(entry, seat, Discard(seat.index, tile, False), unseen)
     return tiles
 
 
-def _flaws(seat: Seat, move: Move, unseen: Counts) -> Json:
+def _add_flaws(entry: Progress, seat: Seat, move: Move, unseen: Counts) -> None:
     hand = outlook(seat, move, unseen=unseen)
-    return {"yakuless": hand.yakuless, "furiten": hand.furiten}
+    entry.update({"yakuless": hand.yakuless, "furiten": hand.furiten})
 
 
-def _progress(shanten: int, useful: Mask, unseen: Counts) -> Json:
+def _add_progress(entry: Progress, shanten: int, useful: Mask, unseen: Counts) -> None:
     kinds, names = _spelt(useful)
     acceptance = sum(map(unseen.__getitem__, kinds))
-    return {"shanten": shanten, "acceptance": acceptance, "useful": list(names)}
+    entry.update({"shanten": shanten, "acceptance": acceptance, "useful": list(names)})
 
 
 @lru_cache(maxsize=4096)

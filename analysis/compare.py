@@ -2,34 +2,39 @@
 
 import heapq
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
+from typing import Literal, NamedTuple, TypedDict
 
-from machiyomi.agent.interface import Decision, choose_batch
+from machiyomi.agent.interface import choose_batch
 from machiyomi.agent.values import MoveValue, value_of
-from machiyomi.analysis.advice import NEAR_TIE, advise
-from machiyomi.analysis.coach.figures import KINDS
-from machiyomi.analysis.coach.games import valuing_model
-from machiyomi.analysis.decisions import Json, Valuer, plain, write_advice
+from machiyomi.analysis.candidates import candidates
+from machiyomi.analysis.cards import picture
+from machiyomi.analysis.coach.games import reviewed, valuing_model
+from machiyomi.analysis.coach.schema import Position
+from machiyomi.analysis.decisions import Valuer, plain, riichi_tile
+from machiyomi.analysis.kept_up import choice_of
+from machiyomi.analysis.schema import NEAR_TIE, Candidate, CostKind, Review
 from machiyomi.arena.players.entrants import BuiltIn, Entrant
 from machiyomi.arena.players.process import BotError, ProcessPlayer
 from machiyomi.common import intervals
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
 from machiyomi.crawler.collections import RawLog
 from machiyomi.features.inputs.history import snapshot
-from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS, Call, Discard, Draw, Move, Riichi
 from machiyomi.game.record import Game, deal_of, hand_name
 from machiyomi.game.replay import verify
 from machiyomi.game.seat import Seat
+from machiyomi.game.tiles import Tile
 from machiyomi.game.view import View, masked
 from machiyomi.logs.games import Skipped, cause, distinct_games
-from machiyomi.viewer.cards import picture
 
 _MOST_FAULTS = 3
 """Games in a row, after which an agent is taken to be broken."""
@@ -46,44 +51,109 @@ class Comparison:
     timeout: float = 10
 
 
+class Difference(Position):
+    better: Literal["a", "b"]
+    a: Candidate
+    b: Candidate
+
+
+class Gain(TypedDict):
+    differences: int
+    a_better: int
+    b_better: int
+    gain: float
+    """The placement a game that A's moves gain over B's, for one seat."""
+    interval: list[float] | None
+
+
+class Compared(Gain):
+    a: str
+    b: str
+    games: int
+    decisions: int
+    kinds: dict[CostKind, Gain]
+    positions: list[Difference]
+    skipped: int
+    first_skipped: list[dict[str, str]]
+
+
+class _Asked(NamedTuple):
+    hand: int
+    step: int
+    """As a review counts them."""
+    seat: Seat
+    moves: list[Move]
+
+
+class _Chosen(NamedTuple):
+    move: Move
+    riichi_tile: Tile | None = None
+    """Where it is known."""
+
+
+class _Game(NamedTuple):
+    decisions: int
+    seats: int
+    gains: list[tuple[CostKind, float]]
+    """A's over B's, at each difference."""
+
+
+class _Failure(NamedTuple):
+    reason: str
+    of_an_agent: bool
+
+
 def compare(
     comparison: Comparison,
     logs: Sequence[str | Path],
     rules: str | None = None,
     games: int | None = None,
     jobs: int = 1,
-    page: Path | None = None,
-) -> Json:
+    outputs: Sequence[Path] = (),
+) -> tuple[Compared, dict[str, RawLog]]:
+    """Also returns, by source, the logs that the positions are from. Their `page` is left empty.
+
+    `outputs` may lie among the logs.
+    """
     valuing_model(comparison.bundle)
     for entrant in (comparison.a, comparison.b):
         if isinstance(entrant, BuiltIn):  # A fault in its bundle is not a log's.
             entrant.shared_agent()
-    skipped, records, positions, faults = Skipped(), list[Json](), list[Json](), 0
-    raws = (raw for raw, _ in islice(distinct_games(logs, rules, skipped, page), games))
-    for record in progress(ordered_map(partial(_compared, comparison), raws, jobs), "games"):
-        faults = faults + 1 if "fault" in record else 0
-        if reason := record.get("skipped") or record.get("fault"):
+    skipped, faults = Skipped(), 0
+    compared, positions, shown = list[_Game](), list[Difference](), dict[str, RawLog]()
+    raws = (raw for raw, _ in islice(distinct_games(logs, rules, skipped, *outputs), games))
+    for raw, result in progress(ordered_map(partial(_compared, comparison), raws, jobs), "games"):
+        if isinstance(result, _Failure):
+            faults = faults + 1 if result.of_an_agent else 0
             if faults == _MOST_FAULTS:
-                skipped.add(record["source"], f"{reason}; no later game was tried")
+                skipped.add(raw.source, f"{result.reason}; no later game was tried")
                 break
-            skipped.add(record["source"], reason)
+            skipped.add(raw.source, result.reason)
             continue
-        found = positions + record.pop("positions")
-        positions = heapq.nlargest(comparison.top, found, key=lambda each: each["cost"])
-        records.append(record)
-    if not records:
+        faults, (game, found) = 0, result
+        compared.append(game)
+        positions = heapq.nlargest(comparison.top, positions + found, key=lambda e: e["cost"])
+        shown = {each["source"]: shown.get(each["source"], raw) for each in positions}
+    if not compared:
         raise MachiyomiError(f"no game in {', '.join(map(str, logs))} could be compared")
-    return {
+    report: Compared = {
         "a": comparison.a.name,
         "b": comparison.b.name,
-        "games": len(records),
-        "decisions": sum(record["decisions"] for record in records),
-        **_figures(records, KINDS),
-        "kinds": {kind: _figures(records, [kind]) for kind in KINDS},
+        "games": len(compared),
+        "decisions": sum(game.decisions for game in compared),
+        **_gain(compared, list(CostKind)),
+        "kinds": {kind: _gain(compared, [kind]) for kind in CostKind},
         "positions": positions,
         "skipped": skipped.count,
         "first_skipped": skipped.first,
     }
+    return report, shown
+
+
+def replay(bundle: Path | None, task: tuple[RawLog, list[int]]) -> Review:
+    """The review of a log for those seats."""
+    raw, seats = task
+    return reviewed(raw.game(), seats, bundle, title=Path(raw.source).name)
 
 
 def files_of(entrant: Entrant) -> list[Path | str | None]:
@@ -94,113 +164,141 @@ def files_of(entrant: Entrant) -> list[Path | str | None]:
     return [entrant.source, *filter(os.path.isfile, entrant.command or [module])]
 
 
-def _figures(records: list[Json], kinds: Sequence[str]) -> Json:
-    """`gain` is the placement a game that A's moves gain over B's, for one seat."""
+def _gain(games: list[_Game], kinds: Sequence[CostKind]) -> Gain:
+    by_game = [[gain for kind, gain in game.gains if kind in kinds] for game in games]
+    sums = [sum(gains) / game.seats for gains, game in zip(by_game, games, strict=True)]
+    every = [gain for gains in by_game for gain in gains]
+    _, low, high = intervals.mean(sums).rounded(4)
+    return {
+        "differences": len(every),
+        "a_better": sum(gain >= NEAR_TIE for gain in every),
+        "b_better": sum(gain <= -NEAR_TIE for gain in every),
+        "gain": round(fmean(sums), 4),
+        "interval": None if low is None or high is None else [low, high],
+    }
 
-    def total(record: Json, name: str) -> float:
-        return float(sum(record["kinds"][kind][name] for kind in kinds))
 
-    gains = [total(record, "gain") / record["seats"] for record in records]
-    gain, low, high = intervals.mean(gains).rounded(4)
-    interval = None if low is None else [low, high]
-    names = ("differences", "a_better", "b_better")
-    counts = {name: round(sum(total(record, name) for record in records)) for name in names}
-    return counts | {"gain": gain, "interval": interval}
-
-
-def _compared(comparison: Comparison, raw: RawLog) -> Json:
+def _compared(
+    comparison: Comparison, raw: RawLog
+) -> tuple[RawLog, tuple[_Game, list[Difference]] | _Failure]:
     try:
         game = raw.game()
         verify(game)
-        return _compare_game(comparison, game, raw.source)
+        return raw, _compare_game(comparison, game, raw.source)
     except BotError as error:
-        return {"source": raw.source, "fault": str(error)}
+        return raw, _Failure(str(error), of_an_agent=True)
     except Exception as error:
-        return {"source": raw.source, "skipped": cause(error)}
+        return raw, _Failure(cause(error), of_an_agent=False)
 
 
-def _compare_game(comparison: Comparison, game: Game, source: str) -> Json:
+def _compare_game(
+    comparison: Comparison, game: Game, source: str
+) -> tuple[_Game, list[Difference]]:
     seats = [game.header.seat or 0] if game.one_seat else list(SEATS)
     if comparison.seat is not None:
         if comparison.seat not in seats:
             raise MachiyomiError(f"it shows only the tiles of seat {seats[0]}")
         seats = [comparison.seat]
-    decisions = [(snapshot(own), moves) for s in seats for own, moves in _decisions(game, s)]
+    asked = [e._replace(seat=snapshot(e.seat)) for s in seats for e in _decisions(game, s)]
     first, second = (
-        _choices(entrant, game, seats, decisions, comparison.timeout)
+        _choices(entrant, game, seats, asked, comparison.timeout)
         for entrant in (comparison.a, comparison.b)
     )
-    rows = [row for row, move in enumerate(first) if plain(move) != plain(second[row])]
+    # The tile of a recorded riichi belongs to the decision before it.
+    whole = [row for row, each in enumerate(asked) if each.seat.table.declaring is None]
+    rows = [row for row in whole if _differ(first[row], second[row])]
     judge = valuing_model(comparison.bundle)
     assert isinstance(judge, Valuer)
-    kinds = {
-        kind: dict.fromkeys(("differences", "a_better", "b_better", "gain"), 0.0) for kind in KINDS
-    }
-    positions = []
-    for row, values in zip(rows, judge.values_batch([decisions[r] for r in rows]), strict=True):
-        found = _difference(decisions[row][0], values, first[row], second[row])
-        totals, better = kinds[found["kind"]], found["better"]
-        totals["differences"] += 1
-        totals[f"{better}_better"] += found["cost"] >= NEAR_TIE
-        totals["gain"] += found["cost"] if better == "a" else -found["cost"]
-        positions.append({"source": source, **found})
-    return {
-        "decisions": sum(len(set(map(plain, moves))) > 1 for _, moves in decisions),
-        "seats": len(seats),
-        "kinds": kinds,
-        "positions": heapq.nlargest(comparison.top, positions, key=lambda each: each["cost"]),
-    }
+    valued = judge.values_batch([(asked[row].seat, asked[row].moves) for row in rows])
+
+    gains, positions, charged = [], [], set[Hashable]()
+    for row, values in zip(rows, valued, strict=True):
+        found = _difference(source, asked[row], values, first[row], second[row])
+        sign = 1 if found["better"] == "a" else -1
+        kept = choice_of(*(found["a"], found["b"])[::sign])
+        choice = found["hand"], found["seat"], sign, kept, found["cost"] >= NEAR_TIE
+        is_kept_up = kept is not None and choice in charged
+        charged.add(choice)
+        gains.append((found["kind"], 0.0 if is_kept_up else sign * found["cost"]))
+        positions += [] if is_kept_up else [found]
+    decisions = sum(len(set(map(plain, asked[row].moves))) > 1 for row in whole)
+    costliest = heapq.nlargest(comparison.top, positions, key=lambda each: each["cost"])
+    return _Game(decisions, len(seats), gains), costliest
 
 
-def _decisions(game: Game, seat: int, player: ProcessPlayer | None = None) -> Iterator[Decision]:
+def _decisions(game: Game, seat: int, player: ProcessPlayer | None = None) -> Iterator[_Asked]:
     """The game goes on as it was recorded, whatever is chosen. `player` is told of each event."""
     view = View(seat, game.rules)
-    for event in (masked(event, seat) for hand in game.hands for event in hand):
-        view.apply(event)
-        if player:
-            player.see(event)
-        if isinstance(event, Draw | Discard | Call | Riichi) and (moves := view.legal_moves()):
-            assert view.seat
-            yield view.seat, moves
+    for number, hand in enumerate(game.hands):
+        step = 0
+        for event in (masked(event, seat) for event in hand):
+            view.apply(event)
+            if player:
+                player.see(event)
+            if isinstance(event, Draw | Discard | Call | Riichi):
+                step += 1
+                if view.seat and (moves := view.legal_moves()):
+                    yield _Asked(number, step, view.seat, moves)
 
 
 def _choices(
-    entrant: Entrant, game: Game, seats: list[int], decisions: list[Decision], timeout: float
-) -> list[Move]:
+    entrant: Entrant, game: Game, seats: list[int], asked: list[_Asked], timeout: float
+) -> list[_Chosen]:
     if isinstance(entrant, BuiltIn):
         with entrant.agent(game.id, timeout) as agent:
-            return choose_batch(agent, decisions)
-    choices: list[Move] = []
+            moves = choose_batch(agent, [(each.seat, each.moves) for each in asked])
+            return [
+                _Chosen(move, riichi_tile(agent, each.seat) if type(move) is Riichi else None)
+                for each, move in zip(asked, moves, strict=True)
+            ]
+    choices: list[_Chosen] = []
     with closing(entrant.player(timeout)) as player:
         try:
             for seat in seats:
                 player.start(seat, game.rules)
-                choices.extend(player.move() for _ in _decisions(game, seat, player))
+                for each in _decisions(game, seat, player):
+                    move = player.move()
+                    # A program can be asked for a riichi's tile only where the record has one.
+                    is_its_tile = each.seat.table.declaring == seat
+                    if is_its_tile and type(move) is Discard and type(choices[-1].move) is Riichi:
+                        choices[-1] = _Chosen(choices[-1].move, move.tile)
+                    choices.append(_Chosen(move))
                 player.finish(game.final_scores or deal_of(game.hands[-1]).scores)
         except BotError as error:
-            own, _ = decisions[min(len(choices), len(decisions) - 1)]
+            own = asked[min(len(choices), len(asked) - 1)].seat
             turn = len(own.table.rivers[own.index]) + 1
             where = f"{hand_name(own.table.deal)}, seat {own.index}, turn {turn}"
             raise BotError(f"{where}: {entrant.name} {error}") from error
     return choices
 
 
-def _difference(seat: Seat, values: list[MoveValue], first: Move, second: Move) -> Json:
-    ours = {"a": value_of(values, first), "b": value_of(values, second)}
-    better, worse = sorted(ours, key=lambda whose: ours[whose].cost)
-    cost = ours[worse].cost - ours[better].cost
+def _differ(first: _Chosen, second: _Chosen) -> bool:
+    tiles = {first.riichi_tile, second.riichi_tile} - {None}
+    return plain(first.move) != plain(second.move) or len(tiles) > 1
+
+
+def _difference(
+    source: str, asked: _Asked, values: list[MoveValue], first: _Chosen, second: _Chosen
+) -> Difference:
+    a, b = value_of(values, *first), value_of(values, *second)
+    a_is_better = a.cost <= b.cost
+    better, worse = (a, b) if a_is_better else (b, a)
+    pair = replace(better, cost=0.0), replace(worse, cost=worse.cost - better.cost)
     # The riskiest move tells whether there is a threat, and so the kind of the decision.
     riskiest = max(values, key=lambda value: value.risk)
-    pair = replace(ours[better], cost=0.0), replace(ours[worse], cost=cost)
-    best, other, _ = advise(seat, [*pair, riskiest])
-    moves = {better: write_advice(best), worse: write_advice(other)}
+    best, other, _ = candidates(asked.seat, [*pair, riskiest])
     return {
-        "seat": seat.index,
-        "cost": round(cost, 4),
-        "kind": other.kind.value,
-        "better": better,
-        "reason": other.reason,
-        "a": moves["a"],
-        "b": moves["b"],
-        "position": picture(seat),
+        "source": source,
+        "page": "",
+        "hand": asked.hand,
+        "step": asked.step,
+        "seat": asked.seat.index,
+        "cost": other["cost"],
+        "kind": other["cost_kind"],
+        "better": "a" if a_is_better else "b",
+        "why": other["why"],
+        "reason": other["reason"],
+        "a": best if a_is_better else other,
+        "b": other if a_is_better else best,
+        "position": picture(asked.seat),
     }

@@ -1,39 +1,36 @@
-"""A decision as the review's JSON holds it: the candidate moves, and which is the bot's."""
+"""A decision of a review: the candidate moves, and which is the bot's."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 from weakref import WeakKeyDictionary
 
-from machiyomi.agent.interface import Agent, Decision
-from machiyomi.agent.objective import PLACEMENT, Objective
+from machiyomi.agent.interface import Agent
+from machiyomi.agent.objective import Objective
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.values import MoveValue
-from machiyomi.analysis.advice import Advice, advise
-from machiyomi.analysis.outlook import Outlook
+from machiyomi.analysis.candidates import DECIMALS, candidates, write_move
+from machiyomi.analysis.schema import Candidate, Decision
 from machiyomi.game.events import Call, Discard, Move, Pass, Riichi, Win
-from machiyomi.game.mjai import write_event
 from machiyomi.game.seat import Seat
-from machiyomi.game.tiles import NAMES
-
-Json: TypeAlias = dict[str, Any]
-
-DECIMALS = 5
-
-
-@runtime_checkable
-class Searcher(Protocol):
-    def estimates(self, seat: Seat, moves: Sequence[Move]) -> Mapping[Move, float]:
-        """The expected final placement, 1-4, of each move that was searched."""
+from machiyomi.game.tiles import NAMES, Tile
 
 
 @runtime_checkable
 class Valuer(Protocol):
     objective: Objective
 
-    def values_batch(self, decisions: Sequence[Decision]) -> list[list[MoveValue]]:
+    def values_batch(
+        self, decisions: Sequence[tuple[Seat, Sequence[Move]]]
+    ) -> list[list[MoveValue]]:
         """Best first."""
+
+
+class Question(NamedTuple):
+    seat: Seat
+    moves: Sequence[Move] = ()
+    choice: Move | None = None
+    """The bot's, if it has made one already."""
 
 
 class Judge:
@@ -45,104 +42,77 @@ class Judge:
         self._agents: WeakKeyDictionary[Seat, Agent] = WeakKeyDictionary()
         self._valuer = model if isinstance(model, Valuer) else None
 
-    def __call__(self, asked: Sequence[tuple[Seat, Sequence[Move], Move | None]]) -> list[Json]:
-        """Each is a seat, its moves, and the bot's choice if it has made one."""
-        if not asked:
+    def __call__(self, questions: Sequence[Question]) -> list[Decision]:
+        if not questions:
             return []
-        decisions = [(seat, moves) for seat, moves, _ in asked]
-        seats = [seat for seat, _ in decisions]
+        asked = [(seat, moves) for seat, moves, _ in questions]
         if self._valuer:
-            valued = partial(_valued, self._valuer.objective)
-            opinions = map(valued, seats, self._valuer.values_batch(decisions))
-        else:
-            opinions = map(self._weighed, seats, self._model.weigh_batch(decisions))
-        return [self._decision(*a, *opinion) for a, opinion in zip(asked, opinions, strict=True)]
+            return [
+                self._decision(
+                    each, candidates(each.seat, values, self._valuer.objective), values[0].move
+                )
+                for each, values in zip(questions, self._valuer.values_batch(asked), strict=True)
+            ]
+        return [
+            self._decision(
+                each,
+                preferred(self._model, each.seat, weights),
+                max(weights, key=weights.__getitem__),
+            )
+            for each, weights in zip(questions, self._model.weigh_batch(asked), strict=True)
+        ]
 
-    def _decision(
-        self,
-        seat: Seat,
-        moves: Sequence[Move],
-        choice: Move | None,
-        candidates: list[Json],
-        favourite: Move,
-    ) -> Json:
-        written = [candidate["move"] for candidate in candidates]
+    def _decision(self, question: Question, listed: list[Candidate], favourite: Move) -> Decision:
+        seat, moves, choice = question
+        tile = None
         if choice is None and self._new_agent:
             agent = self._agents[seat] = self._agents.get(seat) or self._new_agent()
-            if isinstance(agent, Searcher):
-                for move, place in agent.estimates(seat, moves).items():
-                    candidates[written.index(write_move(move))]["placement"] = round(
-                        float(place), 3
-                    )
             choice = agent.choose(seat, moves)
+            if type(choice) is Riichi and self._valuer:
+                tile = NAMES[riichi_tile(agent, seat)]
+        bot = index_of(listed, choice or favourite, tile)
+        assert bot is not None
         return {
             "kind": _kind(moves),
-            "candidates": candidates,
-            "bot": written.index(write_move(choice or favourite)),
+            "candidates": listed,
+            "bot": bot,
             "played": None,
             "turn": len(seat.table.rivers[seat.index]) + 1,
             "cost": None,
             "cost_kind": None,
         }
 
-    def _weighed(self, seat: Seat, weights: Mapping[Move, float]) -> tuple[list[Json], Move]:
-        shares: dict[Move, float] = {}
-        for move, weight in weights.items():
-            key = plain(move)
-            shares[key] = shares.get(key, 0.0) + weight
-        candidates: list[Json] = []
-        for move, share in sorted(shares.items(), key=lambda each: -each[1]):
-            preference = round(share, DECIMALS)
-            candidates.append(
-                {"move": write_move(move), "preference": preference, "placement": None}
-            )
-            if type(move) is Riichi:
-                seat.table.declaring = seat.index
-                tiles = self._model.discard_preferences(seat)
-                seat.table.declaring = None
-                candidates[-1]["discard"] = NAMES[max(tiles, key=tiles.__getitem__)]
-        return candidates, max(weights, key=weights.__getitem__)
+
+def preferred(model: StandardAgent, seat: Seat, weights: Mapping[Move, float]) -> list[Candidate]:
+    """The candidates of a bundle without values, in order of preference."""
+    shares: dict[Move, float] = {}
+    for move, weight in weights.items():
+        shares[plain(move)] = shares.get(plain(move), 0.0) + weight
+    listed: list[Candidate] = []
+    for move, share in sorted(shares.items(), key=lambda each: -each[1]):
+        preference = round(share, DECIMALS)
+        listed.append({"move": write_move(move), "preference": preference, "placement": None})
+        if type(move) is Riichi:
+            with _declaring(seat):
+                tiles = model.discard_preferences(seat)
+            listed[-1]["discard"] = NAMES[max(tiles, key=tiles.__getitem__)]
+    return listed
 
 
-def _valued(objective: Objective, seat: Seat, values: list[MoveValue]) -> tuple[list[Json], Move]:
-    if objective != PLACEMENT:
-        # A cost is then the objective lost, on the scale on which first is 3 above fourth.
-        scale, most = 3 / (max(objective.points) - min(objective.points)), values[0].utility
-        values = [replace(value, cost=max(most - value.utility, 0) * scale) for value in values]
-    return list(map(write_advice, advise(seat, values))), values[0].move
+def riichi_tile(agent: Agent, seat: Seat) -> Tile:
+    """The one that the agent would discard, were it to declare now."""
+    with _declaring(seat):
+        discard = agent.choose(seat, seat.legal_moves())
+    assert type(discard) is Discard
+    return discard.tile
 
 
-def write_advice(advice: Advice) -> Json:
-    value = advice.value
-    return {
-        "move": write_move(value.move),
-        "discard": None if value.discard is None else NAMES[value.discard],
-        "preference": round(value.preference, DECIMALS),
-        "placement": round(value.placement, 4),
-        "cost": round(value.cost, 4),
-        "cost_kind": advice.kind.value,
-        "points": round(value.points),
-        "win": round(value.win, 4),
-        "win_points": round(value.win_points),
-        "deal_in": round(value.deal_in, 4),
-        "risk": round(value.risk, DECIMALS),
-        "hand": advice.outlook and write_outlook(advice.outlook),
-        "reason": advice.reason,
-    }
-
-
-def write_outlook(hand: Outlook) -> Json:
-    return {
-        "shanten": hand.shanten,
-        "acceptance": hand.acceptance,
-        "useful": [NAMES[kind] for kind in hand.useful],
-        "waits": [{"tile": NAMES[w.kind], "left": w.left, "points": w.points} for w in hand.waits],
-        "yaku": list(hand.yaku),
-        "dora": hand.dora,
-        "closed": hand.closed,
-        "furiten": hand.furiten,
-        "yakuless": hand.yakuless,
-    }
+def index_of(listed: Sequence[Candidate], move: Move, tile: str | None = None) -> int | None:
+    """A riichi is the one on `tile`, or else the best."""
+    name = write_move(move)
+    same = [index for index, candidate in enumerate(listed) if candidate["move"] == name]
+    on_tile = [index for index in same if listed[index].get("discard") == tile]
+    return next(iter(on_tile + same), None)
 
 
 def plain(move: Move) -> Move:
@@ -152,15 +122,19 @@ def plain(move: Move) -> Move:
     )
 
 
-def write_move(move: Move) -> Json:
-    if type(move) is Discard:
-        return {"type": "dahai", "pai": NAMES[move.tile]}
-    # A logged win names its tile, and must still match the move that was on offer.
-    message = write_event(Win(move.seat, move.source) if type(move) is Win else move)
-    return {key: message[key] for key in ("type", "target", "pai", "consumed") if key in message}
+@contextmanager
+def _declaring(seat: Seat) -> Iterator[None]:
+    seat.table.declaring = seat.index
+    try:
+        yield
+    finally:
+        seat.table.declaring = None
 
 
-def _kind(moves: Sequence[Move]) -> str:
+def _kind(moves: Sequence[Move]) -> Literal["discard", "riichi", "call", "win"]:
     types = set(map(type, moves))
-    kinds = ((Win, "win"), (Riichi, "riichi"), (Call, "call"), (Pass, "call"))
-    return next((kind for type_, kind in kinds if type_ in types), "discard")
+    if Win in types:
+        return "win"
+    if Riichi in types:
+        return "riichi"
+    return "call" if types & {Call, Pass} else "discard"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from machiyomi.analysis.decisions import Json
+from machiyomi.analysis.schema import Score
 from machiyomi.game.events import SEATS, NoWin, Reason, Win
 from machiyomi.game.scoring import settlement
 from machiyomi.game.scoring.value import YAKU_NAMES, hand_value
@@ -10,7 +10,7 @@ from machiyomi.game.table import OTHERS, Table
 from machiyomi.game.tiles import DORA_OF, KIND_OF, RED_FIVES, Tile
 
 
-def score_of(table: Table, win: Win, concealed: Sequence[Tile]) -> Json | None:
+def score_of(table: Table, win: Win, concealed: Sequence[Tile]) -> Score | None:
     """`concealed` is without the winning tile. None if the tiles do not explain the points."""
     if win.tile is None:
         return None

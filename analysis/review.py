@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from machiyomi.analysis.advice import NEAR_TIE
 from machiyomi.analysis.analyst import Analyst
-from machiyomi.analysis.decisions import Json
+from machiyomi.analysis.kept_up import charge_once
+from machiyomi.analysis.schema import NEAR_TIE, Review, ReviewedHand
 from machiyomi.analysis.summary import summarise
 from machiyomi.analysis.transcript import Transcript, answer
 from machiyomi.common.progress import progress
@@ -29,9 +29,11 @@ def review_game(
     seats: Sequence[int],
     title: str,
     bot: str,
-    map_parts: Callable[[Callable[[range], list[Json]], list[range]], Iterable[list[Json]]] = map,
+    map_parts: Callable[
+        [Callable[[range], list[ReviewedHand]], list[range]], Iterable[list[ReviewedHand]]
+    ] = map,
     parts: int = 1,
-) -> Json:
+) -> Review:
     """The hands of a part advance together, so that the models work in batches. Each part gets an
     analyst of its own, so `map_parts` may spread them over processes."""
     verify(game)
@@ -42,7 +44,9 @@ def review_game(
     reviewed = map_parts(partial(_review_hands, game, new_analyst, seats), numbers)
     hands = [hand for part in progress(reviewed, "parts reviewed", parts) for hand in part]
     review = document(hands, game.names, seats, title, bot, game.final_scores)
-    return review | {"seat": game.header.seat if game.header.seat in seats else seats[0]}
+    if game.header.seat is not None and game.header.seat in seats:
+        review["seat"] = game.header.seat
+    return review
 
 
 def _sound_part(game: Game) -> list[Hand]:
@@ -67,7 +71,7 @@ def _sound_part(game: Game) -> list[Hand]:
 
 def _review_hands(
     game: Game, new_analyst: Callable[[], Analyst], seats: Sequence[int], numbers: range
-) -> list[Json]:
+) -> list[ReviewedHand]:
     analyst, going = new_analyst(), []
     by_hand: list[list[Transcript]] = []
     for number in numbers:
@@ -105,7 +109,7 @@ def _play(events: Iterable[Event], transcript: Transcript) -> Iterator[bool]:
             yield True
 
 
-def _joined(transcripts: Sequence[Transcript]) -> Json:
+def _joined(transcripts: Sequence[Transcript]) -> ReviewedHand:
     """The last has every step, and the others have the readings of the earlier stretches."""
     *earlier, last = transcripts
     for transcript in earlier:
@@ -116,13 +120,15 @@ def _joined(transcripts: Sequence[Transcript]) -> Json:
 
 
 def document(
-    hands: Sequence[Json],
+    hands: Sequence[ReviewedHand],
     names: Sequence[str],
     seats: Sequence[int],
     title: str,
     bot: str,
     final_scores: Scores | None = None,
-) -> Json:
+) -> Review:
+    for hand in hands:
+        charge_once(hand)
     return {
         "format": "machiyomi-review",
         "version": FORMAT_VERSION,
@@ -131,7 +137,7 @@ def document(
         "names": list(names),
         "analysed": list(seats),
         "seat": seats[0],
-        "final_scores": final_scores and list(final_scores),
+        "final_scores": list(final_scores) if final_scores else None,
         "near_tie": NEAR_TIE,
         "summary": summarise(hands, final_scores),
         "hands": list(hands),

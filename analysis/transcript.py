@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from machiyomi.analysis.analyst import Analyst, Question
-from machiyomi.analysis.decisions import Json, write_move
+from machiyomi.analysis.analyst import Analyst
+from machiyomi.analysis.decisions import Question, index_of
 from machiyomi.analysis.results import score_of, seats_behind
+from machiyomi.analysis.schema import Decision, Reading, ReviewedHand, Step, Truth
 from machiyomi.game.events import (
     SEATS,
     Call,
@@ -27,6 +28,7 @@ from machiyomi.game.events import (
 )
 from machiyomi.game.mjai import write_event
 from machiyomi.game.record import hand_name
+from machiyomi.game.scoring.settlement import liable_seat
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import Table
 from machiyomi.game.tiles import HIDDEN, NAMES, Tile, kinds_in
@@ -45,16 +47,16 @@ class Transcript:
     def __init__(
         self, deal: Deal, rules: Rules, analysed: Sequence[int], stretch: range = _WHOLE_HAND
     ) -> None:
-        self.steps: list[Json] = []
-        self.hand: Json = {"name": hand_name(deal), "steps": self.steps}
+        self.steps: list[Step] = []
+        self.hand: ReviewedHand = {"name": hand_name(deal), "steps": self.steps}
         self.questions: dict[int, Question] = {}
         self._analysed, self._stretch = analysed, stretch
         self._table = Table(replace(deal, hands=((),) * 4), rules)
         self._seats = {s: Seat(self._table, s, deal.hands[s]) for s in SEATS if deal.hands[s]}
         self._absent: set[int] = set()
-        self._open: dict[int, Json] = {}
+        self._open: dict[int, Decision] = {}
         """By seat, the decisions whose outcome the events have yet to show."""
-        self._riichi: Json | None = None
+        self._riichi: Decision | None = None
         """The decision to declare, until its tile is discarded."""
         self._add_step(deal)
         for index in analysed:
@@ -93,15 +95,19 @@ class Transcript:
     def is_past_its_stretch(self) -> bool:
         return self._table.tiles_left < self._stretch.start and not self._open
 
-    def take(self, index: int, reading: Json) -> None:
+    def take(self, index: int, reading: Reading) -> None:
         del self.questions[index]
         self.steps[-1]["readings"][index] = reading
+        if self._riichi and index == self._table.declaring:
+            reading["declared_at"] = len(self.steps) - 2
+            if "cost" in self._riichi["candidates"][0]:  # It has weighed each tile already.
+                reading.pop("decision", None)
         if "decision" in reading and index not in self._absent:
             self._open[index] = reading["decision"]
 
-    def _add_step(self, event: Event) -> Json:
+    def _add_step(self, event: Event) -> Step:
         table = self._table
-        step = {
+        step: Step = {
             "event": write_event(event),
             "scores": list(table.scores),
             "sticks": table.sticks,
@@ -131,8 +137,10 @@ class Transcript:
             table.scores = [a + b for a, b in zip(table.scores, result.deltas, strict=True)]
         step = self._add_step(result)
         step["score"] = score
-        if type(result) is NoWin:
+        if isinstance(result, NoWin):
             step["by"] = seats_behind(table, result)
+        else:
+            step["pao"] = liable_seat(table, result.seat)
         if hands:
             step["shown"] = [[NAMES[t] for t in hands[s]] if s in hands else None for s in SEATS]
 
@@ -140,26 +148,22 @@ class Transcript:
         riichi, self._riichi = self._riichi, None
         for index, decision in list(self._open.items()):
             move = _played(index, event, self._table.turn, decision)
-            written = [candidate["move"] for candidate in decision["candidates"]]
-            outcome = move and write_move(move)
-            decision["played"] = written.index(outcome) if outcome in written else None
+            decision["played"] = index_of(decision["candidates"], move) if move else None
             if type(move) is Riichi:
                 self._riichi = decision
-            if riichi is None:  # The riichi answers for its tile.
-                _charge(decision)
+            _charge(decision)
             if type(event) is not Win or event.seat == index:  # A second win may follow.
                 del self._open[index]
         if riichi and type(event) is Discard:
             riichi["riichi_tile"] = name = NAMES[event.tile]
-            for place, candidate in enumerate(riichi["candidates"]):
-                if candidate["move"]["type"] == "reach" and candidate["discard"] == name:
-                    riichi["played"] = place
+            riichi["played"] = index_of(riichi["candidates"], Riichi(event.seat), name)
             _charge(riichi)
 
 
-def _charge(decision: Json) -> None:
-    played = {} if decision["played"] is None else decision["candidates"][decision["played"]]
-    decision.update(cost=played.get("cost"), cost_kind=played.get("cost_kind"))
+def _charge(decision: Decision) -> None:
+    played = None if decision["played"] is None else decision["candidates"][decision["played"]]
+    decision["cost"] = played.get("cost") if played else None
+    decision["cost_kind"] = played.get("cost_kind") if played else None
 
 
 def answer(analyst: Analyst, transcripts: Iterable[Transcript]) -> None:
@@ -171,7 +175,7 @@ def answer(analyst: Analyst, transcripts: Iterable[Transcript]) -> None:
             transcript.take(question.seat.index, reading)
 
 
-def _played(index: int, event: Event, turn: int, decision: Json) -> Move | None:
+def _played(index: int, event: Event, turn: int, decision: Decision) -> Move | None:
     """What a seat chose, given the event that came next. None if another's claim hides it."""
     if type(event) is NoWin:
         if event.reason is Reason.TRIPLE_RON:
@@ -185,6 +189,6 @@ def _played(index: int, event: Event, turn: int, decision: Json) -> Move | None:
     return Pass(index)
 
 
-def _truth(seat: Seat) -> Json:
+def _truth(seat: Seat) -> Truth:
     waits = [NAMES[kind] for kind in kinds_in(seat.waits)]
     return {"shanten": seat.shanten, "waits": waits, "furiten": seat.furiten}

@@ -1,4 +1,3 @@
-import json
 from typing import Annotated, Any
 
 import typer
@@ -66,9 +65,10 @@ def advise(
     """Answer a what-would-you-discard problem: what each move is worth, and why."""
     from machiyomi.agent.bundle import load_bundle
     from machiyomi.agent.levels import standard_agent
-    from machiyomi.analysis.advise import answer, table
+    from machiyomi.analysis.advise import answer
     from machiyomi.game.problems.problem import pose
     from machiyomi.game.rules import TENHOU
+    from machiyomi.viewer.advice import answer_json, answer_text
 
     problem = pose(
         " ".join(hand),
@@ -90,4 +90,4 @@ def advise(
     )
     agent = standard_agent(load_bundle(bundle), objective=objective)
     answered = answer(problem, agent)
-    print(json.dumps(answered) if as_json else table(answered))
+    print(answer_json(answered, problem) if as_json else answer_text(answered))

@@ -1,7 +1,9 @@
 import json
 import logging
+from functools import partial
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
@@ -45,10 +47,12 @@ def compare(
 ) -> None:
     """Write a page of the positions in which two agents differ, costliest first."""
     from machiyomi.agent.bundle import PACKAGED
-    from machiyomi.analysis.compare import Comparison, compare, files_of
+    from machiyomi.analysis.compare import Comparison, compare, files_of, replay
     from machiyomi.arena.players.entrants import parse_entrant
-    from machiyomi.common.workers import available_cores
+    from machiyomi.common.folders import OutputFolder
+    from machiyomi.common.workers import available_cores, ordered_map
     from machiyomi.viewer.compare import comparison_page, is_comparison, summary
+    from machiyomi.viewer.page import render_page
 
     entrants = parse_entrant(a), parse_entrant(b)
     if out.is_dir():
@@ -56,8 +60,22 @@ def compare(
     files = [file for entrant in entrants for file in files_of(entrant)]
     refuse_overwrite(out, [*logs, bundle, PACKAGED, *files], is_comparison)
     comparison = Comparison(*entrants, bundle, seat, top, timeout)
-    report = compare(comparison, logs, rules, games, jobs or available_cores(), out)
+    jobs, replays = jobs or available_cores(), out.with_name(f"{out.stem}-games")
+    report, shown = compare(comparison, logs, rules, games, jobs, [out, replays])
+    # A page that goes to a pipe or a device has no folder for its replays.
+    if (out.exists() and not out.is_file()) or out.parent == Path("/dev"):
+        shown = {}
+    names, tasks = [], []
+    for source, raw in shown.items():
+        positions = [each for each in report["positions"] if each["source"] == source]
+        names.append(f"{raw.game().id:016x}.html")
+        tasks.append((raw, sorted({each["seat"] for each in positions})))
+        for each in positions:
+            each["page"] = quote(f"{replays.name}/{names[-1]}")
     # First, so that a page that cannot be written loses no figure.
-    print(json.dumps(report) if as_json else f"A: {a}\nB: {b}\n{summary(report)}", flush=True)
+    print(json.dumps(report) if as_json else summary(report), flush=True)
     write_text(out, comparison_page(report))
+    folder = OutputFolder(replays)
+    for name, review in zip(names, ordered_map(partial(replay, bundle), tasks, jobs), strict=True):
+        folder.write_text(name, render_page(review, home=quote(f"../{out.name}")))
     logger.info("wrote %s", out)

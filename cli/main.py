@@ -15,7 +15,7 @@ from machiyomi.cli.arena import arena
 from machiyomi.cli.boardgame import boardgame
 from machiyomi.cli.bot import bot
 from machiyomi.cli.check import check
-from machiyomi.cli.coach import coach
+from machiyomi.cli.coach import coach, coach_reference
 from machiyomi.cli.compare import compare
 from machiyomi.cli.connect import connect
 from machiyomi.cli.convert import convert
@@ -79,6 +79,7 @@ for command in (
     predict,
     experiment,
     improve,
+    coach_reference,
     boardgame,
 ):
     # Left to itself, the list of commands would cut each summary short.

@@ -29,6 +29,9 @@ def review(
     log: LogArgument,
     out: Annotated[Path | None, typer.Option(help="The page to write.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the review as JSON.")] = False,
+    practice: Annotated[
+        bool, typer.Option("--practice", help="Open the page in practice, with no answer shown.")
+    ] = False,
     game: Annotated[
         str | None,
         typer.Option(
@@ -101,7 +104,7 @@ def review(
         if hand.get("unfinished"):
             logger.warning("%s: the log stops in the middle of %s", raw.source, hand["name"])
     if out:
-        write_text(out, render_page(document))
+        write_text(out, render_page(document, practice=practice))
         logger.info("wrote %s", out)
     if as_json:
         print(to_json(document))

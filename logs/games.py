@@ -33,13 +33,13 @@ def cause(error: Exception) -> str:
 
 
 def distinct_games(
-    logs: Sequence[str | Path], rules: str | None, skipped: Skipped, out: Path | None = None
+    logs: Sequence[str | Path], rules: str | None, skipped: Skipped, *outputs: Path
 ) -> Iterator[tuple[RawLog, Game]]:
-    """`out` may lie among the logs, and the pages that an earlier run left there are ignored."""
+    """`outputs` may lie among the logs. The pages that an earlier run left there are ignored."""
     seen: set[int] = set()
     for raw in read_logs(logs, rules, strays=True):
         is_page = raw.stray and raw.source.endswith(".html")
-        if out and is_page and Path(raw.source).resolve().is_relative_to(out.resolve()):
+        if is_page and any(Path(raw.source).resolve().is_relative_to(o.resolve()) for o in outputs):
             continue
         try:
             game = raw.game()

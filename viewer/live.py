@@ -15,8 +15,8 @@ from typing import NamedTuple
 from machiyomi.agent.levels import Level
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.analysis.analyst import Analyst
-from machiyomi.analysis.decisions import Json
 from machiyomi.analysis.review import document
+from machiyomi.analysis.schema import ReviewedHand
 from machiyomi.analysis.transcript import Transcript, answer
 from machiyomi.game.events import Deal, Event, NoWin, Rules, Scores, Win
 from machiyomi.game.record import hand_name
@@ -52,7 +52,7 @@ class _Game:
     started: float = field(default_factory=time.time)
     inbox: list[Event | _Result | Decision | GameOver] = field(default_factory=list)
     taken: int = 0
-    hands: list[Json] = field(default_factory=list)
+    hands: list[ReviewedHand] = field(default_factory=list)
     transcript: Transcript | None = None
     final_scores: Scores | None = None
 
@@ -78,7 +78,7 @@ class Watcher:
         else:
             game.inbox.append(happening)
 
-    def news(self, known: Mapping[str, Known]) -> Json | None:
+    def news(self, known: Mapping[str, Known]) -> dict[str, object] | None:
         """What a page lacks of one game; None if nothing. A new page gets the latest game first,
         and any other the oldest, so that it has a game's end before the next one's start."""
         games = self._games

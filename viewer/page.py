@@ -16,7 +16,7 @@ from machiyomi.common.translation import Language, translator
 from machiyomi.viewer.templating import STATIC, render
 
 if TYPE_CHECKING:
-    from machiyomi.analysis.decisions import Json
+    from machiyomi.analysis.schema import Review
 
 _IMPORT = re.compile(r'(?<= from ")\.[^"]+')
 
@@ -30,7 +30,7 @@ class Link(NamedTuple):
 
 
 def render_page(
-    review: "Json | None",
+    review: "Review | None",
     *,
     practice: bool = False,
     language: Language | None = None,

@@ -13,8 +13,8 @@ from playwright.sync_api import sync_playwright
 from machiyomi.agent.levels import make_agent
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.analysis.analyst import make_analyst
-from machiyomi.analysis.decisions import Json
 from machiyomi.analysis.review import review_game
+from machiyomi.analysis.schema import Mistake, Review
 from machiyomi.arena.play import play_game
 from machiyomi.viewer.page import render_page
 
@@ -23,7 +23,7 @@ NAMES = ("Greedy", "Standard 1", "Standard 2", "Standard 3")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
-def interest(review: Json, mistake: Json) -> float:
+def interest(review: Review, mistake: Mistake) -> float:
     """The cost, if the table is busy and the hand is still long."""
     step = review["hands"][mistake["hand"]]["steps"][mistake["step"]]
     is_busy = step["tiles_left"] < 45 and len(step["readings"][0]["tiles"]) > 7

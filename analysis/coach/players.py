@@ -1,0 +1,68 @@
+"""Whose games they are, and where that player sits in each."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from machiyomi.common.errors import MachiyomiError
+
+_MOST_CANDIDATES = 10
+Found: TypeAlias = int | str | None
+"""The player's seat in a game, or why it cannot be told, or None if they did not play."""
+
+
+class Players(NamedTuple):
+    """Of one game."""
+
+    names: tuple[str, ...]
+    seen_from: int | None
+    one_seat: bool
+
+
+def choose_player(
+    tables: list[Players], player: str | None, seat: int | None
+) -> tuple[str, Callable[[Players], Found]]:
+    """What to call the player, and how to find their seat in a game."""
+    games = Counter(name for table in tables for name in dict.fromkeys(table.names) if name.strip())
+    if player is None and (seat is not None or all(each.seen_from is not None for each in tables)):
+
+        def own(table: Players) -> int:
+            return (table.seen_from or 0) if seat is None else seat
+
+        names = {table.names[own(table)] for table in tables}
+        if len(names) == 1 and (name := names.pop()).strip():
+            return name, own
+        if seat is not None or not games:
+            return "The player" if seat is None else f"Seat {seat}", own
+
+    if player is None:
+        found = [name for name, count in games.items() if count == len(tables)]
+        fault = f"{len(found) or 'no'} names are in every game"
+    else:
+        found = [player] if player in games else [n for n in games if _folded(n) == _folded(player)]
+        fault = f"{player} is in none of the games"
+    if not games:
+        raise MachiyomiError("the logs name no players: give --seat 0 to 3")
+    if len(found) != 1:
+        listed = games.most_common(_MOST_CANDIDATES)
+        lines = [f"  {name}: {count:,} of {len(tables):,} games" for name, count in listed]
+        lines += [f"  and {len(games) - len(listed):,} more"] * (len(games) > len(listed))
+        raise MachiyomiError("\n".join([f"{fault}; give --player and one of", *lines]))
+    (chosen,) = found
+
+    def named(table: Players) -> Found:
+        seats = [index for index, name in enumerate(table.names) if name == chosen]
+        if not seats:
+            return None
+        if len(seats) > 1 and table.seen_from not in seats:
+            return f"{len(seats)} players are called {chosen}; give --seat"
+        index = table.seen_from if table.seen_from in seats else seats[0]
+        hidden = table.one_seat and index != table.seen_from
+        return f"it does not show the tiles of {chosen}" if hidden or index is None else index
+
+    return chosen, named
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip()
