@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from machiyomi.cli.options.logs import LogsArgument, RulesOption
-from machiyomi.common.progress import progress
 from machiyomi.game.errors import MachiyomiError
 
 log = logging.getLogger(__name__)
@@ -24,7 +23,7 @@ def check(
     from machiyomi.logs.check import check as check_logs
 
     totals: Counter[str] = Counter()
-    for verdict in progress(check_logs(logs, jobs, rules), "logs checked"):
+    for verdict in check_logs(logs, jobs, rules):
         totals.update([verdict.status], logs=not isinstance(verdict, Stray))
         if verdict.status == "ok":
             unfinished = int(verdict.final_scores is None)

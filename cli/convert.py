@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
@@ -21,6 +22,13 @@ def convert(
     logs: LogsArgument,
     to: Annotated[Target, typer.Option(help="The format to write.")],
     out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    suffix: Annotated[
+        str | None,
+        typer.Option(
+            help="How the files' names end, such as .json, or .json.gz to compress them.",
+            show_default=".mjson, .xml or .json",
+        ),
+    ] = None,
     jobs: Annotated[int, typer.Option(min=1, help="Processes to convert with.")] = 1,
     rules: RulesOption = None,
 ) -> None:
@@ -30,9 +38,15 @@ def convert(
 
     if out.exists() and not out.is_dir():
         raise MachiyomiError(f"{out}: --out must be a folder")
+    if suffix is not None:
+        suffix = "." + suffix.removeprefix(".")
+        if not re.fullmatch(r"(\.\w+)+", suffix) or suffix.endswith(
+            (".bz2", ".xz", ".zst", ".zip")
+        ):
+            raise MachiyomiError("--suffix is an ending such as .json, and only .gz compresses")
     read_logs(logs)  # A wrong path should leave no folder behind.
     totals: Counter[str] = Counter()
-    verdicts = convert_logs(logs, to.value, out, jobs, rules)
+    verdicts = convert_logs(logs, to.value, out, jobs, rules, suffix)
     with owning(out):
         for verdict in progress(verdicts, "logs converted"):
             totals[verdict.status] += 1

@@ -9,8 +9,8 @@ from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 from urllib3.response import BaseHTTPResponse
 from urllib3.util.retry import Retry
 
-from machiyomi.crawler.collections import MAX_LOG_BYTES, TOO_LARGE
 from machiyomi.crawler.deadline import DeadlineAdapter
+from machiyomi.crawler.raw import MAX_LOG_BYTES, TOO_LARGE
 from machiyomi.game.errors import MachiyomiError
 
 log = logging.getLogger(__name__)

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from machiyomi.common.progress import progress
 from machiyomi.crawler.client import Client, FetchError
-from machiyomi.crawler.collections import EMPTY, RawLog, unpack
+from machiyomi.crawler.files import unpack
 from machiyomi.crawler.listings import local_pages, parse_listing, parse_page
+from machiyomi.crawler.raw import RawLog, text_of
 from machiyomi.crawler.store import Selection, Store
 from machiyomi.game.errors import (
     IllegalEventError,
@@ -18,6 +19,7 @@ from machiyomi.game.errors import (
     MalformedLogError,
     UnsupportedGameError,
 )
+from machiyomi.game.formats import EMPTY
 from machiyomi.game.replay import verify
 
 log = logging.getLogger(__name__)
@@ -131,7 +133,7 @@ def fetch_log(client: Client, log_id: str) -> bytes:
     reply = unpack(log_id, client.get(f"/0/log/?{log_id}"))
     if reply.problem:
         raise FetchError(f"reply {reply.problem}")
-    text = reply.text().strip()
+    text = text_of(reply.data, "replace").strip()
     if not re.match(r"(<\?xml[^>]*>\s*)?<mjloggm", text):
         is_page = re.search("<html|<!doctype html", text, re.IGNORECASE)
         raise FetchError("an HTML page in place of the log" if is_page else "not an mjlog")

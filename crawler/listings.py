@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from machiyomi.crawler.collections import MAX_LOG_BYTES
+from machiyomi.crawler.raw import MAX_LOG_BYTES
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.formats.tenhou import LOG_ID, SOUTH_ROUND, THREE_PLAYERS, type_of
 

@@ -225,7 +225,7 @@ def _read_event(message: Message) -> Event | None:
         case "ryukyoku":
             tenpai = message.get("tenpais") or ()
             return NoWin(
-                _REASONS.get(message.get("reason", "")),
+                _reason(message),
                 scores_in(message["deltas"]) if message.get("deltas") else None,
                 tuple(map(bool, tenpai)) if len(tenpai) == 4 else None,
             )
@@ -234,6 +234,14 @@ def _read_event(message: Message) -> Event | None:
         case name if name in _CALLS:
             return _read_call(_CALLS[name], message)
     return None
+
+
+def _reason(ryukyoku: Message) -> Reason | None:
+    """RiichiLab ends a hand with an error in words, or with the seats that are `penalized`."""
+    name = ryukyoku.get("reason") or ""
+    if name.startswith("Error:") or any(ryukyoku.get("penalized") or ()):
+        return Reason.CHOMBO
+    return _REASONS.get(name)
 
 
 def _read_deal(message: Message) -> Deal:
@@ -245,6 +253,8 @@ def _read_deal(message: Message) -> Deal:
         raise UnsupportedGameError("three-player game")
     if len(shown) != 4:
         raise ValueError("four hands are needed")
+    if not message.get("dora_marker"):
+        raise ValueError("it has no dora indicator")
     if message["bakaze"] not in _WINDS:
         raise ValueError(f"{message['bakaze']!r} is not a wind")
     return Deal(

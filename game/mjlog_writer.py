@@ -51,6 +51,7 @@ def write_mjlog(game: Game) -> str:
     """The log that `read_mjlog` reads back as `game`. An illegal game raises IllegalEventError."""
     require_type(game, Game, "a game")
     game.require_all_hands()
+    game.require_result()
     elements = opening(game.rules, game.names, game.header)
     for hand in game.hands:
         writer = HandWriter(deal_of(hand), game.rules)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any
 
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
@@ -76,6 +77,12 @@ def lines_at(text: str, offsets: Sequence[int], first_line: int = 1) -> list[int
     return lines
 
 
+def parts_from(text: str, starts: Sequence[int]) -> list[tuple[int, str]]:
+    """The first line and the text of each part, if there are several; otherwise nothing."""
+    parts = [text[start:end] for start, end in pairwise([*starts, len(text)])]
+    return list(zip(lines_at(text, starts), parts, strict=True)) if len(parts) > 1 else []
+
+
 def located(cause: object, hand: Deal | str | None, line: object) -> MalformedLogError:
     name = hand_name(hand) if isinstance(hand, Deal) else hand
     return MalformedLogError(f"{name}: {cause} (line {line})" if name else f"{cause} (line {line})")
@@ -132,5 +139,7 @@ def opening_draw(dealt: Sequence[Tile], first: Event | None) -> Tile:
 
 def winds_shown(hands: Sequence[Hand], final_scores: Scores | None) -> int:
     """The length of a game that states none. South games stop early only for bankruptcy."""
-    is_early = deal_of(hands[-1]).round < 7
-    return 1 if is_early and final_scores and min(final_scores) >= 0 else 2
+    last = deal_of(hands[-1])
+    if final_scores is None or min(final_scores) < 0 <= min(last.scores):
+        return 2
+    return 1 if last.round < 7 else 2

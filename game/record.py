@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import TypeAlias, cast
 
 from machiyomi.game.errors import UnsupportedGameError
-from machiyomi.game.events import Call, Deal, Discard, Draw, Event, Rules, Scores, Win
+from machiyomi.game.events import Call, Deal, Discard, Draw, Event, NoWin, Rules, Scores, Win
 
 Hand: TypeAlias = tuple[Event, ...]
 """A `Deal`, the play, then one `NoWin` or up to three `Win`s, nearest the discarder first."""
@@ -36,7 +36,7 @@ class Header:
 @dataclass(frozen=True)
 class Game:
     hands: tuple[Hand, ...]
-    """Never empty. Only in a `one_seat` game may a hand lack its result."""
+    """Never empty. Only in a `one_seat` game or a problem may a hand lack its result."""
     final_scores: Scores | None
     """None if the log stops before the game does."""
     rules: Rules = Rules()  # noqa: RUF009 (immutable)
@@ -60,6 +60,15 @@ class Game:
             raise UnsupportedGameError("one seat's record: the other three hands are hidden")
 
     @property
+    def is_problem(self) -> bool:
+        """Whether no hand is played to its end, as in a problem made in Tenhou's editor."""
+        return not any(map(is_finished, self.hands))
+
+    def require_result(self) -> None:
+        if self.is_problem:
+            raise UnsupportedGameError("a problem: its hand has no result")
+
+    @property
     def win_count(self) -> int:
         return sum(type(event) is Win for hand in self.hands for event in hand[-3:])
 
@@ -67,15 +76,16 @@ class Game:
     def id(self) -> int:
         """A hash of the play, and so the same from any format or collection."""
         play = bytearray()
-        for hand in self.hands:
-            play += _dealt(hand)
-            moves = [
-                64 * event.seat + event.tile
-                for event in hand
-                if type(event) is Draw or type(event) is Discard or type(event) is Call
-            ]
-            play += bytes(moves)
+        for hand, moves in zip(self.hands, self.moves, strict=True):
+            play += _dealt(hand) + moves
+        if len(self.hands) == 1 and self.is_problem:
+            # The same tiles make another problem with other dora or scores.
+            play += setting_of(self.hands[0])
         return _hash(play)
+
+    @cached_property
+    def moves(self) -> tuple[bytes, ...]:
+        return tuple(map(moves_of, self.hands))
 
     @property
     def bucket(self) -> int:
@@ -86,6 +96,27 @@ class Game:
 
 def deal_of(hand: Hand) -> Deal:
     return cast(Deal, hand[0])
+
+
+def is_finished(hand: Hand) -> bool:
+    return isinstance(hand[-1], Win | NoWin)
+
+
+def moves_of(hand: Hand) -> bytes:
+    """A byte for each draw, discard and call: 64 times the seat, plus the tile."""
+    return bytes(
+        [
+            64 * event.seat + event.tile
+            for event in hand
+            if type(event) is Draw or type(event) is Discard or type(event) is Call
+        ]
+    )
+
+
+def setting_of(hand: Hand) -> bytes:
+    """What all four seats see of the deal."""
+    deal = deal_of(hand)
+    return repr((deal.round, deal.honba, deal.indicator, *deal.scores)).encode()
 
 
 def hand_name(deal: Deal) -> str:

@@ -59,7 +59,7 @@ class Rules:
     kazoe_yakuman: bool = True
     """13 han are a yakuman. Otherwise they are a sanbaiman."""
     multiple_yakuman: bool = True
-    """A hand's yakuman add up. Otherwise no hand is worth more than one."""
+    """A hand's yakuman add up. Otherwise only the greatest counts."""
     double_wind_four_fu: bool = True
     """A pair of the wind that is both the seat's and the round's has 4 fu, and not 2."""
     renhou: int = 0
@@ -69,6 +69,10 @@ class Rules:
     honba_to_each_winner: bool = False
     """In a double ron. Otherwise only the winner nearest the discarder is paid for them."""
     nagashi_mangan: bool = True
+    pao: bool = True
+    """A seat that feeds the last set of big three dragons or big four winds is liable."""
+    pao_four_kans: bool = False
+    """So is one that feeds a fourth kan."""
 
     # What may happen in a hand.
     head_bump: bool = False
@@ -167,6 +171,7 @@ M_LEAGUE = replace(
     double_wind_four_fu=False,
     late_riichi=True,
     pao_whole_hand=False,
+    pao_four_kans=True,
 )
 _EUROPEAN = replace(
     _TOURNAMENT,

@@ -1,19 +1,25 @@
 """Replays logs against their own results, and says what became of each."""
 
-from collections.abc import Callable, Iterator, Sequence
+import pickle
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
-from machiyomi.crawler.collections import RawLog, read_logs
-from machiyomi.game.errors import MachiyomiError, UnsupportedGameError
-from machiyomi.game.record import Game
+from machiyomi.crawler.collections import read_logs
+from machiyomi.crawler.raw import RawLog
+from machiyomi.game.errors import UnsupportedGameError
 from machiyomi.game.replay import verify
+from machiyomi.logs.copies import Copies, Outline, real_names
 
-T = TypeVar("T")
 DUPLICATE = "a copy of an earlier game"
 _LOGS_PER_TASK = 25
 
@@ -43,43 +49,113 @@ def refusal(source: str, error: Exception) -> Verdict:
 
 
 def check(logs: Sequence[Path | str], jobs: int = 1, rules: str | None = None) -> Iterator[Verdict]:
-    """A verdict for each log, in order. A game counts once: its later copies are skipped."""
-    return (verdict for verdict, _ in examine(logs, _nothing, jobs, rules))
+    """A verdict for each log, in order. Of a game's copies, all but the fullest are skipped."""
+    raws = read_logs(logs, rules, strays=True)
+    return (verdict for verdict, _ in examine(raws, jobs, keep_logs=False))
 
 
 def examine(
-    logs: Sequence[Path | str], write: Callable[[Game], T], jobs: int, rules: str | None
-) -> Iterator[tuple[Verdict, T | None]]:
-    """As `check`, with what `write` makes of each game that is ok."""
-    stream = read_logs(logs, rules, strays=True)
-    tasks = iter(lambda: list(islice(stream, _LOGS_PER_TASK)), [])
-    seen: set[int | None] = set()
-    for verdict, game_id, made in chain.from_iterable(
-        ordered_map(partial(_check_all, write), tasks, jobs)
-    ):
-        if game_id is not None and game_id in seen:
-            verdict, made = replace(verdict, status="skipped", reason=DUPLICATE), None
-        seen.add(game_id)
-        yield verdict, made
+    raws: Iterable[RawLog], jobs: int = 1, games: int | None = None, keep_logs: bool = True
+) -> Iterator[tuple[Verdict, RawLog | None]]:
+    """As `check`, with each log that is ok. Reading stops once there are enough `games`.
+
+    A game's fullest copy may come last, so nothing is yielded until all have been read.
+    """
+    stream = iter(progress(raws, "logs checked"))
+    size = _LOGS_PER_TASK if games is None else 1
+    tasks = iter(lambda: list(islice(stream, size)), [])
+    with closing(_Findings()) as findings:
+        checked = ordered_map(partial(_check_all, keep_logs), tasks, jobs)
+        for finding, outline in chain.from_iterable(checked):
+            findings.add(finding, outline)
+            if findings.games == games:
+                break
+        for finding in findings:
+            yield finding.verdict, finding.raw()
 
 
-def _nothing(_: Game) -> None:
-    return None
+@dataclass
+class _Finding:
+    verdict: Verdict
+    names: tuple[str, ...] = ()
+    seat: int | None = None
+    packed: bytes = b""
+    """The `RawLog`, pickled and compressed."""
+
+    def raw(self) -> RawLog | None:
+        if not self.packed:
+            return None
+        raw: RawLog = pickle.loads(zlib.decompress(self.packed))
+        return replace(raw, names=self.names, seat=self.seat)
+
+    def take_place_of(self, lesser: "_Finding", reason: str) -> None:
+        """Who played, and whose game it is, may be known only to the lesser copy."""
+        self.names = max(self.names, lesser.names, key=real_names)
+        self.seat = lesser.seat if self.seat is None else self.seat
+        lesser.verdict = replace(lesser.verdict, status="skipped", reason=reason)
+        lesser.packed = b""
 
 
-def _check_all(
-    write: Callable[[Game], T], logs: list[RawLog]
-) -> list[tuple[Verdict, int | None, T | None]]:
-    return [_check_one(write, raw) for raw in logs]
+class _Findings:
+    """Of each log in turn. They wait in a scratch file, so memory stays flat."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self._count = 0
+        self._copies = Copies()
+        self._database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        self._database.executescript(
+            """
+            PRAGMA journal_mode = OFF;
+            CREATE TABLE findings (number INTEGER PRIMARY KEY, finding);
+            BEGIN;
+            """
+        )
+
+    def close(self) -> None:
+        self._copies.close()
+        self._database.close()
+
+    def __iter__(self) -> Iterator[_Finding]:
+        return map(self._get, range(self._count))
+
+    def add(self, finding: _Finding, outline: Outline | None) -> None:
+        if outline and (number := self._copies.holder(outline)) is not None:
+            holder = self._get(number)
+            holder.take_place_of(finding, DUPLICATE)
+            self._put(number, holder)
+        elif outline:
+            self.games += 1
+            for number in self._copies.add(self._count, outline):
+                lesser = self._get(number)
+                finding.take_place_of(lesser, f"{finding.verdict.source} is a fuller copy")
+                self._put(number, lesser)
+                self.games -= 1
+        self._put(self._count, finding)
+        self._count += 1
+
+    def _get(self, number: int) -> _Finding:
+        query = "SELECT finding FROM findings WHERE number = ?"
+        finding: _Finding = pickle.loads(self._database.execute(query, (number,)).fetchone()[0])
+        return finding
+
+    def _put(self, number: int, finding: _Finding) -> None:
+        row = number, pickle.dumps(finding)
+        self._database.execute("REPLACE INTO findings VALUES (?, ?)", row)
 
 
-def _check_one(write: Callable[[Game], T], raw: RawLog) -> tuple[Verdict, int | None, T | None]:
+def _check_all(keep_logs: bool, raws: list[RawLog]) -> list[tuple[_Finding, Outline | None]]:
+    return [_check_one(keep_logs, raw) for raw in raws]
+
+
+def _check_one(keep_log: bool, raw: RawLog) -> tuple[_Finding, Outline | None]:
     if raw.stray:
-        return Stray(raw.source, "skipped", raw.problem), None, None
+        return _Finding(Stray(raw.source, "skipped", raw.problem)), None
     try:
         game = raw.game()
         verify(game)
-        hands, wins = len(game.hands), game.win_count
-        return Verdict(raw.source, "ok", None, hands, wins, game.final_scores), game.id, write(game)
     except Exception as error:
-        return refusal(raw.source, error), None, None
+        return _Finding(refusal(raw.source, error)), None
+    verdict = Verdict(raw.source, "ok", None, len(game.hands), game.win_count, game.final_scores)
+    packed = zlib.compress(pickle.dumps(raw), 1) if keep_log else b""
+    return _Finding(verdict, game.names, game.header.seat, packed), Outline.of(game)

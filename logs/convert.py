@@ -1,31 +1,48 @@
 """Writes each game of some logs as a file of its own, in another format."""
 
+import gzip
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
-from machiyomi.common.files import refuse_overwrite, write_bytes
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.common.files import refuse_overwrite
+from machiyomi.common.folders import OutputFolder
+from machiyomi.common.workers import ordered_map
+from machiyomi.crawler.collections import read_logs
+from machiyomi.crawler.files import unpack
+from machiyomi.crawler.raw import RawLog
 from machiyomi.game.events import NoWin, Win
 from machiyomi.game.formats.tenhou6_writer import write_tenhou6
 from machiyomi.game.mjai import write_mjai
 from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.record import Game
 from machiyomi.game.replay import replayed
-from machiyomi.logs.check import Verdict, examine
+from machiyomi.logs.check import Verdict, examine, refusal
+from machiyomi.logs.copies import Outline
 
 _SUFFIXES = re.compile(
     r"(\.(mjlog|xml|mjson|mjai|jsonl?|txt|log|gz|bz2|xz|zst))+(?:$|(/)(?=\d+$))", re.I
 )
+_LOGS_PER_TASK = 25
 
 
 def _full_mjai(game: Game) -> str:
-    """With the amounts that the log left out, which other programs need."""
+    """With what the log left out and other programs need: the amounts, and `ura_markers`."""
+    if not game.one_seat:
+        game.require_result()
     hands = []
     for hand in game.hands:
         play = [event for event in hand if type(event) is not Win and type(event) is not NoWin]
-        hands.append((*play, *replayed(hand, game.rules).results))
+        results = [
+            replace(each, ura_indicators=each.ura_indicators or ()) if type(each) is Win else each
+            for each in replayed(hand, game.rules).results
+        ]
+        hands.append((*play, *results))
     return write_mjai(replace(game, hands=tuple(hands)))
 
 
@@ -36,29 +53,69 @@ WRITERS: dict[str, tuple[Callable[[Game], str], str]] = {
 }
 
 
+@dataclass(frozen=True)
+class _File:
+    outline: Outline
+    data: bytes
+
+
 def convert(
-    logs: Sequence[str], to: str, out: Path, jobs: int = 1, rules: str | None = None
+    logs: Sequence[str],
+    to: str,
+    out: Path,
+    jobs: int = 1,
+    rules: str | None = None,
+    suffix: str | None = None,
 ) -> Iterator[Verdict]:
-    """A file is named as its log was. If another has that name, the game's id is added."""
-    write, suffix = WRITERS[to]
-    for verdict, made in examine(logs, partial(_written, write), jobs, rules):
-        if made is not None:
-            game_id, data = made
-            path = out / f"{_stem(verdict.source)}{suffix}"
-            if _holds_other(path, data):
-                path = path.with_stem(f"{path.stem}-{game_id:016x}")
-            if _holds_other(path, data) or not path.exists():
-                refuse_overwrite(path, logs)
-                write_bytes(path, data)
+    """A file is named as its log was. If another has that name, the game's id is added.
+
+    A `suffix` that ends in `.gz` has the files compressed.
+    """
+    write, usual_suffix = WRITERS[to]
+    folder, suffix = OutputFolder(out), suffix or usual_suffix
+    examined = examine(read_logs(logs, rules, strays=True), jobs)
+    tasks = iter(lambda: list(islice(examined, _LOGS_PER_TASK)), [])
+    written = ordered_map(partial(_written, write, suffix.endswith(".gz")), tasks, jobs)
+    for verdict, file in chain.from_iterable(written):
+        if file is not None:
+            name = f"{_stem(verdict.source)}{suffix}"
+            if not _may_take(folder, name, file, logs):
+                name = f"{_stem(verdict.source)}-{file.outline.id:016x}{suffix}"
+            if not (out / name).exists() or (out / name).read_bytes() != file.data:
+                refuse_overwrite(out / name, logs)
+                folder.write_bytes(name, file.data)
         yield verdict
 
 
-def _written(write: Callable[[Game], str], game: Game) -> tuple[int, bytes]:
-    return game.id, write(game).encode(errors="backslashreplace")
+def _written(
+    write: Callable[[Game], str], compress: bool, examined: list[tuple[Verdict, RawLog | None]]
+) -> list[tuple[Verdict, _File | None]]:
+    files: list[tuple[Verdict, _File | None]] = []
+    for verdict, raw in examined:
+        if raw is None:
+            files.append((verdict, None))
+            continue
+        try:
+            game = raw.game()
+            data = write(game).encode(errors="backslashreplace")
+        except Exception as error:
+            files.append((refusal(raw.source, error), None))
+            continue
+        data = gzip.compress(data, mtime=0) if compress else data
+        files.append((verdict, _File(Outline.of(game), data)))
+    return files
 
 
-def _holds_other(path: Path, data: bytes) -> bool:
-    return path.exists() and (path.stat().st_size != len(data) or path.read_bytes() != data)
+def _may_take(folder: OutputFolder, name: str, file: _File, logs: Sequence[str]) -> bool:
+    """A name is free, or holds these very bytes, or a lesser copy that an earlier run wrote."""
+    path = folder.path / name
+    if not path.exists() or (stored := path.read_bytes()) == file.data:
+        return True
+    with suppress(MachiyomiError):
+        folder.check(name)
+        refuse_overwrite(path, logs)
+        return file.outline.replaces(Outline.of(unpack(name, stored).game()))
+    return False
 
 
 def _stem(source: str) -> str:

@@ -23,6 +23,7 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.formats import mjlog
+from machiyomi.game.formats.tenhou import rules_of
 from machiyomi.game.mjlog_writer import Element
 from machiyomi.game.tiles import HIDDEN, Tile, TileId, in_order, tile_of_id
 from machiyomi.protocols import tenhou_wire as wire
@@ -86,7 +87,7 @@ class TenhouSession:
             case "ERR":
                 log.warning("the server reports an error, with code %r", attributes.get("code"))
             case "GO":
-                self._rules, self.seated = mjlog.rules_of(int(attributes["type"])), True
+                self._rules, self.seated = rules_of(int(attributes["type"])), True
             case "UN" if "n0" in attributes and "n1" in attributes:
                 self._names = [unquote(attributes.get(f"n{seat}", "")) for seat in SEATS]
             case "TAIKYOKU":

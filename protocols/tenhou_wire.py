@@ -10,7 +10,7 @@ from lxml import etree
 
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.events import Call, CallType, Move, NoWin, Riichi, Win
-from machiyomi.game.formats import mjlog, tenhou
+from machiyomi.game.formats import tenhou
 from machiyomi.game.mjlog_writer import Element
 
 GUEST = "NoName"
@@ -82,7 +82,7 @@ def parse_game_type(text: str) -> int:
             f"{text!r} is not a game type: give a bit mask, or a room, a length and options "
             f"such as ippan-south-fast (words: {', '.join(_TYPE_WORDS)})"
         )
-    mjlog.rules_of(game_type)
+    tenhou.rules_of(game_type)
     return game_type
 
 

@@ -5,7 +5,7 @@ import time
 
 from machiyomi.arena.servers.practice import Club
 from machiyomi.arena.servers.tenhou_seat import Line, TenhouSeat
-from machiyomi.game.formats.mjlog import rules_of
+from machiyomi.game.formats.tenhou import rules_of
 from machiyomi.protocols.links import Link
 from machiyomi.protocols.tenhou_wire import GUEST, Codec
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.rules import TENHOU
+from machiyomi.game.rules import PRESETS, TENHOU
 
 
 def _known_rules(words: str | None) -> str | None:
@@ -28,7 +28,7 @@ RulesOption = Annotated[
         "--rules",
         metavar="RULES",
         callback=_known_rules,
-        help="tenhou, majsoul or mortal, and any changes, as in majsoul,east,no-open-tanyao.",
+        help=f"One of {', '.join(PRESETS)}, and any changes, as in wrc,no-ippatsu,start=25000.",
         show_default="as the log or the server says",
     ),
 ]

@@ -66,6 +66,7 @@ class RowBuffer:
 def rows_of(game: Game, source: str) -> RowBuffer:
     """Raises IllegalEventError if the game does not verify."""
     game.require_all_hands()
+    game.require_result()
     rows, rules, header = RowBuffer(), game.rules, game.header
     of_play = rules.swap_calls, rules.tiles_for_riichi, rules.abort_four_kans, rules.renhou
     for number, (replay, events) in enumerate(replays(game, lazy=True)):

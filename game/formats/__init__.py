@@ -1,21 +1,28 @@
 """Recognises a log's format, and reads a game in whichever it is."""
 
 import re
-from dataclasses import replace
 from enum import Enum, auto
-from itertools import pairwise
 
 from machiyomi.common.errors import require_type
 from machiyomi.game.errors import MalformedLogError
 from machiyomi.game.formats import majsoul, mjai_reader, mjlog, tenhou, tenhou6
-from machiyomi.game.reading import lines_at
+from machiyomi.game.reading import parts_from
 from machiyomi.game.record import Game
+from machiyomi.game.rules_shown import with_rules_shown
 
 EMPTY = "empty"
 MAJSOUL_LINK = (
     "a Mahjong Soul link opens only after a login. Open the game in your browser, save it with "
     "an exporter as Mahjong Soul JSON or tenhou.net/6 JSON, and give that file"
 )
+_OTHER_PROGRAMS = {
+    "riichi_city": "a Riichi City record, which is not read. Convert it to tenhou.net/6 JSON or "
+    "mjai, and give that file",
+    "majiang": "a Majiang (電脳麻将) record, which is not read. Convert it to tenhou.net/6 JSON, "
+    "as its tenhou-url-log package does, and give that file",
+    "dump": "a Mahjong Soul dump with only `mjshead` and `mjslog`, which is not read. Export the "
+    "game again as Mahjong Soul JSON or tenhou.net/6 JSON, and give that file",
+}
 
 
 class Format(Enum):
@@ -29,11 +36,19 @@ class Format(Enum):
     MAJSOUL_LINKS = auto()
 
 
+_MARKUP_START = re.compile(r"\s*<(?!https?:)")
+_JSON_START = re.compile(r"[\s\[]*(?:\{|\[\s*\])")
+"""A title in brackets, a Markdown link and a Windows shortcut start with `[` too."""
 # Inside a JSON string a quote is escaped, so a player's name can match none of these.
 _JSON_SIGNS = re.compile(
     r'"(?:(?P<MJAI>type"\s*:\s*"(?:start_game|start_kyoku|tsumo|dahai)")'
-    r'|(?P<TENHOU6>log"\s*:\s*\[\s*\[|(?:ratingc|disp|aka5?[123]?)"\s*:)'
+    r'|(?P<TENHOU6>log"\s*:\s*\[\s*\[(?!\s*\{)|(?:ratingc|disp|aka5?[123]?)"\s*:)'
     r'|(?P<MAJSOUL>name"\s*:\s*"(?:\.lq\.\w+|RecordNewRound)"|uuid"\s*:\s*"\d{6}-))'
+)
+_TENHOU6_HANDS = re.compile(r'"log"\s*:\s*\[\s*\[')
+_OTHER_SIGNS = re.compile(
+    r'"(?:(?P<riichi_city>handRecord|handEventRecord)|(?P<majiang>qijia|qipai)'
+    r'|(?P<dump>mjshead|mjslog))"\s*:'
 )
 _ID = tenhou.LOG_ID.pattern
 _LINK_SIGNS = re.compile(
@@ -45,11 +60,19 @@ _LINK_SIGNS = re.compile(
 
 def recognise(text: str) -> Format | None:
     """The format of a log, or of its beginning, however damaged the rest may be."""
-    first = text.lstrip()[:1]
-    if first == "<":
+    if _MARKUP_START.match(text):
         return Format.MJLOG if "<mjloggm" in text else None
-    found = _JSON_SIGNS.search(text) if first in ("{", "[") else _LINK_SIGNS.search(text[:8192])
+    is_json = _JSON_START.match(text)
+    if is_json and '"mjslog"' in text:  # A converter may keep the record beside its own `log`.
+        return Format.TENHOU6 if _TENHOU6_HANDS.search(text) else None
+    found = _JSON_SIGNS.search(text) if is_json else _LINK_SIGNS.search(text[:8192])
     return Format[found.lastgroup] if found and found.lastgroup else None
+
+
+def _other_program(text: str) -> str | None:
+    """What a JSON record is, if it is of a program whose format is not read."""
+    found = _OTHER_SIGNS.search(text)
+    return _OTHER_PROGRAMS[found.lastgroup] if found and found.lastgroup else None
 
 
 def why_no_log(text: str) -> str:
@@ -64,25 +87,25 @@ def why_no_log(text: str) -> str:
     if start.startswith("<"):
         return "not a log: XML, but not an mjlog"
     if start.startswith(("{", "[")):
-        return "not a log: JSON, but not mjai, tenhou.net/6 or a Mahjong Soul record"
+        unknown = "not a log: JSON, but not mjai, tenhou.net/6 or a Mahjong Soul record"
+        return _other_program(text) or unknown
     return "not a log: " + ("binary data" if re.search("[\0-\b]", start) else "plain text")
 
 
-def split_games(text: str, format_: Format) -> list[tuple[int, str]]:
+def split_games(text: str) -> list[tuple[int, str]]:
     """The first line and the text of each game, if there are several; otherwise nothing."""
+    format_ = recognise(text)
     if format_ is Format.TENHOU6_LINKS:
-        text, format_ = tenhou6.documents_of(text), Format.TENHOU6
+        return tenhou6.split_links(text)
     if format_ is Format.TENHOU6 and text.count('"log"') > 1:
-        found = tenhou6.game_starts(text)
+        starts = list(tenhou6.game_starts(text))
     elif format_ is Format.MJAI and text.count('"start_game"') > 1:
-        found = mjai_reader.game_starts(text)
+        starts = list(mjai_reader.game_starts(text))
     elif format_ is Format.MAJSOUL and text.count('"uuid"') > 1:
-        found = majsoul.game_starts(text)
+        starts = list(majsoul.game_starts(text))
     else:
         return []
-    starts = list(found)
-    parts = [text[start:end] for start, end in pairwise([*starts, len(text)])]
-    return list(zip(lines_at(text, starts), parts, strict=True)) if len(parts) > 1 else []
+    return parts_from(text, starts)
 
 
 def parse_game(text: str, rules: str | None = None, first_line: int = 1) -> Game:
@@ -96,7 +119,7 @@ def parse_game(text: str, rules: str | None = None, first_line: int = 1) -> Game
         case Format.TENHOU6:
             game = tenhou6.read_tenhou6(text, first_line)
         case Format.TENHOU6_LINKS:
-            game = tenhou6.read_tenhou6(tenhou6.documents_of(text))
+            game = tenhou6.read_tenhou6(tenhou6.documents_of(text), first_line)
         case Format.MAJSOUL:
             game = majsoul.read_majsoul(text, first_line)
         case Format.TENHOU_LINKS:
@@ -105,4 +128,4 @@ def parse_game(text: str, rules: str | None = None, first_line: int = 1) -> Game
             raise MalformedLogError(MAJSOUL_LINK)
         case None:
             raise MalformedLogError(why_no_log(text))
-    return replace(game, rules=game.rules.changed(rules)) if rules else game
+    return with_rules_shown(game, rules)

@@ -27,6 +27,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
+from machiyomi.game.formats.majsoul_rules import rules_of
 from machiyomi.game.reading import (
     FAULTS,
     NotJsonError,
@@ -44,7 +45,6 @@ from machiyomi.game.reading import (
     within,
 )
 from machiyomi.game.record import Game, Hand, Header
-from machiyomi.game.rules import MAJSOUL
 from machiyomi.game.tiles import KIND_OF, RED_OF, Kind, Tile, in_order, parse_tiles
 
 Fields: TypeAlias = dict[str, Any]
@@ -52,7 +52,6 @@ Fields: TypeAlias = dict[str, Any]
 UUID = re.compile(r"\d{6}-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 RECORD_NAME = re.compile(r'"name"\s*:\s*"(?:\.lq\.)?Record(\w*)"')
 RANKS = ("Novice", "Adept", "Expert", "Master", "Saint", "Celestial")
-_RANKED, _THREE_PLAYER_MODES = 2, range(11, 20)
 _ROOMS = {
     **dict.fromkeys((1, 2, 3), "bronze"),
     **dict.fromkeys((4, 5, 6), "silver"),
@@ -60,10 +59,6 @@ _ROOMS = {
     **dict.fromkeys((10, 11, 12), "jade"),
     **dict.fromkeys((15, 16), "throne"),
 }
-_SPECIAL = re.compile(
-    "mode$|xuezhandaodi|huansanzhang|chuanma|reveal_?discard|zhanxing|qieshangmanguan", re.I
-)
-"""The switches of a room's `detail_rule` that make it another game."""
 _TILES = {
     name: parse_tiles(name)[0]
     for name in (
@@ -100,7 +95,7 @@ def read_majsoul(text: str, first_line: int = 1) -> Game:
             raise MalformedLogError("several Mahjong Soul games; `read_logs` tells them apart")
         document = _field(document, "log") or document  # As a converter's server sends it.
         head = _field(document, "head") or _field(document, "meta") or {}
-        rules = _rules(head.get("config") or {})
+        rules = rules_of(head.get("config") or {})
         final = _final_scores(head)
         records = _records(document)
     find_lines = partial(_lines, text, first_line)
@@ -157,7 +152,9 @@ class _HandReader:
         hands = [[_tile(name) for name in fields[f"tiles{seat}"]] for seat in SEATS]
         if [len(hand) for hand in hands] != [13 + (seat == dealer) for seat in SEATS]:
             raise ValueError("the dealer is dealt 14 tiles, and the others 13")
-        indicators = fields.get("doras") or [fields["dora"]]
+        indicators = fields.get("doras") or [fields.get("dora")]
+        if not indicators[0]:
+            raise ValueError("it has no dora indicator")
         if len(indicators) > 1:
             raise UnsupportedGameError("a special mode: several dora from the start")
         self._dealt = hands[dealer]
@@ -290,30 +287,6 @@ def _records(document: Any) -> list[Any]:
     if not isinstance(document, list) or not isinstance(document[0], dict):
         raise MalformedLogError("the Mahjong Soul records are still encoded; export them as JSON")
     return document
-
-
-def _rules(config: Fields) -> Rules:
-    mode = config.get("mode") or {}
-    detail = _field(mode, "detail_rule") or {}
-    if mode.get("mode") in _THREE_PLAYER_MODES:
-        raise UnsupportedGameError("three-player game")
-    if special := [name for name, value in detail.items() if value and _SPECIAL.search(name)]:
-        raise UnsupportedGameError(f"a special mode: {special[0][:40]!r}")
-    rules = replace(MAJSOUL, winds=2 if mode.get("mode") == 2 else 1)
-    if config.get("category") == _RANKED or not any(detail.values()):
-        return rules
-    red_fives = _field(detail, "dora_count") or 0
-    if red_fives not in (0, 3):
-        raise UnsupportedGameError(f"a special mode: {red_fives!r:.40} red fives")
-    if (detail.get("fanfu") or 1) > 1:
-        raise UnsupportedGameError(f"a special mode: a win needs {detail['fanfu']} han")
-    return replace(
-        rules,
-        red_fives=bool(red_fives),
-        open_tanyao=bool(detail.get("shiduan")),
-        triple_ron=not _field(detail, "have_sanjiahele"),
-        double_yakuman=not _field(detail, "disable_double_yakuman"),
-    )
 
 
 def _final_scores(head: Fields) -> Scores | None:

@@ -49,7 +49,8 @@ from machiyomi.game.view import masked, needs_draw
 
 _WITHOUT_EVENT = ("start_game", "end_kyoku", "end_game", "none")
 _RED_FIVE = re.compile(r'"5[mps]r"')
-_WRAPPED = re.compile(r'"(?:mjai_log|events|log)"\s*:\s*(?=\[\s*\{)')
+_LISTS = ("mjai_log", "events", "log")
+_WRAPPED = re.compile(rf'"(?:{"|".join(_LISTS)})"\s*:\s*(?=\[\s*\{{)')
 _FIRST_SCORES = [25000] * 4
 _BLANK = object()
 
@@ -73,14 +74,17 @@ class _Hand:
 
 
 def game_starts(text: str) -> Iterator[int]:
-    """The offset of the first message, and of each `start_game` that comes after some play."""
+    """The offset of the first message, of each `start_game` that comes after some play, and of
+    each document that holds a game's events."""
     played = None
     for offset, message in values_past_breaks(text):
         name = message.get("type") if isinstance(message, dict) else None
-        if played is None or (played and name == "start_game"):
+        wraps = isinstance(message, dict) and name is None and not message.keys().isdisjoint(_LISTS)
+        is_cut_wrapper = message is None and _WRAPPED.search(text, offset, offset + 200)
+        if played is None or (played and name == "start_game") or wraps or is_cut_wrapper:
             yield offset
             played = False
-        played = played or name == "start_kyoku"
+        played = played or wraps or name == "start_kyoku"
 
 
 def read_mjai(text: str, words: str | None = None, first_line: int = 1) -> Game:
@@ -89,7 +93,10 @@ def read_mjai(text: str, words: str | None = None, first_line: int = 1) -> Game:
 
     Amounts that the log leaves out are worked out, under its rules as `words` change them.
     """
-    log = _Log(*_unwrapped(text, first_line))
+    events, first_line, reviewed_seat = _unwrapped(text, first_line)
+    if events is not text and sum(1 for _ in game_starts(text)) > 1:
+        raise MalformedLogError("several mjai games; `read_logs` tells them apart")
+    log = _Log(events, first_line)
     try:
         log.read()
         game = log.game(words)
@@ -101,16 +108,20 @@ def read_mjai(text: str, words: str | None = None, first_line: int = 1) -> Game:
             raise
         cause = f"{error}; unknown event types were passed over: {', '.join(named)}"
         raise type(error)(cause) from error
-    return game
+    return game if game.one_seat else replace(game, header=Header(seat=reviewed_seat))
 
 
-def _unwrapped(text: str, first_line: int) -> tuple[str, int]:
-    """The events and their first line, if they are an array in a document, as in a review."""
+def _unwrapped(text: str, first_line: int) -> tuple[str, int, int | None]:
+    """The events, their first line and the seat that was reviewed, if they are an array in a
+    document, as in Mortal's report."""
     with suppress(NotJsonError, StopIteration, *FAULTS):
-        if "type" not in next(json_values(text))[1] and (found := _WRAPPED.search(text)):
+        document = next(json_values(text))[1]
+        if "type" not in document and (found := _WRAPPED.search(text)):
             _, end = json.JSONDecoder().raw_decode(text, found.end())
-            return text[found.end() : end], first_line + text.count("\n", 0, found.end())
-    return text, first_line
+            first_line += text.count("\n", 0, found.end())
+            seat = document.get("player_id")
+            return text[found.end() : end], first_line, int(seat) if seat in SEATS else None
+    return text, first_line, None
 
 
 class _Log:
@@ -206,7 +217,12 @@ class _Log:
         stated = None
         with suppress(*FAULTS):
             stated = scores_in(end["scores"]) if end else None
-        rules = self._rules(hands).changed(words)
+        rules = self._rules(hands)
+        if not hands[0].opening.get("scores"):
+            # The first scores that are told give the start, but for the sticks on the table.
+            told = next(filter(None, [*(s for hand in hands for s in hand.scores), stated]), None)
+            rules = replace(rules, start=round(sum(told) / 20_000) * 5000) if told else rules
+        rules = rules.changed(words)
         played, final = _paid(hands, rules, end is not None, stated, self.place)
         played, unfinished = (played[:-1], played[-1]) if is_cut else (played, ())
         if read_rules(self._start, Rules(winds=0)).winds == 0:
@@ -274,7 +290,8 @@ def _paid(
 ) -> tuple[tuple[Hand, ...], Scores | None]:
     """The hands with their scores and payments, and the final scores; `stated` is `end_game`'s."""
     played: list[Hand] = []
-    scores, sticks, is_known = tuple(_FIRST_SCORES), 0, True
+    scores: Scores = (rules.start,) * 4
+    sticks, is_known = 0, True
     guessed: _Hand | None = None  # The first of the hands whose starting scores are not known.
     for hand, following in zip(hands, [*hands[1:], None], strict=True):
         deal = hand.deal
@@ -294,13 +311,13 @@ def _paid(
         if any(result.deltas is None for result in results):
             is_known = not any(_lacks_ura(result, hand.riichi) for result in results)
             with suppress(IllegalEventError):  # It is for `verify` to say what and where.
-                results = replayed(played[-1], rules).results
+                results = replayed(played[-1], replace(rules, bankruptcy=False)).results
         for result in results:
             is_known = is_known and result.deltas is not None
             scores = tuple(map(sum, zip(scores, result.deltas or (0,) * 4, strict=True)))
             sticks *= type(result) is not Win
         is_known = is_known and not guessed
-    closing = settlement.final_scores(scores, sticks)
+    closing = settlement.final_scores(scores, sticks, rules)
     if guessed and stated not in (None, scores, closing):
         cause = "start_kyoku has no scores, and the hand before does not show what was paid"
         raise located(cause, guessed.deal, place(guessed.places[0]))

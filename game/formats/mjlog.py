@@ -29,8 +29,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.formats.tenhou import COMPUTERS, DANS, ROOM_BITS
-from machiyomi.game.formats.tenhou import rules_of as rules_of
+from machiyomi.game.formats.tenhou import COMPUTERS, DANS, room_of, rules_of
 from machiyomi.game.reading import fault, located
 from machiyomi.game.record import Game, Hand, Header, round_name
 from machiyomi.game.tiles import EAST, Tile, TileId, in_order, tile_of_id
@@ -110,8 +109,7 @@ def read_mjlog(text: str) -> Game:
 
 def _room(go: Attributes) -> str | None:
     """A private lobby has none."""
-    rooms = (room for room, bits in ROOM_BITS.items() if bits == int(go["type"]) & 0xA0)
-    return next(rooms) if go.get("lobby", "0") == "0" else None
+    return room_of(int(go["type"])) if go.get("lobby", "0") == "0" else None
 
 
 def _with_players(header: Header, players: Attributes) -> Header:
@@ -254,7 +252,7 @@ def _parse_xml(text: str) -> etree._Element:
         encoding="utf-8",
     )
     try:
-        root = etree.fromstring(text.lstrip().encode(), parser)
+        root = etree.fromstring(_closed(text.lstrip()).encode(), parser)
     except etree.XMLSyntaxError as error:
         raise MalformedLogError(f"not well-formed XML: {error.msg}") from error
     if root is None or root.tag != "mjloggm":
@@ -269,6 +267,13 @@ def _parse_xml(text: str) -> etree._Element:
     if root.getroottree().docinfo.internalDTD is not None:
         raise MalformedLogError("has a DOCTYPE, whose entities are not expanded")
     return root
+
+
+def _closed(text: str) -> str:
+    """A log that is cut off is closed after its last whole tag, and so reads as unfinished."""
+    if "</mjloggm>" in text or "<INIT" not in text:
+        return text
+    return text[: text.rfind("/>") + 2] + "</mjloggm>"
 
 
 @cache

@@ -77,6 +77,10 @@ def rules_of(game_type: int) -> Rules:
     return Rules(not game_type & NO_RED_FIVES, not game_type & NO_OPEN_TANYAO, winds)
 
 
+def room_of(game_type: int) -> str:
+    return next(room for room, bits in ROOM_BITS.items() if bits == game_type & 0xA0)
+
+
 def own_rules(rules: Rules) -> str | None:
     """The words for rules that Tenhou has no game type for."""
     return None if rules == rules.changed("tenhou") else rules.words

@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
-from machiyomi.game.errors import UnsupportedGameError
-from machiyomi.game.events import NoWin, Rules, Win
+from machiyomi.game.errors import MalformedLogError, UnsupportedGameError
+from machiyomi.game.events import SEATS, Draw, Rules, Win
 from machiyomi.game.formats import majsoul, tenhou
-from machiyomi.game.formats.tenhou6_hand import read_hand, with_connections, with_sticks
+from machiyomi.game.formats.tenhou6_hand import has_result, read_hand, with_connections, with_sticks
 from machiyomi.game.reading import (
     FAULTS,
     NotJsonError,
@@ -20,13 +21,15 @@ from machiyomi.game.reading import (
     json_values,
     lines_at,
     located,
+    parts_from,
     reading,
     scores_in,
     values_past_breaks,
     winds_shown,
 )
-from machiyomi.game.record import Game, Hand, Header, deal_of, round_name
+from machiyomi.game.record import Game, Hand, Header, deal_of, is_finished, round_name
 from machiyomi.game.rules import MAJSOUL, TENHOU
+from machiyomi.game.view import masked
 
 ROOM_MARKS = {"general": "般", "upper": "上", "expert": "特", "phoenix": "鳳"}
 DAN_NAMES = (
@@ -52,6 +55,7 @@ _MAJSOUL_RANKS = dict(
 )
 _HAND_START = re.compile(r"\[\s*\[\s*(\d\d?)\s*,\s*(\d\d?)\s*,\s*\d+\s*\]")
 _LINK = re.compile(r"[#?&]json=", re.IGNORECASE)
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _FORM_ENCODED = re.compile(r"%(?:2C|3A)\+[%\d]", re.IGNORECASE)
 """A plus that stands for the space after a comma or a colon."""
 
@@ -62,31 +66,50 @@ def documents_of(links: str) -> str:
     lines = []
     for line in links.split("\n"):
         _, *parts = _LINK.split(line)
-        lines.append(" ".join(map(_document, parts)) if parts else line * line.startswith("http"))
+        documents = dict.fromkeys(map(_document, parts))  # Markdown may give a link twice.
+        lines.append(" ".join(documents) if parts else line * line.startswith("http"))
     return "\n".join(lines)
 
 
 def _document(encoded: str) -> str:
     """Without what follows it: options, a closing quote, a note, or the start of another link."""
-    text = (unquote_plus if _FORM_ENCODED.search(encoded) else unquote)(encoded)
+    decode = unquote_plus if _FORM_ENCODED.search(encoded) else unquote
+    text = decode(encoded, errors="surrogateescape")  # `read_tenhou6` reports such bytes.
     start, brace, _ = text.rpartition("}")
     return start + brace if '"log"' in start else text
 
 
+def split_links(links: str) -> list[tuple[int, str]]:
+    """As `split_games`. A game keeps its links as they were, unless it shares a line."""
+    games = parts_from(documents := documents_of(links), list(game_starts(documents)))
+    firsts, lines = [line for line, _ in games], links.split("\n")
+    if any(len(_LINK.findall(lines[first - 1])) != 1 for first in firsts):
+        return games
+    spans = pairwise([*firsts, len(lines) + 1])
+    return [(first, "\n".join(lines[first - 1 : end - 1])) for first, end in spans]
+
+
 def game_starts(text: str) -> Iterator[int]:
-    """The offset of each document whose first hand cannot come after the one before it."""
+    """The offset of each document whose first hand cannot come after the one before it. A hand
+    that is pasted again starts nothing."""
     followers: list[object] = []
+    so_far: list[object] = []
     for offset, value in values_past_breaks(text):
         if value is None and not followers:
             yield offset
         with suppress(*FAULTS):
             document = _unwrapped(value)
             names, hands = document.get("name"), document["log"]
+            if followers and document in so_far:
+                continue
             if [names, *hands[0][0][:2]] not in followers:
+                so_far = []
                 yield offset
+            so_far.append(document)
             round_, honba = hands[-1][0][:2]
             steps = (round_, honba + 1), (round_ + 1, honba + 1), (round_ + 1, 0)
-            followers = [] if "sc" in document else [[names, *step] for step in steps]
+            goes_on = "sc" not in document and has_result(hands[-1])
+            followers = [[names, *step] for step in steps] if goes_on else []
 
 
 def _unwrapped(value: Any) -> Any:
@@ -95,16 +118,24 @@ def _unwrapped(value: Any) -> Any:
 
 
 def read_tenhou6(text: str, first_line: int = 1) -> Game:
+    if found := _UNDECODED.search(text):
+        (line,) = lines_at(text, [found.start()], first_line)
+        raise located("a link's text is not UTF-8, and may be in Shift-JIS", None, line)
     hands: list[Hand] = []
     documents = []
+    kept: list[int] = []  # Of each hand, its place among those in the text, which may repeat.
+    entry_count = 0
     try:
         for _, value in json_values(text):
             with reading("the document"):
-                documents.append(document := _unwrapped(value))
+                document = _unwrapped(value)
                 entries = list(document["log"])
-            played: list[Hand] = []
-            for entry in entries:
-                played.append(_hand(entry, len(hands) + len(played), text, first_line))
+            numbers = range(entry_count, entry_count := entry_count + len(entries))
+            if document in documents:
+                continue
+            documents.append(document)
+            kept += numbers
+            played = [_hand(*each, text, first_line) for each in zip(entries, numbers, strict=True)]
             if "sc" not in document:
                 played = list(map(with_sticks, played))
             with reading("`connection`"):
@@ -113,20 +144,35 @@ def read_tenhou6(text: str, first_line: int = 1) -> Game:
         begun = _HAND_START.findall(text, text.rfind('"log"', 0, error.offset), error.offset)
         name = round_name(int(begun[-1][0]) % 16, int(begun[-1][1])) if begun else None
         raise located(error, name, *lines_at(text, [error.offset], first_line)) from error
-    unfinished = hands.pop() if hands and not _is_finished(hands[-1]) else ()
-    for number, hand in enumerate(hands):
-        if not _is_finished(hand):
+    is_problem = not any(map(is_finished, hands))
+    unfinished = () if is_problem or is_finished(hands[-1]) else hands.pop()
+    for number, hand in zip(kept, hands, strict=False):
+        if not (is_problem or is_finished(hand)):
             line = _line(number, text, first_line)
             raise located("the hand lacks its result", deal_of(hand), line)
     if not hands:
         raise located("no finished hand", None, first_line)
     with reading("the header"):
-        game = _game(documents[0], None if unfinished else documents[-1].get("sc"), hands)
-    return replace(game, lines=partial(_lines, text, first_line), unfinished=unfinished)
+        totals = None if unfinished or is_problem else documents[-1].get("sc")
+        game = _game(documents[0], totals, hands)
+    lines = partial(_lines, text, first_line, kept)
+    return _without_placeholders(replace(game, lines=lines, unfinished=unfinished))
 
 
-def _is_finished(hand: Hand) -> bool:
-    return isinstance(hand[-1], Win | NoWin)
+def _without_placeholders(game: Game) -> Game:
+    """If the editor's user filled in only some hands, the game as one of those seats saw it: the
+    last of them to move."""
+    deals = list(map(deal_of, game.hands))
+    known = [seat for seat in SEATS if all(deal.hands[seat] for deal in deals)]
+    if len(known) == 4:
+        return game
+    if not known:
+        raise MalformedLogError("every seat has a placeholder for a hand")
+    movers = [event.seat for event in game.hands[-1] if type(event) is Draw and event.seat in known]
+    seat = movers[-1] if movers else known[0]
+    hands = [hand for hand in (*game.hands, game.unfinished) if hand]
+    seen = tuple(tuple(masked(event, seat) for event in hand) for hand in hands)
+    return replace(game, hands=seen, unfinished=(), header=replace(game.header, seat=seat))
 
 
 def _hand(entry: Any, number: int, text: str, first_line: int) -> Hand:
@@ -142,17 +188,20 @@ def _hand(entry: Any, number: int, text: str, first_line: int) -> Hand:
 
 
 def _line(number: int, text: str, first_line: int) -> int:
-    return [[first_line], *_lines(text, first_line)][: number + 2][-1][0]
+    return _lines(text, first_line, [number])[0][0]
 
 
-def _lines(text: str, first_line: int) -> list[list[int]]:
+def _lines(text: str, first_line: int, numbers: Sequence[int]) -> list[list[int]]:
     """A hand's lists are not in the order of play, so its first line stands for it all."""
     starts = [found.start() for found in _HAND_START.finditer(text)]
-    return [[line] for line in lines_at(text, starts, first_line)]
+    lines = lines_at(text, starts, first_line) or [first_line]
+    return [[lines[min(number, len(lines) - 1)]] for number in numbers]
 
 
 def _game(document: dict[str, Any], totals: Any, hands: Sequence[Hand]) -> Game:
     rule, names = document.get("rule") or {}, document.get("name") or ()
+    if isinstance(rule, list):  # A tournament lobby's settings, the third being the game type.
+        rule = rule_of(tenhou.rules_of(game_type := int(rule[2], 16)), tenhou.room_of(game_type))
     label, ref = str(rule.get("disp") or ""), str(document.get("ref") or "")
     final = scores_in(totals[:8:2]) if totals else None
     header = _majsoul_header(label, ref)
@@ -169,6 +218,14 @@ def _game(document: dict[str, Any], totals: Any, hands: Sequence[Hand]) -> Game:
         header = replace(header, room=None)
     names = tuple(map(str, names)) if len(names) == 4 else ("",) * 4
     return Game(tuple(hands), final, rules.changed(rule.get("ruleset")), names, header)
+
+
+def rule_of(rules: Rules, room: str) -> dict[str, object]:
+    """The `rule` of a document."""
+    label = ROOM_MARKS[room] + "東南"[rules.winds - 1]
+    label += "喰" * rules.open_tanyao + "赤" * rules.red_fives
+    rule = {"disp": label} | dict.fromkeys(("aka", "aka51", "aka52", "aka53"), int(rules.red_fives))
+    return {**rule, "ruleset": words} if (words := tenhou.own_rules(rules)) else {**rule}
 
 
 def _lobby_rules(site: Rules, rule: dict[str, Any], label: str, winds: int) -> Rules:

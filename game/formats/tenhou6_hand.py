@@ -37,7 +37,7 @@ TSUMOGIRI, OPEN_KAN = 60, 0
 """In the discards: the tile just drawn, and the blank that stands opposite a daiminkan."""
 LETTERS = dict(zip(CallType, "cpmka", strict=True))
 WON, ALL_TENPAI, NONE_TENPAI = "和了", "全員聴牌", "全員不聴"
-_UNDECIDED = "不明"
+UNDECIDED = "不明"
 """The result of a hand that Tenhou's editor has not played out."""
 REASON_NAMES = {
     Reason.EXHAUSTED: "流局",
@@ -80,6 +80,8 @@ def read_hand(entry: Sequence[Any]) -> Hand:
     if len(entry) not in (16, 17):
         raise ValueError("it needs 17 lists")
     (round_, honba, sticks), scores, dora, ura = entry[:4]
+    if not dora:
+        raise ValueError("it has no dora indicator")
     first, *indicators = map(_tile, dora)
     deal = Deal(
         within(range(16), round_, "round"),
@@ -88,12 +90,8 @@ def read_hand(entry: Sequence[Any]) -> Hand:
         int(round_) % 4,
         first,
         scores_in(scores),
-        tuple(
-            [in_order([_TILES.get(code) or _tile(code) for code in hand]) for hand in entry[4:16:3]]
-        ),
+        tuple(map(_dealt, entry[4:16:3])),
     )
-    if any(len(hand) != 13 for hand in deal.hands):
-        raise ValueError("each seat is dealt thirteen tiles")
     if max(map(len, entry[4:16])) > 70:
         raise ValueError("a seat has more turns than the wall has tiles")
     takes: list[list[Draw | Call | None]] = [
@@ -102,13 +100,26 @@ def read_hand(entry: Sequence[Any]) -> Hand:
     ]
     discards = [[*each, None] for each in entry[6:16:3]]
     events = _in_order_of_play(_Lists(deal.dealer, takes, discards, indicators))
-    if len(entry) == 16 or not entry[16] or entry[16][0] == _UNDECIDED:
+    if not has_result(entry):
         return deal, *events
     results = _results(entry[16], tuple(map(_tile, ura)), events)
     is_ron = type(results[0]) is Win or results[0] == NoWin(Reason.TRIPLE_RON)
     if is_ron and events and type(events[-1]) is RiichiAccepted:
         events.pop()
     return deal, *events, *results
+
+
+def has_result(entry: Sequence[Any]) -> bool:
+    return len(entry) > 16 and bool(entry[16]) and entry[16][0] != UNDECIDED
+
+
+def _dealt(codes: Sequence[int]) -> tuple[Tile, ...]:
+    """Empty for a placeholder: the editor's users fill a hand that they lack with one tile."""
+    if len(codes) != 13:
+        raise ValueError("each seat is dealt thirteen tiles")
+    if len(set(codes)) < 9 and max(map(codes.count, codes)) > 5:
+        return ()
+    return in_order([_TILES.get(code) or _tile(code) for code in codes])
 
 
 def with_sticks(hand: Hand) -> Hand:

@@ -49,18 +49,12 @@ def write_tenhou6(game: Game) -> str:
     game.require_all_hands()
     rules = game.rules
     room, dans, ratings, sexes = tenhou.lobby_of(game.header)
-    label = tenhou6.ROOM_MARKS[room] + "東南"[rules.winds - 1]
-    label += "喰" * rules.open_tanyao + "赤" * rules.red_fives
-    rule: dict[str, object] = {"disp": label}
-    rule |= dict.fromkeys(("aka", "aka51", "aka52", "aka53"), int(rules.red_fives))
-    if words := tenhou.own_rules(rules):
-        rule["ruleset"] = words
     document = {
         "ver": 2.3,
         "ref": game.header.log_id or "",
         "title": ["", ""],
         "name": game.names,
-        "rule": rule,
+        "rule": tenhou6.rule_of(rules, room),
         "ratingc": "PF4",
         "lobby": 0,
         "dan": [tenhou6.DAN_NAMES[dan] for dan in dans],
@@ -102,7 +96,8 @@ def _hand(hand: Hand, rules: Rules) -> list[Any]:
                     discards[seat].append(tenhou6_hand.OPEN_KAN)
             case NewDora(indicator):
                 indicators.append(indicator)
-    ura = max((getattr(each, "ura_indicators", None) or () for each in replay.results), key=len)
+    shown = (each.ura_indicators or () for each in replay.results if type(each) is Win)
+    ura = max(shown, key=len, default=())
     seats = [part for s in SEATS for part in (_codes(deal.hands[s]), takes[s], discards[s])]
     start = [deal.round, deal.honba, deal.sticks]
     return [start, deal.scores, _codes(indicators), _codes(ura), *seats, _result(replay)]
@@ -121,6 +116,8 @@ def _call(call: Call, source: int) -> str:
 
 
 def _result(replay: Replay) -> list[Any]:
+    if not replay.results:
+        return [tenhou6_hand.UNDECIDED]
     first = replay.results[0]
     if type(first) is NoWin:
         assert first.reason

@@ -30,6 +30,7 @@ from machiyomi.game.progression import dealer_stays
 from machiyomi.game.record import Game, Hand, deal_of, hand_name
 from machiyomi.game.replay.hidden_seat import HiddenSeat
 from machiyomi.game.replay.lazy_seat import LazySeat
+from machiyomi.game.replay.other_rules import words_that_mend
 from machiyomi.game.scoring import settlement
 from machiyomi.game.scoring.value import Value, with_more_dora
 from machiyomi.game.seat import Seat
@@ -369,10 +370,28 @@ def replays(game: Game, lazy: bool = False) -> Iterator[tuple[Replay, Hand]]:
 
 
 def verify(game: Game) -> None:
+    """If the game fails only for its rules, the error names the words that make it replay."""
     require_type(game, Game, "a game")
-    for replay, events in replays(game, lazy=True):
-        for event in events:
-            replay.apply(event)
+    try:
+        for replay, events in replays(game, lazy=True):
+            for event in events:
+                replay.apply(event)
+    except IllegalEventError as error:
+        if words := words_that_mend(game, _sound_hands):
+            raise IllegalEventError(f"{error}; it replays with --rules {words}") from None
+        raise
+
+
+def _sound_hands(game: Game) -> int:
+    """How many come before the first fault. The final scores count as one more."""
+    count = 0
+    with suppress(IllegalEventError):
+        for replay, events in replays(game, lazy=True):
+            for event in events:
+                replay.apply(event)
+            count += 1
+        count += 1
+    return count
 
 
 def replayed(hand: Hand, rules: Rules) -> Replay:
@@ -385,6 +404,8 @@ def replayed(hand: Hand, rules: Rules) -> Replay:
 
 def _place_of_fault(game: Game, number: int) -> str:
     """Replays the hand once more, so that a sound log never pays for counting its events."""
+    if game.lines is None:
+        return ""
     hand, index = game.hands[number], 0
     with suppress(IllegalEventError):
         replay = Replay(deal_of(hand), game.rules)

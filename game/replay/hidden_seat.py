@@ -78,5 +78,5 @@ class HiddenSeat(Seat):
         for fu in (20, 25, *range(30, 120, 10)):
             _, *values = with_more_dora(Value(0, fu < 30, fu, (), 0, 0), occasion)
             yield from values
-        for times in range(1, 7 if occasion.rules.multiple_yakuman else 2):
+        for times in range(1, 7):
             yield yakuman_value(times, occasion)

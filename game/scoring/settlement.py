@@ -48,7 +48,7 @@ def liable_seat(table: Table, winner: int) -> int | None:
 
 def _liability(table: Table, winner: int) -> tuple[int, int] | None:
     """The liable seat, and the number of yakuman that it fed."""
-    if len(table.melds[winner]) < 3:
+    if len(table.melds[winner]) < 3 or not table.rules.pao:
         return None
     sets = [
         action
@@ -59,6 +59,11 @@ def _liability(table: Table, winner: int) -> tuple[int, int] | None:
         honours = [call for call in sets if first <= call.tile < first + size]
         if len(honours) == size and honours[-1].source != winner:
             return honours[-1].source, 2 if first == EAST and table.rules.double_yakuman else 1
+    if table.rules.pao_four_kans and table.kans[winner] == 4:
+        calls = [action for action in table.history if type(action) is Call]
+        fourth = [call for call in calls if call.seat == winner][-1]
+        if fourth.source != winner:
+            return fourth.source, 1
     return None
 
 

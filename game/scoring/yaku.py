@@ -313,7 +313,7 @@ def _by_tiles(hand: Bitboard, full: Bitboard, melds: Melds, flags: int) -> YakuS
 def _counted(yaku: YakuSet, fu: int, closed: bool, flags: int) -> tuple[int, int, YakuSet]:
     if yaku & YAKUMAN:
         doubled = popcount(yaku & _DOUBLE_YAKUMAN) if flags & _DOUBLE else 0
-        times = 1 if flags & _SINGLE else popcount(yaku & YAKUMAN) + doubled
+        times = 1 + min(doubled, 1) if flags & _SINGLE else popcount(yaku & YAKUMAN) + doubled
         return 13 * times, 0, yaku & YAKUMAN
     han, rest = 0, yaku
     while rest:

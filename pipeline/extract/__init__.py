@@ -16,10 +16,14 @@ from typing import Literal
 
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
-from machiyomi.crawler.collections import RawLog, read_logs
+from machiyomi.crawler.collections import read_logs
+from machiyomi.crawler.raw import RawLog
 from machiyomi.features.tables.extraction import TableBuilder
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.errors import IllegalEventError, MachiyomiError
+from machiyomi.game.record import Game
+from machiyomi.game.replay import verify
 from machiyomi.logs.check import Verdict, refusal
+from machiyomi.logs.copies import Copies, Outline
 from machiyomi.pipeline.extract.index import Index, LogStatus
 from machiyomi.pipeline.extract.shards import Record, ShardFolder, encode, only_games
 
@@ -33,10 +37,10 @@ _BYTES_PER_SHARD = 64 << 20  # Of logs. Only a run of freakishly large ones reac
 class Summary:
     games: int = 0  # In the tables now.
     new: int = 0  # Added by this run.
-    duplicates: int = 0  # Logs of a game that an earlier log of this run holds.
+    duplicates: int = 0  # Logs of a game that an earlier or a fuller log holds.
     skipped: int = 0  # Sound logs of another kind of game, and files that are no logs.
     errors: int = 0
-    removed: int = 0  # Games of an earlier run that none of these logs holds.
+    removed: int = 0  # Games of an earlier run that none of these logs holds, or holds more of.
     updated: int = 0  # Games of an earlier run that were extracted again, in place.
     kept: int = 0  # Games that would have been removed, had every log been readable.
 
@@ -62,6 +66,11 @@ class _Shard:
     retry: bool
     outcomes: dict[int, int | Verdict]  # By fingerprint: the log's game, or why it has none.
     files: dict[str, bytes]
+    outlines: dict[int, Outline]  # By game, in the order of the rows.
+
+    def rows_of(self, games: list[int]) -> dict[str, bytes]:
+        is_all = games and games == list(self.outlines)
+        return self.files if is_all else only_games(self.files, games)
 
 
 def extract(
@@ -81,8 +90,8 @@ def extract(
     stream = progress(read_logs(logs, rules, strays=True), "logs read")
     folder = ShardFolder(out)
     try:
-        with folder.lock(), closing(Index(rules or "")) as index:
-            run = _Run(folder, index, rules or "")
+        with folder.lock(), closing(Index(rules or "")) as index, closing(Copies()) as copies:
+            run = _Run(folder, index, copies, rules or "")
             for shard in ordered_map(_build, run.batches(stream), jobs, scheduler):
                 run.commit(shard)
             summary = run.summary
@@ -91,26 +100,30 @@ def extract(
                     f"no usable game in {', '.join(str(each)[:200] for each in logs)} "
                     f"({summary.skipped:,} logs skipped, {summary.errors:,} with errors)"
                 )
-            if not append:
-                run.remove_unwanted()
-            summary.games = index.game_count() - summary.removed
+            unwanted = 0 if append else run.remove_unwanted()
+            summary.games = index.game_count() - unwanted
             return summary
     except sqlite3.OperationalError as error:
         raise MachiyomiError(f"cannot keep a scratch index in TMPDIR: {error}") from error
 
 
 class _Run:
-    def __init__(self, folder: ShardFolder, index: Index, rules: str) -> None:
+    def __init__(self, folder: ShardFolder, index: Index, copies: Copies, rules: str) -> None:
         self.summary = Summary()
         self._folder = folder
         self._index = index
+        self._copies = copies
         self._rules = rules
         self._next_shard = 0
         self._errors: dict[int | None, str] = {}  # Sources by fingerprint; None if unreadable.
         for number, record in folder.recover():
             index.add_games(number, record.rules_by_game())
             index.add_earlier_logs(record.logs)
+            for game, extracted_with in record.rules_by_game().items():
+                if extracted_with == rules and (outline := record.outline_of(game)):
+                    copies.restore(game, outline)
             self._next_shard = number + 1
+        self._first_new_shard = self._next_shard
         index.forget_lost_games()
 
     def batches(self, logs: Iterable[RawLog]) -> Iterator[_Batch]:
@@ -146,27 +159,63 @@ class _Run:
         yield from sorted(filling.values(), key=lambda batch: batch.retry)
 
     def commit(self, shard: _Shard) -> None:
-        games = [game for game in shard.outcomes.values() if isinstance(game, int)]
-        distinct = list(dict.fromkeys(games))
-        updated = self._update(distinct, shard.files)
+        fuller = self._settle_copies(shard.outlines.values())
+        distinct = [game for game in shard.outlines if game not in fuller]
+        updated = self._update(distinct, shard)
         new = [game for game in distinct if not self._index.has(game)]
-        if len(distinct) > updated or not shard.retry:
-            files = shard.files if new and new == distinct else only_games(shard.files, new)
-            logs = [(key, o if isinstance(o, int) else None) for key, o in shard.outcomes.items()]
+        outcomes = {
+            key: fuller.get(outcome, outcome) if isinstance(outcome, int) else outcome
+            for key, outcome in shard.outcomes.items()
+        }
+        if len(shard.outlines) > updated or not shard.retry:
+            logs = [(key, o if isinstance(o, int) else None) for key, o in outcomes.items()]
             record = Record({}, new, logs, [self._rules] * len(new))
-            self._folder.write(self._next_shard, files, record)
+            record = record.with_outlines(shard.outlines[game] for game in new)
+            self._folder.write(self._next_shard, shard.rows_of(new), record)
             self._index.add_games(self._next_shard, record.rules_by_game())
             self._next_shard += 1
             self.summary.new += len(new)
-        for fingerprint, outcome in shard.outcomes.items():
+        for fingerprint, outcome in outcomes.items():
             if isinstance(outcome, int):
                 self._count(outcome)
             else:
                 self._refuse(fingerprint, outcome)
 
-    def remove_unwanted(self) -> None:
-        """A broken log may be all that is left of a stored game, so it stops every removal,
-        unless it was already there, byte for byte, when every game had a log."""
+    def _settle_copies(self, outlines: Iterable[Outline]) -> dict[int, int]:
+        """Take the lesser copies of these games out of the tables. Return each game that is only
+        a part of another, with that other."""
+        fuller: dict[int, int] = {}
+        changed_shards = set()
+        for outline in outlines:
+            game = outline.id
+            if (holder := self._copies.holder(outline)) is not None:
+                fuller |= {game: holder} if holder != game else {}
+                continue
+            for lesser in self._copies.add(game, outline):
+                if lesser == game:  # The same play, but now with the names or the final scores.
+                    self._index.mark_outdated(game)
+                    continue
+                fuller = {part: game if to == lesser else to for part, to in fuller.items()}
+                fuller[lesser] = game
+                if self._index.has(lesser):
+                    changed_shards.add(self._supersede(lesser, game))
+        for number in sorted(changed_shards):
+            self._folder.keep_games(number, self._index.games_in(number))
+        return fuller
+
+    def _supersede(self, lesser: int, game: int) -> int:
+        number, was_counted = self._index.supersede(lesser, game)
+        self.summary.games -= was_counted
+        self.summary.duplicates += was_counted
+        if number >= self._first_new_shard:
+            self.summary.new -= 1
+        else:
+            self.summary.removed += 1
+        return number
+
+    def remove_unwanted(self) -> int:
+        """Say how many games go. A broken log may be all that is left of a stored game, so it
+        stops every removal, unless it was there, byte for byte, when every game had a log."""
         unwanted = self._index.game_count() - self.summary.games
         harmless = self._folder.harmless_errors()
         suspects = [source for key, source in self._errors.items() if key not in harmless]
@@ -178,23 +227,24 @@ class _Run:
                 unwanted,
                 suspects[-1],
             )
-            return
+            return 0
         if unwanted:
             log.warning("removing %d games that are not in these logs (see --append)", unwanted)
-            self.summary.removed = unwanted
+            self.summary.removed += unwanted
             for number, games in self._index.stale_shards():
                 self._folder.keep_games(number, games)
         self._folder.note_harmless_errors(key for key in self._errors if key is not None)
+        return unwanted
 
-    def _update(self, games: list[int], files: dict[str, bytes]) -> int:
+    def _update(self, games: list[int], shard: _Shard) -> int:
         """Replace the rows of those `games` that are outdated, and say how many they are."""
         by_shard = defaultdict(list)
         for game in games:
             if (number := self._index.shard_to_update(game)) is not None:
                 by_shard[number].append(game)
         for number, outdated in by_shard.items():
-            rows = files if outdated == games else only_games(files, outdated)
-            self._folder.replace_games(number, outdated, rows, self._rules)
+            outlines = [shard.outlines[game] for game in outdated]
+            self._folder.replace_games(number, outlines, shard.rows_of(outdated), self._rules)
             self._index.add_games(number, dict.fromkeys(outdated, self._rules))
         updated = sum(map(len, by_shard.values()))
         self.summary.updated += updated
@@ -215,24 +265,37 @@ class _Run:
         log.warning("%s: %s: %s", verdict.source, verdict.status, verdict.reason)
 
 
-def _build(batch: _Batch, one_by_one: bool = False) -> _Shard:
-    """The work of one worker: replay a batch of logs into Parquet files."""
+def _build(
+    batch: _Batch, one_by_one: bool = False, passed_over: frozenset[int] = frozenset()
+) -> _Shard:
+    """The work of one worker: replay a batch of logs into Parquet files.
+
+    `passed_over` has the fingerprints of logs whose play comes again in a fuller copy.
+    """
     builder = TableBuilder()
     outcomes: dict[int, int | Verdict] = {}
-    added: set[int] = set()
+    outlines: dict[int, Outline] = {}
+    lesser: set[int] = set()
     for fingerprint, raw in batch.logs.items():
         try:
             game = raw.game()
             if one_by_one:
                 alone = TableBuilder()
-                alone.add(game, raw.source)
+                _add(alone, game, raw.source)
                 alone.tables()
-            if game.id not in added:
-                builder.add(game, raw.source)
-                added.add(game.id)
+            outline = Outline.of(game).brief()
+            if game.id in outlines and outline.replaces(outlines[game.id]):
+                verify(game)
+                lesser.update(key for key, outcome in outcomes.items() if outcome == game.id)
+                outlines[game.id] = outline
+            elif game.id not in outlines and fingerprint not in passed_over:
+                _add(builder, game, raw.source)
+                outlines[game.id] = outline
             outcomes[fingerprint] = game.id
         except Exception as error:
             outcomes[fingerprint] = refusal(raw.source, error)
+    if lesser:
+        return _build(batch, one_by_one, passed_over | lesser)
     try:
         tables = builder.tables()
     except (ValueError, TypeError, OverflowError):
@@ -240,4 +303,13 @@ def _build(batch: _Batch, one_by_one: bool = False) -> _Shard:
             raise
         # Some game has a value that its column cannot hold. Try each alone to find which.
         return _build(batch, one_by_one=True)
-    return _Shard(batch.retry, outcomes, {name: encode(table) for name, table in tables.items()})
+    files = {name: encode(table) for name, table in tables.items()}
+    return _Shard(batch.retry, outcomes, files, outlines)
+
+
+def _add(builder: TableBuilder, game: Game, source: str) -> None:
+    try:
+        builder.add(game, source)
+    except IllegalEventError:
+        verify(game)  # Its error also names any rules under which the game replays.
+        raise

@@ -66,6 +66,22 @@ class Index:
         row = self._database.execute(query, (game,)).fetchone()
         return int(row[0]) if row else None
 
+    def mark_outdated(self, game: int) -> None:
+        self._database.execute("UPDATE games SET outdated = 1 WHERE id = ?", (game,))
+
+    def supersede(self, game: int, fuller: int) -> tuple[int, bool]:
+        """Forget a stored game, whose logs now stand for `fuller`. Return its shard, and whether
+        it was wanted."""
+        query = "SELECT shard, wanted FROM games WHERE id = ?"
+        shard, wanted = self._database.execute(query, (game,)).fetchone()
+        self._database.execute("DELETE FROM games WHERE id = ?", (game,))
+        self._database.execute("UPDATE logs SET game = ? WHERE game = ?", (fuller, game))
+        return shard, bool(wanted)
+
+    def games_in(self, shard: int) -> list[int]:
+        rows = self._database.execute("SELECT id FROM games WHERE shard = ?", (shard,))
+        return [game for (game,) in rows]
+
     def has(self, game: int) -> bool:
         return bool(self._database.execute("SELECT 1 FROM games WHERE id = ?", (game,)).fetchone())
 

@@ -12,10 +12,11 @@ import hashlib
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,6 +27,7 @@ from machiyomi.common.extras import extra
 from machiyomi.common.locks import owning
 from machiyomi.features.tables.schema import SCHEMAS, TABLES_VERSION, upgraded
 from machiyomi.game.errors import MachiyomiError
+from machiyomi.logs.copies import Fullness, Outline
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +36,8 @@ _METADATA = "_extract"
 _VERSIONS = f"{_METADATA}/versions.json"
 _ERRORS = f"{_METADATA}/errors.json"
 _SHARD_FILE = re.compile(r"shard-(\d{6,})\.(json|parquet)")
+StoredOutline: TypeAlias = tuple[dict[str, str], Sequence[int]]
+"""A brief `Outline` as JSON: its moves in hex, and its fullness."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,25 @@ class Record:
     logs: list[tuple[int, int | None]]  # Each log's fingerprint and its game; None if refused.
     rules: list[str | None] = field(default_factory=list)
     """The `--rules` that each game was extracted with; None, or no entry, for rows of version 1."""
+    outlines: dict[str, StoredOutline] = field(default_factory=dict)
+    """By game, to know its copies in later runs. Release 0.1.0 kept none."""
+
+    def outline_of(self, game: int) -> Outline | None:
+        if str(game) not in self.outlines:
+            return None
+        digests, fullness = self.outlines[str(game)]
+        moves = {int(key): bytes.fromhex(digest) for key, digest in digests.items()}
+        return Outline(game, moves, Fullness(*fullness))
+
+    def with_outlines(self, outlines: Iterable[Outline]) -> "Record":
+        stored = {
+            str(each.id): (
+                {str(key): moves.hex() for key, moves in each.moves.items()},
+                each.fullness,
+            )
+            for each in outlines
+        }
+        return replace(self, outlines={**self.outlines, **stored})
 
     def rules_by_game(self) -> dict[int, str | None]:
         return dict.fromkeys(self.games) | dict(zip(self.games, self.rules, strict=False))
@@ -116,7 +139,7 @@ class ShardFolder:
         sizes = record.sizes | {table: len(data) for table, data in files.items()}
         record = replace(record, sizes=sizes if record.games else {})
         parts = {_table_name(table, number): data for table, data in files.items()}
-        self._write_aside(parts | {_record_name(number): json.dumps(asdict(record)).encode()})
+        self._write_aside(parts | {_record_name(number): json.dumps(vars(record)).encode()})
         self._finish(number, record)
 
     def keep_games(self, number: int, games: list[int]) -> None:
@@ -128,10 +151,10 @@ class ShardFolder:
         self.write(number, only_games(files, kept), record)
 
     def replace_games(
-        self, number: int, games: list[int], files: dict[str, bytes], rules: str
+        self, number: int, outlines: list[Outline], files: dict[str, bytes], rules: str
     ) -> None:
         """Give some of a shard's games their rows in `files`. The games keep their order."""
-        record = self._stored(number)
+        record, games = self._stored(number).with_outlines(outlines), [each.id for each in outlines]
         if games != record.games:
             others, merged = sorted(set(record.games) - set(games)), {}
             for table in SCHEMAS:

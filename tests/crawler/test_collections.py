@@ -14,7 +14,8 @@ from contextlib import closing
 import pytest
 import zstandard
 
-from machiyomi.crawler.collections import MAX_LOG_BYTES, TOO_LARGE, read_logs
+from machiyomi.crawler.collections import read_logs
+from machiyomi.crawler.raw import MAX_LOG_BYTES, TOO_LARGE
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 
 COMPRESSORS = {

@@ -17,8 +17,9 @@ from typer.testing import CliRunner
 
 from machiyomi.cli.main import app
 from machiyomi.crawler.client import RETRIES, Client
-from machiyomi.crawler.collections import MAX_LOG_BYTES, read_logs
+from machiyomi.crawler.collections import read_logs
 from machiyomi.crawler.crawl import FAILURES_IN_A_ROW
+from machiyomi.crawler.raw import MAX_LOG_BYTES
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.mjlog_writer import write_mjlog
 from support.games import simulated_games

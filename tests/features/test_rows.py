@@ -6,7 +6,8 @@ from datetime import datetime
 
 import pytest
 
-from machiyomi.crawler.collections import RawLog, read_logs
+from machiyomi.crawler.collections import read_logs
+from machiyomi.crawler.raw import RawLog
 from machiyomi.features.facts import Option, option_of, situation
 from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.features.tables.schema import SCHEMAS, SITUATION

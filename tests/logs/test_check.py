@@ -51,7 +51,7 @@ def test_bad_logs_are_named_and_counted_and_a_game_counts_once(tmp_path, jobs):
     first, second = simulated_games(2)
     xml = write_mjlog(first)
     logs = {
-        "0-cut.xml": xml[: len(xml) // 2],
+        "0-cut.xml": xml[:600],
         "1-illegal.xml": re.sub(r"<D\d+/>", "", xml, count=1),
         "2-entity.xml": '<!DOCTYPE mjloggm [<!ENTITY a "b">]>' + xml,
         "3-three.xml": re.sub(r'<GO type="\d+"', '<GO type="185"', xml),

@@ -56,7 +56,7 @@ def messy_logs(logs, games):
     last_discard = list(re.finditer(r"<[DEFG]\d+/>", xml))[-2]
     (logs / "0-illegal.xml").write_text(xml[: last_discard.start()] + xml[last_discard.end() :])
     (logs / "1-three.xml").write_text(re.sub(r'<GO type="\d+"', '<GO type="185"', xml))
-    (logs / "2-cut.xml").write_text(xml[:-100])
+    (logs / "2-cut.xml").write_text(xml[:600])
     (logs / "3x-copy.json").write_text(write_mjai(games[0]))
     (logs / "4x-copy.gz").write_bytes(gzip.compress(xml.encode()))
     return logs

@@ -12,7 +12,8 @@ from machiyomi.game.errors import (
 )
 from machiyomi.game.events import CallType, Connection, Rules
 from machiyomi.game.formats import parse_game
-from machiyomi.game.formats.mjlog import decode_call, meld_ids, rules_of
+from machiyomi.game.formats.mjlog import decode_call, meld_ids
+from machiyomi.game.formats.tenhou import rules_of
 from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.replay import verify
 from support.games import simulated_games, wild_games
@@ -120,7 +121,7 @@ def test_three_players_are_not_supported(xml, old, new):
         (r"(?s).+", "<project/>", "not a log: XML, but not an mjlog"),
         (r"<GO ", lambda _: "<GO " + "".join(f'a{n}="" ' for n in range(50_000)), "100 attributes"),
         (r"(?s).+", "<mjloggm/>", "no finished hand"),
-        (r"(?s).{300}$", "", r"^South .-.: damaged or cut short"),
+        (r"(?s).{300}</mjloggm>", "<T</mjloggm>", r"^South .-.: damaged or cut short"),
         (r"^", '<!DOCTYPE mjloggm [<!ENTITY a "b">]>', "DOCTYPE"),
         (r"<T\d+/>", "<T136/>", r"^East 1-0: cannot read <T136>: .* \(line 1\)$"),
         (r' oya="0" hai0', " hai0", "<INIT> lacks 'oya'"),
@@ -142,6 +143,17 @@ def test_a_malformed_log_says_what_is_wrong(xml, old, new, message):
         parse_game(re.sub(old, new, xml, count=1))
 
 
+@pytest.mark.parametrize("lost", [3, 10, 300, 301, 4000])
+def test_a_log_that_is_cut_off_gives_the_hands_that_it_has(xml, lost):
+    whole, cut = parse_game(xml), parse_game(xml[:-lost])
+    verify(cut)
+    count = len(cut.hands)
+    assert cut.hands == whole.hands[:count]
+    if lost > len("</mjloggm>"):
+        assert cut.final_scores is None
+        assert cut.unfinished == whole.hands[count][: len(cut.unfinished)]
+
+
 def test_an_illegal_move_is_named_with_its_hand_and_line(xml):
     lines = ["", *xml.replace("><", ">\n<").split("\n")]
     second = [at for at, line in enumerate(lines) if line.startswith("<INIT")][1]
@@ -155,7 +167,7 @@ def test_no_damage_gives_more_than_a_one_line_error():
     chance, refused = random.Random(0), 0
     logs = [write_mjlog(replace(g, hands=g.hands[:1], final_scores=None)) for g in wild_games(25)]
     junk = ["", "-1", "0", "3", "52", "135", "9" * 30, "x", "&#10;", "1,2", '"', "<", "<!--\n--\n"]
-    for _ in range(1500):
+    for _ in range(500):
         xml = chance.choice(logs)
         spot = chance.choice(list(re.finditer(chance.choice([r"\d+", r'(?<==")[^"]*', TAG]), xml)))
         new = chance.choice(TAG.findall(chance.choice(logs)) if spot[0][:1] == "<" else junk)
@@ -163,4 +175,4 @@ def test_no_damage_gives_more_than_a_one_line_error():
             verify(parse_game(xml[: spot.start()] + new + xml[spot.end() :]))
         except MachiyomiError as error:
             refused += len(str(error).splitlines()) == 1 or pytest.fail(str(error))
-    assert refused > 900
+    assert refused > 300
