@@ -1,23 +1,57 @@
-"""Pages from templates, in the language of the request."""
+"""What the routes share: pages in the language of the request, and the reading of requests."""
 
+from http import HTTPStatus
+
+from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, RedirectResponse
 
-from machiyomi.common.translation import Language, preferred_language
+from machiyomi.app.context import context_of
+from machiyomi.common.translation import Translator, translator
 from machiyomi.viewer import templating
+from machiyomi.viewer.server import language_of as language_of
 
-DOMAINS = ("app", "play", "coach", "analysis")
+
+def _domains(section: str) -> tuple[str, ...]:
+    """A part's own catalogue comes first, as one English word may have two translations."""
+    return ("play", "app") if section in ("play", "position") else ("app",)
 
 
-def language_of(request: Request) -> Language:
-    return preferred_language(
-        request.cookies.get("language") or request.headers.get("accept-language", "")
-    )
+def words_of(request: Request) -> Translator:
+    return translator(language_of(request), "app")
 
 
 def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
     section = request.url.path.split("/")[1]
     page = templating.render(
-        template, language_of(request), DOMAINS, "machiyomi.app", section=section, **values
+        template,
+        language_of(request),
+        _domains(section),
+        "machiyomi.app",
+        section=section,
+        **values,
     )
     return HTMLResponse(page, status)
+
+
+def waiting_page(request: Request, for_game: bool) -> HTMLResponse:
+    """It asks for its own address again until the answer is another page."""
+    worker = context_of(request).worker
+    starting = not worker.ready.is_set()
+    return render(request, "waiting.html", game=for_game, starting=starting, fault=worker.fault)
+
+
+def see(address: str) -> RedirectResponse:
+    return RedirectResponse(address, HTTPStatus.SEE_OTHER)
+
+
+async def form_of(request: Request) -> QueryParams:
+    return QueryParams(await request.body())
+
+
+def whole_number(text: str | None, below: int = 2**63) -> int:
+    """From a form or an address. SQLite takes none past the default bound."""
+    if not (text and text.isdecimal() and len(text) < 20 and int(text) < below):
+        raise HTTPException(HTTPStatus.BAD_REQUEST)
+    return int(text)

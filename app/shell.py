@@ -1,47 +1,79 @@
 """Puts the parts of the app together under one address."""
 
 import asyncio
+import sqlite3
 from concurrent.futures import Future
+from http import HTTPStatus
 from importlib import import_module
 from types import ModuleType
 
 from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount
 from starlette.types import Receive, Scope, Send
 
 from machiyomi.app.context import Context
-from machiyomi.app.rendering import render
+from machiyomi.app.pages import adding, drills, games, progress, settings
+from machiyomi.app.rendering import render, waiting_page, words_of
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.viewer.server import static_files
 
 _WITH_THE_BOT = ("position", "play")
+_PATIENCE_SECONDS = 1
+_LARGEST_FORM = 5_000_000
+"""In bytes. Links that hold whole games may be pasted. The routes for files allow more."""
+
+
+def make_app(context: Context) -> Starlette:
+    # The worker compiles. Here that would hold up every page.
+    context.bot_thread.submit(context.worker.ready.wait)
+    routes = [static_files(), static_files("/static", "machiyomi.app")]
+    for part in _WITH_THE_BOT:
+        module = context.bot_thread.submit(import_module, f"machiyomi.app.{part}.routes")
+        routes.append(Mount(f"/{part}", _OnceLoaded(module)))
+    pages = [route for page in (games, adding, progress, drills, settings) for route in page.ROUTES]
+    errors = (HTTPException, MachiyomiError, OSError, sqlite3.OperationalError, ClientDisconnect)
+    app = Starlette(
+        routes=[*pages, *routes],
+        exception_handlers=dict.fromkeys(errors, _explain),
+        max_body_size=_LARGEST_FORM,
+    )
+    app.state.context = context
+    return app
 
 
 class _OnceLoaded:
-    """A part that imports compiled code. Until it has, its pages say that it is getting ready."""
+    """A part that imports compiled code. Until it has, its page says that it is getting ready."""
 
     def __init__(self, module: Future[ModuleType]) -> None:
         self._module = module
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await asyncio.wrap_future(self._module)
-        await self._module.result().router(scope, receive, send)
+        request, loading = Request(scope), asyncio.wrap_future(self._module)
+        await asyncio.wait([loading], timeout=_PATIENCE_SECONDS if _wants_page(request) else None)
+        if loading.done():
+            await loading.result().router(scope, receive, send)
+        else:
+            await waiting_page(request, for_game=False)(scope, receive, send)
 
 
-def _games(request: Request) -> Response:
-    return render(request, "base.html")
+def _wants_page(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
 
 
-def make_app(context: Context) -> Starlette:
-    routes: list[BaseRoute] = [
-        Route("/", _games),
-        Mount("/static", StaticFiles(packages=[("machiyomi.app", "static")])),
-        Mount("/viewer", StaticFiles(packages=[("machiyomi.viewer", "static")])),
-    ]
-    for part in _WITH_THE_BOT:
-        module = context.bot_thread.submit(import_module, f"machiyomi.app.{part}.routes")
-        routes.append(Mount(f"/{part}", _OnceLoaded(module)))
-    app = Starlette(routes=routes)
-    app.state.context = context
-    return app
+def _explain(request: Request, error: Exception) -> Response:
+    _ = words_of(request)
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+        if message == HTTPStatus.NOT_FOUND.phrase:
+            message = _("There is nothing at this address. It may have been removed.")
+    elif isinstance(error, OSError | sqlite3.OperationalError):
+        status, cause = HTTPStatus.INSUFFICIENT_STORAGE, getattr(error, "strerror", None) or error
+        message = _("That could not be saved ({cause}). Your library is as it was.", cause=cause)
+    else:
+        status, message = HTTPStatus.BAD_REQUEST, str(error)
+    if _wants_page(request):
+        return render(request, "error.html", status, message=message)
+    return JSONResponse({"error": message}, status)

@@ -53,7 +53,7 @@ def _in_processes(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iter
     if sys.platform == "win32":
         jobs = min(jobs, _MOST_JOBS_ON_WINDOWS)
     level = logging.getLogger("machiyomi").getEffectiveLevel()
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(level,))
+    pool = ProcessPoolExecutor(jobs, initializer=start_worker, initargs=(level,))
     try:
         yield from _windowed(lambda task: pool.submit(work, task), tasks, lambda: jobs)
     except BrokenExecutor as error:
@@ -64,7 +64,7 @@ def _in_processes(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iter
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(level: int) -> None:
+def start_worker(level: int) -> None:
     set_up_console(level)  # Only a forked worker inherits it.
     _die_with_parent()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.analysis.analyst import Analyst, make_model
-from machiyomi.analysis.coach.schema import RATES, GameRecord
+from machiyomi.analysis.coach.schema import RATES, WORST, GameRecord
 from machiyomi.analysis.decisions import Valuer
 from machiyomi.analysis.review import review_game
 from machiyomi.analysis.schema import CostKind, Review
@@ -15,9 +15,6 @@ from machiyomi.common.errors import MachiyomiError
 from machiyomi.game.events import Call, CallType, Riichi, Win
 from machiyomi.game.record import Game, Hand
 from machiyomi.game.scoring.settlement import ranks
-
-WORST = 10
-"""Positions in a report, and so the most that one game can give it."""
 
 
 def valuing_model(bundle: Path | None, objective: str | None = None) -> StandardAgent:

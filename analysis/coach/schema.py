@@ -6,6 +6,8 @@ from machiyomi.analysis.schema import Candidate, CostKind, Reason
 
 TOTAL, SMALL, RATING = "cost_per_game", "small_cost_per_game", "rating"
 RATES = ("win", "deal_in", "riichi", "call")
+WORST = 10
+"""Positions in a report, and so the most that one game can give it."""
 Verdict: TypeAlias = Literal["worse", "better", "higher", "lower", "unclear"]
 
 

@@ -1,6 +1,10 @@
 """What the player says once."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
+from typing import Self
+
+from machiyomi.game.ladders import LADDERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +17,21 @@ class Settings:
     watched: str = ""
     """A folder whose new logs are imported."""
 
-    def objective(self, winds: int) -> str | None:
-        """The words of `--objective` for a game of that length. None is placement."""
+    @property
+    def objective(self) -> str | None:
+        """The words of `--objective`. None is placement."""
         return f"{self.room}:{self.rank}" if self.ladder else None
+
+    @property
+    def is_on_its_ladder(self) -> bool:
+        """Whether the ladder, if there is one, has the room, and lets the rank into it."""
+        rooms = LADDERS[self.ladder].rooms if self.ladder in LADDERS else ()
+        return not self.ladder or any(r.name == self.room and self.rank in r.open_to for r in rooms)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        return cls(**fields | {"names": tuple(fields.get("names", ()))})

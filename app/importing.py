@@ -1,0 +1,150 @@
+"""Reads what the player gave into the library, a log at a time, so that a kill loses nothing."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from random import getrandbits
+
+from machiyomi.app.library import ADDRESS, MODELS, SETTINGS, Library
+from machiyomi.app.library.database import is_library, is_storage_fault
+from machiyomi.app.library.games import Entry, Site
+from machiyomi.app.library.imports import Cause, Import, Origin, Refusal
+from machiyomi.app.shelving import Shelved, facts_of, raw_log, shelve
+from machiyomi.arena.simulate import simulated_game
+from machiyomi.common.errors import MachiyomiError
+from machiyomi.crawler.collections import read_logs
+from machiyomi.crawler.raw import RawLog
+from machiyomi.game.errors import UnsupportedGameError
+from machiyomi.game.formats import MAJSOUL_LINK
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.replay import verify
+from machiyomi.logs.games import cause
+
+_MADE_HERE = {Origin.PLAYED: Site.PLAYED, Origin.SIMULATED: Site.SIMULATED}
+_BOTS = ("Bot A", "Bot B", "Bot C", "Bot D")
+Job = tuple[str, Callable[[], Shelved]]
+"""A log's name, and what puts it in the library."""
+
+
+def import_waiting(library: Library) -> Iterator[None]:
+    """Pauses after each log."""
+    while waiting := library.imports.waiting(limit=1):
+        (entry,) = waiting
+        try:
+            handled = entry.games + entry.copies + entry.refused
+            for source, job in islice(_jobs(library, entry), handled, None):
+                _do(library, entry, source, job)
+                yield
+        except Exception as error:
+            _refuse(library, entry, entry.name, error)
+        library.imports.finish(entry)
+        yield
+
+
+def _do(library: Library, entry: Import, source: str, job: Callable[[], Shelved]) -> None:
+    try:
+        with library.database.transaction():
+            shelved = job()
+            library.imports.count_game(entry, shelved.game, shelved.is_copy)
+    except Exception as error:
+        _refuse(library, entry, source, error)
+
+
+def _refuse(library: Library, entry: Import, source: str, error: Exception) -> None:
+    """A full disk is not the log's fault, so the log stays in the queue."""
+    if is_storage_fault(error):
+        raise error
+    reason = cause(error).removeprefix(f"{library.imports.path(entry)}: ")
+    if MAJSOUL_LINK in reason:
+        kind = Cause.MAJSOUL_LINK
+    elif reason.startswith("not a l"):  # A log, or a link.
+        kind = Cause.NOT_A_LOG
+    else:
+        kind = Cause.UNSUPPORTED if isinstance(error, UnsupportedGameError) else Cause.UNUSABLE
+    library.imports.refuse(entry, Refusal(source, kind, reason.encode(errors="replace").decode()))
+
+
+def _jobs(library: Library, entry: Import) -> Iterator[Job]:
+    """In the same order every time."""
+    path = library.imports.path(entry)
+    if entry.origin == Origin.SIMULATED:
+        game = replace(simulated_game(getrandbits(30), 0), names=_BOTS)
+        logs = iter([RawLog("", write_mjai(game).encode())])
+    elif entry.origin == Origin.WATCHED:
+        logs = _watched_logs(path, entry.name)
+    elif entry.origin == Origin.LIBRARY or is_library(path):
+        yield from _library_jobs(library, path)
+        return
+    else:
+        logs = _named(read_logs([path], entry.rules, strays=True), path, entry.name)
+    for raw in logs:
+        yield raw.source, partial(_shelve_log, library, entry, raw)
+
+
+def _named(logs: Iterator[RawLog], path: Path, name: str) -> Iterator[RawLog]:
+    """As the player knows them."""
+    for raw in logs:
+        yield replace(raw, source=raw.source.replace(str(path), name, 1).lstrip("/"))
+
+
+def _watched_logs(path: Path, name: str) -> Iterator[RawLog]:
+    """Read as part of a folder, in which other files are no fault and no link is fetched."""
+    if not path.is_file():
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copyfile(path, Path(folder, path.name))
+        yield from _named(read_logs([folder]), copy, name)
+
+
+def _shelve_log(library: Library, entry: Import, raw: RawLog) -> Shelved:
+    game = raw.game()
+    verify(game)
+    facts = facts_of(raw, game)
+    if site := _MADE_HERE.get(Origin(entry.origin)):
+        facts = replace(facts, title="", site=site, date=datetime.now().isoformat(" ", "minutes"))
+    return shelve(library, raw, game, facts, entry.seat)
+
+
+def _library_jobs(library: Library, path: Path) -> Iterator[Job]:
+    if not is_library(path):
+        raise MachiyomiError("not a machiyomi library")
+    with closing(Library(path, read_only=True)) as other:
+        _take_settings(library, other)
+        for entry in other.games.all():
+            yield entry.title, partial(_take_game, library, other, entry)
+
+
+def _take_settings(library: Library, other: Library) -> None:
+    """What the player has already said here stands."""
+    with library.database.transaction() as connection:
+        ours, theirs = library.settings, other.settings
+        goal = theirs if theirs.is_on_its_ladder and not ours.ladder else ours
+        watched = theirs.watched if theirs.watched and Path(theirs.watched).is_dir() else ""
+        names = tuple(dict.fromkeys(ours.names + tuple(map(str, theirs.names))))
+        library.change_settings(replace(goal, names=names, watched=ours.watched or watched))
+        query = "SELECT name, value FROM saved WHERE name NOT IN (?, ?, ?)"
+        saved = other.database.rows(query, SETTINGS, ADDRESS, MODELS)
+        connection.executemany("INSERT OR IGNORE INTO saved VALUES (?, ?)", saved)
+        files = other.database.rows("SELECT path, stamp FROM watched")
+        connection.executemany("INSERT OR IGNORE INTO watched VALUES (?, ?)", files)
+
+
+def _take_game(library: Library, other: Library, entry: Entry) -> Shelved:
+    if not (log := other.games.log(entry.id)):
+        raise MachiyomiError("its log is missing")
+    game = (raw := raw_log(log)).game()
+    facts = replace(facts_of(raw, game), title=entry.title, site=Site(entry.site), date=entry.date)
+    facts = replace(facts, names=entry.names, seen_from=entry.seen_from)
+    shelved = shelve(library, raw, game, facts, entry.chosen_seat, entry.added)
+    library.cards.merge(shelved.game, other.cards, entry.id, shelved.first_hand)
+    if shelved.is_copy:
+        library.games.analyse_again(shelved.game)  # For the cards that are new here.
+    else:
+        library.analyses.copy_review(shelved.game, other.analyses, entry.id)
+    return shelved

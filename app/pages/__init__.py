@@ -1,0 +1,1 @@
+"""The routes of the pages that need only the library."""
