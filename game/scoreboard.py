@@ -12,14 +12,16 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.scoring.settlement import final_scores
 
 
 class Scoreboard:
     """Servers state the scores, or the changes, or neither; and a message may be unreadable."""
 
-    def __init__(self) -> None:
-        self.scores: Scores = (25000,) * 4
+    def __init__(self, rules: Rules = TENHOU) -> None:
+        self._rules = rules
+        self.scores: Scores = (rules.start,) * 4
         self._total = sum(self.scores)
         """With the sticks on the table."""
         self._exact = True
@@ -64,4 +66,4 @@ class Scoreboard:
         """None unless every change is known."""
         if self._in_hand or self._missed or not self._exact:
             return None
-        return final_scores(self.scores, self.sticks)
+        return final_scores(self.scores, self.sticks, self._rules)

@@ -78,7 +78,9 @@ SCHEMAS: dict[str, pa.Schema] = {
         _column("sticks", _SMALL, "Riichi sticks on the table at the deal"),
         _column("dealer", _SMALL, "The dealer's seat"),
         _column("scores", _SCORES, "By seat, at the deal"),
-        _column("outcome", pa.string(), "`ron`, `tsumo`, `exhausted`, or the name of an abort"),
+        _column(
+            "outcome", pa.string(), "`ron`, `tsumo`, `exhausted`, `chombo` or the name of an abort"
+        ),
         _column("deltas", _SCORES, "Each seat's gain over the hand, riichi deposits included"),
         _column("riichi", _FLAGS, "By seat: discarded a riichi tile, even one that dealt in"),
         _column("opened", _FLAGS, "By seat: called a discard"),

@@ -1,3 +1,5 @@
+import gzip
+import json
 from dataclasses import replace
 
 import pytest
@@ -66,3 +68,14 @@ def test_one_seat_s_record_can_only_be_mjai(tmp_path):
     assert (result.exit_code, "skipped: one seat's record" in result.stdout) == (1, True)
     convert(path, to="mjai", out=tmp_path / "out")
     assert contents(tmp_path / "out") == {"seat.mjson": text.encode()}
+
+
+def test_mjai_as_mortal_s_validator_reads_it(tmp_path):
+    (game,) = simulated_games(1)
+    (path := tmp_path / "game.mjson").write_text(
+        write_mjai(game).replace(', "ura_markers": []', ""), "utf-8"
+    )
+    convert(path, "--suffix", "json.gz", to="mjai", out=tmp_path / "out")
+    lines = gzip.decompress(contents(tmp_path / "out")["game.json.gz"]).splitlines()
+    wins = [message for message in map(json.loads, lines) if message["type"] == "hora"]
+    assert sum("ura_markers" in win for win in wins) == game.win_count

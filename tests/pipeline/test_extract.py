@@ -161,7 +161,10 @@ def test_a_value_that_fits_no_column_costs_only_its_game(logs, out, games):
 
 
 def cut_short(path):
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    """A log is cut within its first hand, since it could be read with one."""
+    path.write_bytes(
+        path.read_bytes()[: 600 if path.suffix == ".xml" else path.stat().st_size * 2 // 3]
+    )
 
 
 @pytest.mark.parametrize("packing", ["gztar", "tar", "zip", "a log"])
@@ -178,6 +181,25 @@ def test_an_input_that_was_cut_short_costs_no_rows(logs, out, games, packing):
         assert re.match(r"6 games \(0 new, 0 removed, [1-5] kept ", result.stdout)
         assert (result.exit_code, files(out)) == (1, before)
     assert extract([spare], out, jobs=1) == Summary(games=1, removed=5)
+
+
+@pytest.mark.parametrize("name", ["0-lesser", "0z-lesser", "9-lesser"])
+@pytest.mark.parametrize("hands", [slice(None), slice(1, 3)])
+def test_the_fullest_copy_of_a_game_gives_its_rows(logs, out, games, name, hands):
+    lesser = replace(games[0], hands=games[0].hands[hands], final_scores=None)
+    (logs / name).write_text(write_mjai(lesser), "utf-8")
+    for new in (COUNT, 0):
+        assert extract([logs], out, jobs=1) == Summary(games=COUNT, new=new, duplicates=1)
+        assert_holds(out, games)
+
+
+@pytest.mark.parametrize("hands", [slice(None), slice(1, 3)])
+def test_a_fuller_copy_replaces_the_rows_of_an_earlier_run(tmp_path, out, games, hands):
+    lesser = replace(games[0], hands=games[0].hands[hands], final_scores=None)
+    for name, game in (("lesser", lesser), ("whole", games[0]), ("lesser again", lesser)):
+        (tmp_path / name).write_text(write_mjai(game), "utf-8")
+        assert extract([tmp_path / name], out, jobs=1, append=True).games == 1
+    assert_holds(out, games[:1])
 
 
 def test_a_log_that_was_always_broken_stops_no_removal(messy_logs, out, games):

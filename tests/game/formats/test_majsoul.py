@@ -20,6 +20,33 @@ def game():
     return simulated_games(1)[0]
 
 
+TOURNAMENT = {
+    "dora_count": 3,
+    "shiduan": 1,
+    "init_point": 25000,
+    "fandian": 30000,
+    "liqibang_value": 1000,
+    "changbang_value": 300,
+    "jingsuanyuandian": 25000,
+    "noting_fafu_1": 1000,
+    "noting_fafu_2": 1500,
+    "noting_fafu_3": 3000,
+    "shunweima_2": 5,
+    "shunweima_3": -5,
+    "shunweima_4": -15,
+    "can_jifei": True,
+    **{
+        f"have_{name}": True
+        for name in (
+            *("liujumanguan", "biao_dora", "gang_biao_dora", "li_dora", "gang_li_dora", "yifa"),
+            *("sifenglianda", "sigangsanle", "sijializhi", "jiuzhongjiupai", "nanruxiru"),
+            *("helelianzhuang", "helezhongju", "tingpailianzhuang", "tingpaizhongju"),
+        )
+    },
+}
+"""A tournament's `detail_rule`, with the rules of the ranked rooms."""
+
+
 def friendly(game, mode=2, **detail):
     config = {"category": 1, "mode": {"mode": mode, "detail_rule": {"fanfu": 1} | detail}}
     return parse_game(majsoul_text(game, "flat", config))
@@ -60,6 +87,9 @@ def test_a_friendly_room_has_its_own_rules(game):
         ({"dora3_mode": 1}, "a special mode: 'dora3Mode'"),
         ({"dora_count": 4}, "4 red fives"),
         ({"fanfu": 2}, "a win needs 2 han"),
+        ({"liqibang_value": 2000}, "not supported: a riichi stick of 2000 points"),
+        (TOURNAMENT | {"noting_fafu_1": 0}, "not supported: a noten payment of 0 points"),
+        (TOURNAMENT | {"have_biao_dora": False}, "not supported: no dora"),
     ],
 )
 def test_other_games_are_not_supported(game, settings, cause):
@@ -94,3 +124,27 @@ def test_a_fault_names_its_hand_and_line(game):
 def test_a_record_that_was_not_decoded(game, data, cause):
     with pytest.raises(MalformedLogError, match=cause):
         parse_game(json.dumps(json.loads(majsoul_text(game)) | {"data": data}))
+
+
+@pytest.mark.parametrize("layout", ["flat", "actions"])
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({}, ""),
+        ({"have_toutiao": True, "enable_shiti": 1}, "head-bump,swap-calls"),
+        ({"have_yifa": False, "have_li_dora": False}, "no-ippatsu,no-ura-dora"),
+        ({"disable_angang_guoshi": 1, "enable_renhe": 2}, "no-rob-ankan,renhou-yakuman"),
+        ({"changbang_value": 1500, "have_nanruxiru": False}, "honba=1500,target=0"),
+        ({"jingsuanyuandian": 30000, "shunweima_2": 10}, "uma=25/5/-10/-20"),
+    ],
+)
+def test_a_tournament_s_detailed_rules(game, layout, changes, words):
+    config = {"category": 4, "mode": {"mode": 2, "detail_rule": TOURNAMENT | changes}}
+    first_hand = replace(game, hands=game.hands[:1], final_scores=None)
+    assert parse_game(majsoul_text(first_hand, layout, config)).rules == MAJSOUL.changed(words)
+
+
+def test_a_friendly_room_s_unset_switches_are_not_read_as_off(game):
+    blanks = dict.fromkeys([*TOURNAMENT, "have_zimosun"], 0) | {"dora_count": 3, "shiduan": 1}
+    config = {"category": 1, "mode": {"mode": 2, "detail_rule": blanks}}
+    assert parse_game(majsoul_text(game, "actions", config)).rules == MAJSOUL

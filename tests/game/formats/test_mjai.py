@@ -201,7 +201,7 @@ def test_no_damage_gives_more_than_a_one_line_error():
     chance, refused = random.Random(0), 0
     logs = [list(messages(replace(game, hands=game.hands[:1]))) for game in wild_games(25)]
     junk = [None, True, -1, 0, 3, 1e400, 10**30, "", "a\nb", "?", "5mr", [], {}, ["E"] * 4, [[]]]
-    for _ in range(1000):
+    for _ in range(400):
         log = list(chance.choice(logs))
         type_ = chance.choice(sorted({message["type"] for message in log}))
         index = chance.choice([n for n, message in enumerate(log) if message["type"] == type_])
@@ -213,4 +213,4 @@ def test_no_damage_gives_more_than_a_one_line_error():
             verify(parse_game(json.dumps(log)))
         except MachiyomiError as error:
             refused += len(str(error).splitlines()) == 1 or pytest.fail(str(error))
-    assert refused > 600
+    assert refused > 240

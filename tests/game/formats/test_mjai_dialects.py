@@ -7,7 +7,9 @@ from machiyomi.crawler.collections import read_logs
 from machiyomi.game.errors import IllegalEventError, MalformedLogError, UnsupportedGameError
 from machiyomi.game.events import SEATS, Win
 from machiyomi.game.formats import parse_game
+from machiyomi.game.formats.tenhou6_writer import write_tenhou6
 from machiyomi.game.mjai import messages, write_mjai
+from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.record import Header
 from machiyomi.game.replay import replayed, verify
 from machiyomi.game.view import masked
@@ -216,3 +218,42 @@ def test_several_games_in_a_file_keep_their_lines(games, tmp_path):
         path.write_text(first + second.replace('"actor": 0', damage, 1), "utf-8")
         with pytest.raises(error, match=rf"^East 1-0: .*\(line {line}\)$"):
             verify(list(read_logs(path))[1].game())
+
+
+def test_each_wrapped_document_is_a_game_seen_from_its_reviewed_seat(tmp_path):
+    games = simulated_games(2)
+    reports = [{"player_id": 2 + n, "mjai_log": list(messages(games[n]))} for n in range(2)]
+    (path := tmp_path / "reports.json").write_text("\n".join(map(json.dumps, reports)))
+    read = [raw.game() for raw in read_logs(path)]
+    assert (read, [game.header.seat for game in read]) == (games, [2, 3])
+    with pytest.raises(MalformedLogError, match="several mjai games"):
+        parse_game(path.read_text())
+
+
+def test_a_hand_that_ends_in_a_penalty_is_dealt_again():
+    log = list(messages(simulated_games(1)[0]))[:-1]
+    second = [at for at, message in enumerate(log) if message["type"] == "start_kyoku"][1]
+    deltas = [4000, -8000, 2000, 2000]
+    penalty = {"type": "ryukyoku", "reason": "Error: Illegal Action by Player 1", "deltas": deltas}
+    again = log[1] | {"honba": 1, "scores": [25000 + delta for delta in deltas]}
+    game = parse_game(json.dumps([*log[:3], penalty, again, *log[2 : min(second, 9)], penalty]))
+    verify(game)
+    assert [hand[-1].reason for hand in game.hands] == ["chombo", "chombo"]
+    for write in (write_mjai, write_mjlog, write_tenhou6):
+        verify(read := parse_game(write(game)))
+        assert read.hands[0][-1].deltas == tuple(deltas)
+
+
+@pytest.mark.parametrize(
+    "write", [write_mjai, write_tenhou6, lambda g: json.dumps(list(messages(g)))]
+)
+def test_a_file_of_many_games_may_be_larger_than_one_log(tmp_path, monkeypatch, write):
+    games = simulated_games(2) * 8
+    texts = list(map(write, games))
+    limit = 5 * len(texts[0].encode())
+    (path := tmp_path / "many.json").write_text("".join(texts), "utf-8")
+    expected = [(raw.source, raw.first_line) for raw in read_logs(path)]
+    monkeypatch.setattr("machiyomi.crawler.files.MAX_LOG_BYTES", limit)
+    raws = list(read_logs(path))
+    assert [(raw.source, raw.first_line) for raw in raws] == expected
+    assert [raw.game().id for raw in raws] == [game.id for game in games]
