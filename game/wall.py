@@ -26,8 +26,9 @@ def wall(seed: int, round_: int, honba: int) -> list[TileId]:
     return sorted(range(136), key=keys.__getitem__)
 
 
-def wall_of(hand: Hand, rules: Rules) -> list[TileId]:
-    """A wall on which a logged hand plays as it did. Tiles that it never showed are in order."""
+def wall_of(hand: Hand, rules: Rules, spare: Sequence[TileId] = range(136)) -> list[TileId]:
+    """A wall on which a logged hand plays as it did. Tiles that it never showed keep the order
+    that they have in `spare`, a whole set."""
     deal = deal_of(hand)
     tiles = {_INDICATOR: deal.indicator}
     for places, held in zip(_dealt_places(deal.dealer), deal.hands, strict=True):
@@ -43,7 +44,7 @@ def wall_of(hand: Hand, rules: Rules) -> list[TileId]:
             tiles[next(indicators)] = event.indicator
         elif type(event) is Win:
             tiles.update(zip(count(_URA_INDICATOR, -2), event.ura_indicators or ()))
-    unused, tile_of = list(range(136)), _TILE_OF[rules.red_fives]
+    unused, tile_of = list(spare), _TILE_OF[rules.red_fives]
     ids = {}
     for place, tile in tiles.items():
         ids[place] = next(each for each in unused if tile_of[each] == tile)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.common.translation import N_
 from machiyomi.game.hand import acceptance, acceptance_without
+from machiyomi.game.problems.phrases import PositionError
 from machiyomi.game.tiles import DORA_OF, EAST, KINDS, Kind, Tile, count_kinds
 
 _HONOUR, _TERMINAL, _TWO_OR_EIGHT, _MIDDLE = range(4)
@@ -96,5 +97,5 @@ class Filler:
 
     def _left(self) -> list[Kind]:
         if not (left := [kind for kind in KINDS if self._used[kind] < 4]):
-            raise MachiyomiError("the position needs more tiles than a set has")
+            raise PositionError(N_("the position needs more tiles than a set has"))
         return left

@@ -1,0 +1,129 @@
+"""What the player can do with a game that the library keeps. It all runs on the bot's thread."""
+
+import logging
+import secrets
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from machiyomi.agent.levels import Level
+from machiyomi.analysis.schema import Candidate
+from machiyomi.app.context import Context
+from machiyomi.app.play import teaching
+from machiyomi.app.play.bots import adviser, opponent
+from machiyomi.app.play.play_on import play_on
+from machiyomi.app.play.saved import SavedGame
+from machiyomi.app.play.session import Session
+from machiyomi.app.play.view import GameView, view_of
+from machiyomi.app.position.logged import Origin, logged_decision
+from machiyomi.common.translation import Language
+from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.events import SEATS
+from machiyomi.game.mjai import write_mjai
+from machiyomi.game.rules import Rules
+
+log = logging.getLogger(__name__)
+
+
+class Slot(StrEnum):
+    """The library keeps one of each, so playing on from a review leaves a game in play alone."""
+
+    GAME = "game"
+    PLAY_ON = "play-on"
+
+
+class StaleError(Exception):
+    """The request does not fit the game as it stands, as when another tab has moved."""
+
+
+@dataclass(frozen=True)
+class PlayTable:
+    context: Context
+    slot: Slot
+    language: Language
+
+    def view(self) -> GameView | None:
+        saved = self._saved()
+        return view_of(self._session(saved)) if saved else None
+
+    def start(self, rules: Rules, level: Level) -> GameView:
+        if (saved := self._saved()) and not saved.review:
+            raise StaleError
+        return self._keep(self._session(SavedGame(rules.words, level, secrets.choice(SEATS))))
+
+    def play_on(self, origin: Origin, again: bool, new_wall: bool) -> GameView:
+        if (saved := self._saved()) and saved.origin == origin and not again:
+            return view_of(self._session(saved))
+        decision = logged_decision(self.context.library, origin)
+        saved = play_on(decision, Level.STANDARD, new_wall, adviser(self.context).threats)
+        return self._keep(self._session(replace(saved, origin=origin)))
+
+    def move(self, moment: str, number: int, teach: bool) -> GameView | teaching.Objection:
+        """In teaching mode a mistake is not played, so taking it back shows no later tile."""
+        session = self._at(moment)
+        if number >= len(options := session.options):
+            raise StaleError
+        if teach and len(options) > 1:
+            found = teaching.hint(session, adviser(self.context), self.language)
+            if objection := teaching.objection(options[number], found):
+                return objection
+        session.play(options[number])
+        return self._keep(session)
+
+    def hint(self, moment: str) -> list[Candidate]:
+        session = self._at(moment)
+        if not session.moves:
+            raise StaleError
+        return teaching.hint(session, adviser(self.context), self.language)
+
+    def take_back(self, moment: str) -> GameView:
+        session = self._at(moment)
+        if not session.can_take_back:
+            raise StaleError
+        session.take_back()
+        return self._keep(session)
+
+    def next_hand(self, moment: str) -> GameView:
+        session = self._at(moment)
+        if session.moves or session.is_over:
+            raise StaleError
+        session.next_hand()
+        return self._keep(session)
+
+    def leave(self) -> None:
+        """The finished hands of a game that is given up still go to the library."""
+        try:
+            session = self._session(saved) if (saved := self._saved()) else None
+        except MachiyomiError as error:
+            log.warning("the saved game cannot be replayed: %s", error)
+        else:
+            if session:
+                self._send_to_library(session)
+        self.context.library.save(self.slot, None)
+
+    def _saved(self) -> SavedGame | None:
+        text = self.context.library.saved(self.slot)
+        return SavedGame.from_json(text) if text else None
+
+    def _session(self, saved: SavedGame) -> Session:
+        return Session(saved, opponent(Level(saved.level), self.context.bundle))
+
+    def _at(self, moment: str) -> Session:
+        if not (saved := self._saved()) or saved.moment != moment:
+            raise StaleError
+        return self._session(saved)
+
+    def _keep(self, session: Session) -> GameView:
+        if session.is_over:
+            self._send_to_library(session)
+        session.saved.moment = secrets.token_hex(8)
+        self.context.library.save(self.slot, session.saved.to_json())
+        return view_of(session)
+
+    def _send_to_library(self, session: Session) -> None:
+        """A game that was played on from a review is partly a copy, and stays out."""
+        saved = session.saved
+        names = ["You" if seat == saved.seat else f"{saved.level} {seat}" for seat in SEATS]
+        game = session.engine.game(names)
+        if game.hands and not (saved.origin or saved.review):
+            log_text = write_mjai(game)
+            saved.review = self.context.library.add_played(log_text, saved.rules, saved.seat)

@@ -1,0 +1,1 @@
+"""The position editor: tiles in, and the answer of `machiyomi advise` out."""
