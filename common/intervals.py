@@ -30,8 +30,9 @@ class Estimate(NamedTuple):
         return [round(each, digits) if math.isfinite(each) else None for each in self]
 
     def clipped(self, least: float, most: float) -> "Estimate":
-        """With its ends within what the figure can be."""
-        return Estimate(self.value, *np.clip([self.low, self.high], least, most).tolist())
+        """With its ends within what the figure can be, but never short of its value."""
+        ends = np.clip([self.low, self.high], min(least, self.value), max(most, self.value))
+        return Estimate(self.value, *ends.tolist())
 
 
 def student(freedom: float) -> float:

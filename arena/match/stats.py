@@ -33,7 +33,7 @@ _SCALES = {
     **dict.fromkeys(("first", "second", "third", "fourth"), _Scale(0.22, 0, 1)),
     **dict.fromkeys(("win_rate", "deal_in_rate", "riichi_rate", "call_rate"), _Scale(0.1, 0, 1)),
     "mean_rank": _Scale(0.56, 1, 4),
-    "adjusted_rank": _Scale(0.45),
+    "adjusted_rank": _Scale(0.45, 1, 4),
     "mean_score": _Scale(7000),
     "score_with_uma": _Scale(20),
     "stable_dan": _Scale(0, -2),
@@ -90,7 +90,8 @@ def figures(totals: Array, room: Room = _GENERAL) -> dict[str, Array]:
 
 
 def summarise(rows: Array, room: Room = _GENERAL, resamples: int = RESAMPLES) -> Figures:
-    found = _bootstrap(rows, lambda totals: figures(totals, room), resamples)
+    seats = rows[0, :4].sum() / 4  # The field's figures are means over three, and vary less.
+    found = _bootstrap(rows, lambda totals: figures(totals, room), resamples, seats)
     return {
         name: each.clipped(_SCALES[name].least, _SCALES[name].most) for name, each in found.items()
     }
@@ -148,13 +149,15 @@ def _tally(game: Outcome, seat: int) -> list[float]:
     return [*places, game.luck_of(seat), game.scores[seat], game.hands, *counts]
 
 
-def _bootstrap(rows: Array, of: Callable[[Array], dict[str, Array]], resamples: int) -> Figures:
+def _bootstrap(
+    rows: Array, of: Callable[[Array], dict[str, Array]], resamples: int, seats: float = 1
+) -> Figures:
     totals = intervals.resampling_weights(len(rows), resamples) @ rows
     with np.errstate(divide="ignore", invalid="ignore"):
         values, resampled = of(rows.sum(axis=0)), of(totals)
     return {
         name: intervals.bootstrap(
-            float(value), resampled[name], len(rows), _SCALES[name].usual_spread
+            float(value), resampled[name], len(rows), _SCALES[name].usual_spread / math.sqrt(seats)
         )
         for name, value in values.items()
     }
