@@ -155,7 +155,7 @@ def _kind(
     both_tenpai = best_hand.shanten == other_hand.shanten == 0
     if Riichi in types and (both_tenpai or not threat):
         return CostKind.RIICHI
-    if (riskier := other.risk - best.risk) >= _RISKIER and riskier >= best.win - other.win:
+    if (riskier := other.risk - best.risk) >= _RISKIER and 2 * riskier >= best.win - other.win:
         pushes = other.win - best.win >= _FASTER or other_hand.shanten < best_hand.shanten
         as_near = other_hand.shanten == best_hand.shanten
         pushes |= as_near and other_hand.acceptance > best_hand.acceptance and other.risk >= _THREAT

@@ -267,10 +267,11 @@ def _yaku_in_sight(
         "Honitsu": any(map(fits, other_suits)),
         "Sanshoku Doujun": any(has_runs(range(rank, EAST, 9)) for rank in range(7)),
         "Ittsu": any(has_runs(range(suit, suit + 9, 3)) for suit in (0, 9, 18)),
-        "Chantai": bool(melds) and outside_melds and sum(counts[k] for k in _MIDDLE) <= shanten,
         "Chiitoitsu": not melds and pairs >= 4,
         "Toitoi": all(meld.type is not CallType.CHI for meld in melds)
         and pairs + len(melds) >= (4 if melds else 5),
         "Kokushi Musou": not melds and 13 - sum(map(bool, orphans)) - (max(orphans) > 1) == shanten,
     }
-    return [name for name, in_sight in yaku.items() if in_sight]
+    # Chanta is in reach of most hands with an outside meld, so it is only a last resort.
+    chanta = outside_melds and sum(counts[kind] for kind in _MIDDLE) <= shanten
+    return [name for name, in_sight in yaku.items() if in_sight] or ["Chantai"] * chanta

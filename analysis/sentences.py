@@ -9,9 +9,13 @@ SENTENCES = {
     # Winning more often
     "wins_more": N_("{best} wins {win} of the time, against {other_win}."),
     "shanten": N_("{best} leaves the hand {shanten}, and {other} leaves it {other_shanten}."),
-    "more_tiles": N_("{best} has {tiles} to advance the hand, and {other} has {other_tiles}."),
-    "wider_wait": N_("{best} waits on {tiles}, and {other} on {other_tiles}."),
-    "thin_wait": N_("{other} leaves a thin wait of {other_tiles}, against {tiles} for {best}."),
+    "more_tiles": N_(
+        "{best} leaves more useful tiles than {other}: {tiles} against {other_tiles}."
+    ),
+    "wider_wait": N_(
+        "{best} leaves more winning tiles than {other}: {tiles} against {other_tiles}."
+    ),
+    "thin_wait": N_("{other} leaves a thin wait: {other_tiles} left, against {tiles} for {best}."),
     "dead_wait": N_("{other} leaves a dead wait: no copy of {waits} is left."),
     "furiten": N_("{other} leaves the wait on {waits} furiten, so it cannot ron."),
     "no_yaku": N_("{other} leaves a tenpai with no yaku, so it cannot ron."),
@@ -22,15 +26,18 @@ SENTENCES = {
     "yaku_by_draw": N_("Drawing {draws} could give it {yaku}."),
     "yaku_by_luck": N_("As it stands, only the hand's last tile or a kan could give it one."),
     "secures_yaku": N_("{best} secures a yaku."),
+    "call_gains_nothing": N_("{other} opens the hand without bringing it nearer tenpai."),
     "better_waits": N_("{best} leads to a wider final wait."),
     "better_shape": N_(
-        "{best} waits for a better shape: {other} is {other_shanten}, but with only {other_tiles}."
+        "{best} waits for a better shape: {other} is {other_shanten}, but has fewer useful tiles, "
+        "{other_tiles} against {tiles}."
     ),
     "easier_wait": N_("{best} waits on {waits}, and terminals and honours come out more easily."),
     "riichi_warns": N_("{best} has a yaku already, and does not warn the others."),
     "already_mangan": N_("{best} already pays {ron} or more by ron, so riichi adds little."),
     "can_improve": N_(
-        "{best} waits for a better shape: the wait has {tiles}, and drawing {draws} would widen it."
+        "{best} waits for a better shape: the wait has only {tiles} left, and drawing {draws} "
+        "would widen it."
     ),
     "keeps_yakuhai": N_("{best} keeps {tile}, of which a set would be a yaku."),
     "keeps_connector": N_("{best} lets a lone tile go and keeps {tile}, which fits more runs."),
@@ -39,7 +46,9 @@ SENTENCES = {
     "stays_closed": N_(
         "{best} keeps the hand closed: a win is worth about {value}, against {other_value}."
     ),
-    "more_dora": N_("{best} has more dora: a win is worth about {value}, against {other_value}."),
+    "more_dora": N_(
+        "{best} leaves more dora in the hand: a win is worth about {value}, against {other_value}."
+    ),
     "plays_for_yaku": N_(
         "{best} plays for {yaku}: a win is worth about {value}, against {other_value}."
     ),
@@ -50,11 +59,12 @@ SENTENCES = {
         "{best} makes a bigger hand: a win is worth about {value}, against {other_value}."
     ),
     "tenpai_at_draw": N_(
-        "{best} is tenpai, which pays if the wall runs out, and {other} is {other_shanten}."
+        "{best} leaves the hand tenpai, which pays if the wall runs out, and {other} leaves it "
+        "{other_shanten}."
     ),
     "nearer_tenpai_at_draw": N_(
-        "{best} may still be tenpai when the wall runs out: it is {shanten}, and {other} is "
-        "{other_shanten}."
+        "{best} leaves the hand {shanten}, with a chance of tenpai before the wall runs out, and "
+        "{other} leaves it {other_shanten}."
     ),
     # Losing less
     "risk": N_("{other} deals in {other_risk} of the time, against {risk} for {best}."),
@@ -67,7 +77,12 @@ SENTENCES = {
         "The push is not worth it: the hand is {other_shanten}, and wins {other_win} of the time "
         "for about {other_value}."
     ),
+    "tenpai_push_too_thin": N_(
+        "The push is not worth it: the wait has {other_tiles} left, and wins {other_win} of the "
+        "time for about {other_value}."
+    ),
     "risk_for_nothing": N_("The risk buys no better chance to win."),
+    "as_near": N_("{best} leaves the hand {shanten} all the same."),
     "riichi_cannot_fold": N_(
         "{best} leaves room to fold, which riichi does not: it deals in {deal_in} of the time in "
         "this hand, against {other_deal_in}."
@@ -90,7 +105,7 @@ SENTENCES = {
     # What the best move gives up
     "worth_the_risk": N_("That is worth a risk of {risk}."),
     "slower": N_("{best} does give up speed: {shanten} instead of {other_shanten}."),
-    "fewer_tiles": N_("{best} does lose on the count: {tiles} against {other_tiles}."),
+    "fewer_tiles": N_("{best} does leave fewer useful tiles: {tiles} against {other_tiles}."),
     # Wins, aborts and the last hands
     "takes_win": N_(
         "{best} takes about {value} points now, and {other} wins {other_win} of the time."
@@ -123,7 +138,7 @@ SENTENCES = {
     "about_as_good": N_("{best} and {other} are about as good."),
     "no_one_figure": N_("The bot prefers {best} to {other}, but no one figure shows why."),
     "phoenix": N_(
-        "Phoenix players agree: {preference} would choose {best}, and {other_preference} {other}."
+        "{best} is also more common among Phoenix players: {preference} against {other_preference}."
     ),
     # Remarks on a typed hand
     "hand_has_no_yaku": N_("After the best move the hand has no yaku, so it cannot ron."),

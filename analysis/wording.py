@@ -155,7 +155,7 @@ def _figure(name: str, figure: object, _: Translator) -> str:
         case "shanten", int(shanten):
             return shanten_name(shanten, _.language)
         case "tiles", int(count):
-            return _.ngettext("{count} tile", "{count} tiles", count)
+            return str(count)
         case "place", int(place):
             return (_("first"), _("second"), _("third"), _("fourth"))[place - 1]
         case "tsumo", [each]:

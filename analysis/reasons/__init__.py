@@ -18,8 +18,10 @@ _MOST_CLAIMS = 3
 """The conditions of the last hands come on top."""
 _WORTH_A_WORD = 0.4
 """Of the leading advantage."""
-_OPINIONS = ("push_too_thin", "worth_the_risk")
+_OPINIONS = ("push_too_thin", "tenpai_push_too_thin", "worth_the_risk")
 """A near-tie does not bear them out."""
+_DISTANCES = ("shanten", "tenpai_at_draw", "nearer_tenpai_at_draw")
+"""Each says all that those before it do."""
 
 
 def explain(
@@ -34,26 +36,25 @@ def explain(
         return list(_about_ending(seat, best, other))
     pair = Pair(seat, best, best_hand, other, other_hand)
     conditions = places.conditions(seat) if places.is_last_hand(seat.table) else []
-    claims = _main_claims(pair, conditions)
-    claims += _other_differences(pair, claims)
+    claims = _without_repeats(_for_the_best(pair, conditions))
+    if claims and best.risk - other.risk >= 0.02:
+        claims = [*claims[: _MOST_CLAIMS - 1], Claim(kind="worth_the_risk", risk=best.risk)]
     if other.cost < NEAR_TIE:
         claims = [claim for claim in claims if claim["kind"] not in _OPINIONS]
-    if (
-        len(claims) < _MOST_CLAIMS - len(conditions)
-        and best.preference > 2 * other.preference + 0.1
-    ):
-        claims.append(
-            Claim(kind="phoenix", preference=best.preference, other_preference=other.preference)
-        )
+    claims = claims or [Claim(kind="about_as_good" if other.cost < NEAR_TIE else "no_one_figure")]
+    if count := _count_not_yet_given(pair, claims):
+        claims.append(count)
+    if len(claims + conditions) == 1 or claims[0]["kind"] == "no_one_figure":
+        claims += _support(pair)
     return claims[:_MOST_CLAIMS] + conditions
 
 
-def _main_claims(pair: Pair, conditions: list[Claim]) -> list[Claim]:
-    found = [*speed.advantages(pair), *defence.advantages(pair)]
+def _for_the_best(pair: Pair, conditions: list[Claim]) -> list[Claim]:
     paying = list(value.advantages(pair))
     if conditions and conditions[0]["kind"] == "any_win_ends_game":
         paying = [Advantage(each.points / 10, each.claims) for each in paying]
-    found = sorted(found + paying, key=lambda each: -each.points)
+    found = [*speed.advantages(pair), *defence.advantages(pair), *paying]
+    found.sort(key=lambda each: -each.points)
 
     claims = []
     # These decide a choice by themselves, unless the tile's own risk does.
@@ -64,28 +65,37 @@ def _main_claims(pair: Pair, conditions: list[Claim]) -> list[Claim]:
     for advantage in found:
         if advantage is found[0] or advantage.points >= _WORTH_A_WORD * found[0].points > 0:
             claims += advantage.claims
-    return claims or [
-        Claim(kind="about_as_good" if pair.other.cost < NEAR_TIE else "no_one_figure")
-    ]
+    return claims
 
 
-def _other_differences(pair: Pair, claims: list[Claim]) -> list[Claim]:
-    """What a player would count for themselves, and what the best move gives up."""
+def _without_repeats(claims: list[Claim]) -> list[Claim]:
+    """The fullest claim on the two hands' shanten takes the place of the first."""
+    distances = [claim for claim in claims if claim["kind"] in _DISTANCES]
+    kept: dict[str, Claim] = {}
+    for claim in claims:
+        if claim in distances:
+            claim = max(distances, key=lambda each: _DISTANCES.index(each["kind"]))
+        kept.setdefault(claim["kind"], claim)
+    return list(kept.values())
+
+
+def _count_not_yet_given(pair: Pair, claims: list[Claim]) -> Claim | None:
+    """What a player would count for themselves, whichever move it favours."""
     best, other = pair.best_hand, pair.other_hand
-    found = []
-    if pair.best.risk - pair.other.risk >= 0.02:
-        has_a_lead = claims[0]["kind"] not in ("about_as_good", "no_one_figure")
-        found += [Claim(kind="worth_the_risk", risk=pair.best.risk)] if has_a_lead else []
-    said = {name for claim in claims for name in claim}
-    if said & {"other_tiles", "other_shanten"} or max(pair.best.win, pair.other.win) < 0.03:
-        return found
+    given = {name for claim in claims for name in claim} & {"other_tiles", "other_shanten"}
+    if given or (max(pair.best.win, pair.other.win) < 0.03 and claims[0]["kind"] == "risk"):
+        return None
     if best.shanten != other.shanten:
-        return [*found, pair.distances("shanten" if best.shanten < other.shanten else "slower")]
+        return pair.distances("shanten" if best.shanten < other.shanten else "slower")
     if best.acceptance > other.acceptance:
-        return [*found, pair.counts("more_tiles" if best.shanten else "wider_wait")]
-    if best.acceptance < other.acceptance:
-        return [*found, pair.counts("fewer_tiles")]
-    return found
+        return pair.counts("more_tiles" if best.shanten else "wider_wait")
+    return pair.counts("fewer_tiles") if best.acceptance < other.acceptance else None
+
+
+def _support(pair: Pair) -> list[Claim]:
+    best, other = pair.best.preference, pair.other.preference
+    agree = best > 2 * other + 0.1
+    return [Claim(kind="phoenix", preference=best, other_preference=other)] if agree else []
 
 
 def _about_ending(seat: Seat, best: MoveValue, other: MoveValue) -> Iterator[Claim]:

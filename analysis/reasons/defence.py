@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from machiyomi.analysis.reasons.pair import Advantage, Pair, visibly_more
+from machiyomi.analysis.reasons.speed import flaw
 from machiyomi.analysis.schema import Claim
 from machiyomi.game.events import Call, CallType, Discard, Pass, Riichi
 from machiyomi.game.seat import Seat
@@ -10,6 +11,7 @@ from machiyomi.game.table import OTHERS
 from machiyomi.game.tiles import EAST, KIND_OF, NAMES, Tile
 
 _DEAL_IN = 6000
+_PUSH = 0.03
 _IPPATSU, _LAST_DRAW = 150, 120
 """About what each costs one of a riichi's three opponents."""
 
@@ -17,13 +19,15 @@ _IPPATSU, _LAST_DRAW = 150, 120
 def advantages(pair: Pair) -> Iterator[Advantage]:
     best, other = pair.best, pair.other
     now = other.risk - best.risk
-    if now >= 0.002 and visibly_more(other.risk, best.risk, 1):
-        # A deal-in also ends a hand that might have won.
-        stake = _DEAL_IN + best.win * best.win_points
-        yield Advantage(now * stake, [_risk(pair), *_what_the_risk_buys(pair)])
-
     later = _later(other.deal_in, other.risk) - _later(best.deal_in, best.risk)
-    if later >= 0.003 and visibly_more(other.deal_in, best.deal_in):
+    # A deal-in also ends a hand that might have won.
+    stake = _DEAL_IN + best.win * best.win_points
+    if now >= _PUSH:  # The tiles that must follow it are a part of the same push.
+        yield Advantage(now * stake + max(later, 0) * _DEAL_IN, [_risk(pair), *_about_risk(pair)])
+    elif now >= 0.002 and visibly_more(other.risk, best.risk, 1):
+        yield Advantage(now * stake, [_risk(pair), *_about_risk(pair)])
+
+    if now < _PUSH and later >= 0.003 and visibly_more(other.deal_in, best.deal_in):
         claim = _later_cause(pair)
         claim.update({"deal_in": best.deal_in, "other_deal_in": other.deal_in})
         stick = 1000 * (1 - other.win) if claim["kind"] == "riichi_cannot_fold" else 0
@@ -43,22 +47,23 @@ def _risk(pair: Pair) -> Claim:
     return Claim(kind="risk", risk=best.risk, other_risk=other.risk)
 
 
-def _what_the_risk_buys(pair: Pair) -> Iterator[Claim]:
-    seat, best, other = pair.seat, pair.best, pair.other
+def _about_risk(pair: Pair) -> Iterator[Claim]:
+    """The safe way out, and what the risk would buy."""
+    seat, best, best_hand, other, other_hand = pair
     riichi = _in_riichi(seat)
     if riichi and best.discard is not None and _is_safe(seat, best.discard, riichi):
         kind = "safe_tile" if len(riichi) == 1 else "safe_against_all"
         yield Claim(kind=kind, tile=NAMES[best.discard])
-    if visibly_more(other.win, best.win):
-        yield Claim(
-            kind="push_too_thin",
-            other_shanten=pair.other_hand.shanten,
-            other_win=other.win,
-            other_value=other.win_points,
-        )
-    elif (
-        not visibly_more(best.win, other.win) and pair.other_hand.shanten >= pair.best_hand.shanten
-    ):
+    if best_hand.shanten == other_hand.shanten <= 1 and best.win >= 0.03:
+        yield Claim(kind="as_near", shanten=best_hand.shanten)
+    elif visibly_more(other.win, best.win):
+        yield from flaw(pair)[:1]
+        gain = Claim(kind="push_too_thin", other_win=other.win, other_value=other.win_points)
+        if other_hand.shanten:
+            yield {**gain, "other_shanten": other_hand.shanten}
+        else:
+            yield {**gain, "kind": "tenpai_push_too_thin", "other_tiles": other_hand.acceptance}
+    elif not visibly_more(best.win, other.win) and other_hand.shanten >= best_hand.shanten:
         yield Claim(kind="risk_for_nothing")
 
 

@@ -26,7 +26,7 @@ def advantages(pair: Pair) -> Iterator[Advantage]:
     wins = []
     if visibly_more(best.win, other.win):
         wins = [Claim(kind="wins_more", win=best.win, other_win=other.win)]
-    if gain > -0.005 and (cause := _flaw(pair) or _count(pair)):
+    if gain > -0.005 and (cause := flaw(pair) or _count(pair)):
         yield Advantage(max(gain, best.win * _share_lost(pair) / 4) * worth, cause + wins)
     elif wins:
         yield Advantage(gain * worth, _shape(pair) + wins)
@@ -73,7 +73,7 @@ def _share_lost(pair: Pair) -> float:
     return 0.3
 
 
-def _flaw(pair: Pair) -> list[Claim]:
+def flaw(pair: Pair) -> list[Claim]:
     """What keeps the other move's hand from winning, and not the best move's."""
     best, other = pair.best_hand, pair.other_hand
     waits = _names(other.useful)
@@ -101,21 +101,26 @@ def _count(pair: Pair) -> list[Claim]:
         return [Claim(kind="secures_yaku"), *nearer]
     if best.shanten < other.shanten:
         return [pair.distances("shanten")]
-    if best.shanten > other.shanten or best.acceptance <= other.acceptance:
+    if best.shanten > other.shanten:
+        return []
+    if best.closed and not other.closed:
+        return [Claim(kind="call_gains_nothing")]
+    if best.acceptance <= other.acceptance:
         return []
     if best.shanten == 0:
         return [pair.counts("thin_wait" if other.acceptance <= _THIN else "wider_wait")]
-    better_waits = [Claim(kind="better_waits")] if _ends_in_better_waits(best, other) else []
-    return [pair.counts("more_tiles"), *better_waits]
+    count = pair.counts("more_tiles")
+    if not _ends_in_better_waits(best, other):
+        return [count]
+    waits_weigh_more = best.final_wait * other.acceptance > best.acceptance * other.final_wait
+    return [Claim(kind="better_waits"), count][:: 1 if waits_weigh_more else -1]
 
 
 def _shape(pair: Pair) -> list[Claim]:
     """Why a hand wins more though it is no nearer, and has no more useful tiles."""
     best, other = pair.best_hand, pair.other_hand
     if best.shanten > other.shanten and best.acceptance > other.acceptance:
-        return [
-            Claim(kind="better_shape", other_shanten=other.shanten, other_tiles=other.acceptance)
-        ]
+        return [{**pair.counts("better_shape"), "other_shanten": other.shanten}]
     if pair.dama_is_best and not (best.yakuless or best.furiten):
         return [Claim(kind="riichi_warns")]
     if _ends_in_better_waits(best, other):
