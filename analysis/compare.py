@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple, TypedDict
@@ -26,11 +25,10 @@ from machiyomi.common import intervals
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
-from machiyomi.crawler.collections import RawLog
+from machiyomi.crawler.raw import RawLog
 from machiyomi.features.inputs.history import snapshot
 from machiyomi.game.events import SEATS, Call, Discard, Draw, Move, Riichi
 from machiyomi.game.record import Game, deal_of, hand_name
-from machiyomi.game.replay import verify
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import Tile
 from machiyomi.game.view import View, masked
@@ -121,7 +119,7 @@ def compare(
             entrant.shared_agent()
     skipped, faults = Skipped(), 0
     compared, positions, shown = list[_Game](), list[Difference](), dict[str, RawLog]()
-    raws = (raw for raw, _ in islice(distinct_games(logs, rules, skipped, *outputs), games))
+    raws = (raw for raw, _ in distinct_games(logs, rules, skipped, *outputs, most=games, jobs=jobs))
     for raw, result in progress(ordered_map(partial(_compared, comparison), raws, jobs), "games"):
         if isinstance(result, _Failure):
             faults = faults + 1 if result.of_an_agent else 0
@@ -182,9 +180,7 @@ def _compared(
     comparison: Comparison, raw: RawLog
 ) -> tuple[RawLog, tuple[_Game, list[Difference]] | _Failure]:
     try:
-        game = raw.game()
-        verify(game)
-        return raw, _compare_game(comparison, game, raw.source)
+        return raw, _compare_game(comparison, raw.game(), raw.source)
     except BotError as error:
         return raw, _Failure(str(error), of_an_agent=True)
     except Exception as error:

@@ -19,7 +19,7 @@ from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
 
 if TYPE_CHECKING:
-    from machiyomi.crawler.collections import RawLog
+    from machiyomi.crawler.raw import RawLog
     from machiyomi.game.record import Game
 
 logger = logging.getLogger(__name__)
@@ -101,7 +101,7 @@ def review(
         raise MachiyomiError(f"{raw.source}: {error}") from error
     document["objective"] = objective
     for hand in document["hands"]:
-        if hand.get("unfinished"):
+        if hand.get("unfinished") and not record.is_problem:
             logger.warning("%s: the log stops in the middle of %s", raw.source, hand["name"])
     if out:
         write_text(out, render_page(document, practice=practice))
@@ -135,6 +135,7 @@ def _seats(game: "Game", seat: int | None, player: str | None, all_seats: bool) 
 
 def _pick(path: str, wanted: str | None, rules: str | None) -> "RawLog":
     from machiyomi.crawler.collections import read_logs
+    from machiyomi.logs.games import fullest_copy
 
     # A log id starts with ten digits, so a shorter number is a place in the collection.
     place = int(wanted) if wanted and re.fullmatch(r"\d{1,7}", wanted) else None
@@ -143,6 +144,7 @@ def _pick(path: str, wanted: str | None, rules: str | None) -> "RawLog":
     for count, raw in enumerate(logs, 1):
         if wanted is None:
             if next(logs, None):
+                raw = fullest_copy(raw, path)
                 logger.warning("reviewing the first game, %s; --game picks another", raw.source)
             return raw
         name = raw.source.removeprefix(f"{path}/")

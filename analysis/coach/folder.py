@@ -25,8 +25,9 @@ from machiyomi.common.folders import OutputFolder
 from machiyomi.common.locks import owning
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
-from machiyomi.crawler.collections import RawLog
+from machiyomi.crawler.raw import RawLog
 from machiyomi.game.record import Game
+from machiyomi.logs.copies import Outline
 from machiyomi.logs.games import Skipped, cause, distinct_games
 
 log = logging.getLogger(__name__)
@@ -75,7 +76,7 @@ def coach(
     # The player is known only after the last log, and a link or a pipe can be read only once.
     with tempfile.TemporaryFile() as spool:
         tables = []
-        for raw, game in progress(distinct_games(logs, rules, skipped, folder), "logs read"):
+        for raw, game in distinct_games(logs, rules, skipped, folder, jobs=jobs):
             pickle.dump(raw, spool)
             tables.append(Players(game.names, game.header.seat, game.one_seat))
         if not tables:
@@ -127,6 +128,7 @@ def _analysed(
             analysed = _Analysed(stored["record"], stored["cards"], is_new=False)
     if analysed is None:
         try:
+            game.require_result()
             title = Path(raw.source).name
             review = games.reviewed(game, [seat], coaching.bundle, coaching.objective, title)
         except Exception as error:
@@ -145,8 +147,7 @@ def _key(coaching: Coaching, game: Game) -> list[object]:
     """All that an analysis depends on and the game's id does not tell, so that a fuller copy of
     a game is analysed anew."""
     judge = [_RECORD_VERSION, __version__, games.fingerprint(coaching.bundle), coaching.objective]
-    extent = [sum(map(len, game.hands)), len(game.unfinished), list(game.final_scores or ())]
-    return [*judge, game.rules.words, list(game.names), *extent]
+    return [*judge, game.rules.words, list(game.names), list(Outline.of(game).fullness)]
 
 
 def _report(

@@ -1,6 +1,7 @@
 """Measures what Phoenix players and the weaker bots get from a bundle, for the coach to quote."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import stdev
@@ -14,9 +15,10 @@ from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.intervals import FEWEST
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
+from machiyomi.crawler.collections import read_logs
 from machiyomi.game.engine import Engine
 from machiyomi.game.record import Game
-from machiyomi.logs.games import Skipped, distinct_games
+from machiyomi.game.replay import verify
 
 BOTS = (Level.GREEDY, *TEMPERATURES)
 
@@ -54,12 +56,15 @@ def _record(bundle: Path | None, task: tuple[Game, int]) -> GameRecord:
 
 
 def _whole_games(logs: Sequence[str | Path], most: int) -> tuple[list[Game], list[Game]]:
-    """The first East games, and the first South games."""
-    east, south = list[Game](), list[Game]()
-    for _, game in distinct_games(logs, None, Skipped()):
-        kept = east if game.rules.winds == 1 else south
-        if game.final_scores and not game.one_seat and len(kept) < most:
-            kept.append(game)
+    """The first East games, and the first South games. Damaged logs are passed over."""
+    east, south = dict[int, Game](), dict[int, Game]()
+    for raw in read_logs(logs):
+        with suppress(MachiyomiError):
+            game = raw.game()
+            kept = east if game.rules.winds == 1 else south
+            if game.final_scores and not game.one_seat and len(kept) < most:
+                verify(game)
+                kept[game.id] = game
         if len(east) == len(south) == most:
             break
     if min(len(east), len(south)) < FEWEST:
@@ -67,7 +72,7 @@ def _whole_games(logs: Sequence[str | Path], most: int) -> tuple[list[Game], lis
             f"{', '.join(map(str, logs))}: {len(east)} whole East games and {len(south)} South "
             f"games, and at least {FEWEST} of each are needed"
         )
-    return east, south
+    return list(east.values()), list(south.values())
 
 
 def _bots_games(bundle: Path | None, count: int) -> Iterator[tuple[int, Game]]:

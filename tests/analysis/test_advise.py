@@ -5,11 +5,12 @@ import pytest
 from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
-from machiyomi.analysis.advise import answer, table
+from machiyomi.analysis.advise import answer
 from machiyomi.cli.main import app
 from machiyomi.game.problems.notation import read_tiles
 from machiyomi.game.problems.problem import pose
 from machiyomi.game.tiles import NAMES
+from machiyomi.viewer.advice import answer_text
 from support.values import CountingValuer
 
 HAND = "234m 567p 22p 345s 78s C"
@@ -43,7 +44,7 @@ def test_the_answer_is_the_same_however_the_hand_is_typed():
 
 def test_the_table_gives_the_figures_and_what_was_assumed():
     problem = pose("123m 567p 22p 345s 79s C", riichi=["right"], rivers=["right:1m 9p C 5s"])
-    text = table(answer(problem, CountingValuer()))
+    text = answer_text(answer(problem, CountingValuer()))
     assert "Best: Riichi C." in text
     (row,) = (line for line in text.splitlines() if line.startswith("Cut C"))
     assert row.split()[5:9] == ["30%", "4,000", "10%", "0.4%"]
@@ -63,3 +64,17 @@ def test_the_discard_after_a_call_is_a_tile_that_the_call_leaves():
         left = Counter(NAMES[tile] for tile in read_tiles(hand))
         left.subtract(move["move"].get("consumed", ()))
         assert move.get("discard") is None or left[move["discard"]] > 0
+
+
+@pytest.mark.parametrize(
+    ("hand", "melds", "note"),
+    [
+        ("2m 7m 1p 4s 9s", ["CCC", "PPP", "FFF"], "The melds assure daisangen, a yakuman."),
+        ("4p W", ["234m", "789s", "777p", "123p"], "After the best move the hand has no yaku"),
+        ("59m 5p 45s", ["123m", "789s", "666p"], "The hand is open and has no yaku in sight."),
+    ],
+)
+def test_the_answer_remarks_on_the_hand(hand, melds, note):
+    answered = answer(pose(hand, melds=melds), CountingValuer())
+    assert answered["notes"][0].startswith(note)
+    assert note in answer_text(answered)

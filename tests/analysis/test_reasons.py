@@ -88,8 +88,8 @@ REASONS = {
         "It wins 30% of the time, against 10%.",
     ),
     "the count in a near-tie": (
-        "2345p 678m 99s 345m 3s 1s", {}, ("cut 1s", {}), ("cut 2p", {"cost": 0.004}), "efficiency",
-        "Cutting 1s leaves more useful tiles than cutting 2p",
+        "4567m 123p 99s 678s 3s C", {}, ("cut C", {}), ("cut 3s", {"cost": 0.004}), "efficiency",
+        "Cutting the red dragon leaves more useful tiles than cutting 3s",
     ),
     "furiten": (
         "234m 567p 99p 123s 568s", {"rivers": ["4s"]}, ("cut 5s", {}), ("cut 8s", {"win": 0.2}),
@@ -104,7 +104,7 @@ REASONS = {
         "234m 678p 55s 24p 79s C", {"offered": "3p"}, ("pass", {}), ("call C", {"win": 0.05}),
         "calls",
         "Chi with 2p and 4p leaves a tenpai with no yaku, so it cannot ron. "
-        "Drawing 5s, 6s, 7s, or 8s could give it tanyao.",
+        "Drawing 5s, 6s, or 7s could give it tanyao.",
     ),
     "already mangan": (
         "234m 567p 22p 345s 67s C", {"dora": "2p"}, ("cut C", {"win": 0.6}), ("riichi C", {}),
@@ -140,7 +140,8 @@ REASONS = {
         "of 3,200 or a tsumo of 1,300/2,600 is enough.",
     ),
     "Phoenix players only in support": (
-        "1479m 2589p 369s SN C", {}, ("cut N", {"preference": 0.9}), ("cut S", {"preference": 0}),
+        "1479m 2589p 369s SN C", {"dora": "P"},
+        ("cut N", {"preference": 0.9}), ("cut S", {"preference": 0}),
         "efficiency",
         "Cutting North keeps South, of which a set would be a yaku. It is also more common among "
         "Phoenix players: 90% against 0%.",

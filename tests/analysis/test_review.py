@@ -36,10 +36,27 @@ from machiyomi.game.scoring.settlement import final_scores, ranks
 from machiyomi.game.tiles import NAMES, in_order, parse_tiles
 from machiyomi.game.view import masked
 from machiyomi.viewer.page import render_page
+from support.games import simulated_games
 from support.scripts import scripted
 from support.values import CountingValuer, old_bundle
 
 THREE_MAN = 2
+
+
+@pytest.fixture(scope="module")
+def game():
+    whole = simulated_games(1)[0]
+    names = "</script>", "Beni", "千早 $style", ""
+    return replace(whole, hands=whole.hands[:4], final_scores=None, names=names)
+
+
+@pytest.fixture(scope="module")
+def reviewed(game, tmp_path_factory):
+    """The page of `game`, and its JSON."""
+    log = tmp_path_factory.mktemp("review") / "game.mjson"
+    log.write_text(write_mjai(game), encoding="utf-8")
+    page = log.with_suffix(".html")
+    return page, json.loads(run(log, "--out", page, "--json", "--jobs", 2).stdout)
 
 
 def analyst(agent=None):
@@ -165,23 +182,6 @@ def test_an_absent_player_makes_no_choices(game):
     assert {each["played"] for each in decisions(review["hands"], 2)} == {None}
 
 
-class LastIsBest(StandardAgent):
-    def estimates(self, seat, moves):
-        return dict.fromkeys(moves, 2.75) | {moves[-1]: 2.5}
-
-    def choose(self, seat, moves):
-        return moves[-1]
-
-
-def test_a_searching_agent_gives_placements(game):
-    agent = LastIsBest(old_bundle())
-    short = replace(game, hands=game.hands[:1])
-    review = review_game(short, lambda: analyst(agent), [0], "", "search")
-    made = decisions(review["hands"], 0)
-    assert {each["candidates"][each["bot"]]["placement"] for each in made} == {2.5}
-    assert {each["cost"] for each in review["summary"]["disagreements"]} == {0.25}
-
-
 @pytest.fixture
 def collection(game, tmp_path):
     with zipfile.ZipFile(tmp_path / "logs.zip", "w") as archive:
@@ -286,14 +286,42 @@ def test_an_old_bundle_reviews_without_costs(log, version):
     assert (review["summary"]["mistakes"], review["summary"]["seats"][2]["placement"]) == ([], None)
 
 
-def test_a_riichi_is_charged_once_for_the_tile_that_was_played():
-    hand = scripted(["234m67p123067s33z", "123456m99p23478s"], "3z>*6p . . . 6s 1ron")
-    review = review_game(hand.game(), lambda: Analyst(CountingValuer()), [0], "", "standard")
-    riichi, its_tile, *_ = decisions(review["hands"], 0)
+def counted(hand, seat=0):
+    return review_game(hand.game(), lambda: Analyst(CountingValuer()), [seat], "", "standard")
+
+
+def test_a_riichi_and_its_discard_are_one_decision():
+    review = counted(scripted(["234m67p123067s33z", "123456m99s23478p"], "3z>*6p 1ron"))
+    (riichi,) = decisions(review["hands"], 0)
     played = riichi["candidates"][riichi["played"]]
     assert (played["move"], played["discard"]) == ({"type": "reach"}, "6p")
-    assert played["cost"] > 0
-    assert (riichi["cost"], its_tile["cost"]) == (played["cost"], None)
+    assert riichi["cost"] == played["cost"] > 0
+    assert review["hands"][0]["steps"][2]["readings"][0]["declared_at"] == 1
+    summary = review["summary"]
+    assert summary["seats"][0]["agreement"] == {"riichi": {"agreed": 0, "decisions": 1}}
+    assert [each["played"] for each in summary["disagreements"]] == [{"type": "reach", "pai": "6p"}]
+    (deal_in,) = summary["deal_ins"]
+    assert (deal_in["step"], deal_in["tile"], deal_in["riichi"]) == (1, "6p", True)
+    assert deal_in["bot"] is not None
+
+
+def test_staying_dama_is_charged_once():
+    review = counted(scripted(["123456m99p23478s"], "1z . . . 2z . . . 3z . . . 6s> tsumo"))
+    first, *later, _ = (d for d in decisions(review["hands"], 0) if d["kind"] != "call")
+    assert [(each["cost"], each["kept_up"]) for each in later] == [(0, 1)] * 2
+    assert all(each["candidates"][each["played"]]["cost"] > 0.02 for each in later)
+    assert [each["step"] for each in review["summary"]["mistakes"]] == [1]
+    totals = review["summary"]["seats"][0]
+    (hand,) = totals["hands"]
+    assert (hand["mistakes"], hand["points"]) == (1, 2100)
+    assert totals["placement"]["kinds"]["riichi"] == first["cost"]
+    assert totals["rating"] == pytest.approx(100 * 0.5 ** (hand["cost"] / 0.05), abs=0.1)
+
+
+def test_a_win_names_the_seat_that_is_liable():
+    hands = ["1m 22p 34s 556677z 19p", ""]
+    script = "1z 5z 0pon:55z >1m 6z 0pon:66z >1p . 7z 0pon:77z >9p . . . 2s> tsumo"
+    assert counted(scripted(hands, script))["hands"][0]["steps"][-1]["pao"] == 2
 
 
 def test_costs_and_luck_add_up_to_the_final_place(game):
