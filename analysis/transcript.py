@@ -23,11 +23,11 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Win,
 )
 from machiyomi.game.mjai import write_event
 from machiyomi.game.record import hand_name
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring.settlement import liable_seat
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import Table

@@ -7,8 +7,9 @@ from typing import Protocol
 from machiyomi.agent.interface import Agent
 from machiyomi.common.errors import BadTypeError, BadValueError, require_type
 from machiyomi.game.engine import Engine
-from machiyomi.game.events import Event, Move, Rules, Scores
+from machiyomi.game.events import Event, Move, Scores
 from machiyomi.game.record import Game
+from machiyomi.game.rules import Rules
 from machiyomi.game.view import View, masked
 
 

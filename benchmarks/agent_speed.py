@@ -21,7 +21,8 @@ from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import AgentPlayer, Participant, play_out
 from machiyomi.arena.players.process import ProcessPlayer
 from machiyomi.game.engine import Engine
-from machiyomi.game.events import Move, Rules
+from machiyomi.game.events import Move
+from machiyomi.game.rules import Rules
 
 
 class TimedBot(ProcessPlayer):

@@ -22,7 +22,8 @@ from machiyomi.arena.match.results import Outcome, Results, Settings, outcome_of
 from machiyomi.arena.simulate import VariedAgent
 from machiyomi.common import intervals
 from machiyomi.game.engine import Engine
-from machiyomi.game.events import SEATS, Rules
+from machiyomi.game.events import SEATS
+from machiyomi.game.rules import Rules
 
 
 def tallies(challenger: Callable[[str], Agent], deals: range, bundle: Path) -> stats.Array:

@@ -22,13 +22,13 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Scores,
     Win,
 )
 from machiyomi.game.hand import RUNS_THROUGH
 from machiyomi.game.progression import next_hand
 from machiyomi.game.record import Game, Hand
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring import settlement
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Table

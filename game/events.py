@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import TypeAlias
 
-from machiyomi.game.rules import Rules as Rules
 from machiyomi.game.tiles import HIDDEN, TILES, Tile, in_order
 
 SEATS = range(4)

@@ -29,12 +29,11 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Win,
 )
 from machiyomi.game.reading import FAULTS, SCORES, fault, scores_in, seat_in, within
 from machiyomi.game.record import Game
-from machiyomi.game.rules import TENHOU
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.tiles import HIDDEN, KIND_OF, NAMES, TILE_NAMED, Tile, in_order
 
 Message: TypeAlias = dict[str, Any]

@@ -22,14 +22,13 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Scores,
     Win,
 )
 from machiyomi.game.formats import mjlog, tenhou
 from machiyomi.game.record import Game, Header, deal_of
 from machiyomi.game.replay import Replay
-from machiyomi.game.rules import TENHOU
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.scoring import settlement
 from machiyomi.game.tiles import NAMES, Tile, TileId, tile_of_id
 

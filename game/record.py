@@ -8,7 +8,8 @@ from hashlib import blake2b
 from typing import TypeAlias, cast
 
 from machiyomi.game.errors import UnsupportedGameError
-from machiyomi.game.events import Call, Deal, Discard, Draw, Event, NoWin, Rules, Scores, Win
+from machiyomi.game.events import Call, Deal, Discard, Draw, Event, NoWin, Scores, Win
+from machiyomi.game.rules import Rules
 
 Hand: TypeAlias = tuple[Event, ...]
 """A `Deal`, the play, then one `NoWin` or up to three `Win`s, nearest the discarder first."""

@@ -18,9 +18,9 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Win,
 )
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring.value import Occasion
 from machiyomi.game.tiles import (
     EAST,

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from machiyomi.game.events import SEATS, Call, Deal, Discard, Draw, Event, Move, Riichi, Rules, Win
+from machiyomi.game.events import SEATS, Call, Deal, Discard, Draw, Event, Move, Riichi, Win
+from machiyomi.game.rules import Rules
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import Table
 from machiyomi.game.tiles import HIDDEN

@@ -9,8 +9,9 @@ from hashlib import shake_256
 from itertools import count, cycle
 from typing import Self
 
-from machiyomi.game.events import SEATS, Call, CallType, Draw, NewDora, Rules, Win
+from machiyomi.game.events import SEATS, Call, CallType, Draw, NewDora, Win
 from machiyomi.game.record import Hand, deal_of
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import HIDDEN, Tile, TileId, in_order, tile_of_id
 
 _TILE_OF = [[tile_of_id(each, red_fives) for each in range(136)] for red_fives in (False, True)]

@@ -9,7 +9,8 @@ from typing import TypeAlias
 
 from machiyomi.agent.interface import Agent
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.game.events import Deal, Discard, Event, Move, Riichi, Rules, Scores
+from machiyomi.game.events import Deal, Discard, Event, Move, Riichi, Scores
+from machiyomi.game.rules import Rules
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import Tile
 from machiyomi.game.view import View, masked

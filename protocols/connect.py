@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Rules
+from machiyomi.game.rules import Rules
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.links import Link, dial_tcp, dial_websocket
 from machiyomi.protocols.mjai import MjaiSession

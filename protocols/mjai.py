@@ -17,10 +17,10 @@ from machiyomi.game.events import (
     NoWin,
     Pass,
     Riichi,
-    Rules,
     Win,
 )
 from machiyomi.game.mjai import Message, read_events, read_line, read_rules, write_event
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoreboard import Scoreboard
 from machiyomi.game.tiles import HIDDEN, NAMES, TILE_NAMED, Tile, in_order
 from machiyomi.protocols.client import Client
@@ -140,7 +140,8 @@ class MjaiSession:
             names = [""] * 4
         rules = read_rules(message).changed(self._rules)
         self.client.start_game(index or 0, rules, [str(name) for name in names])
-        self.index, self._scoreboard, self._prompt, self._hints = index, Scoreboard(), None, {}
+        self.index, self._prompt, self._hints = index, None, {}
+        self._scoreboard = Scoreboard(rules)
 
     def _find_seat(self, event: Event) -> None:
         if type(event) is Deal:

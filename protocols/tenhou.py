@@ -18,13 +18,13 @@ from machiyomi.game.events import (
     NoWin,
     Pass,
     Riichi,
-    Rules,
     Scores,
     Win,
 )
 from machiyomi.game.formats import mjlog
 from machiyomi.game.formats.tenhou import rules_of
 from machiyomi.game.mjlog_writer import Element
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import HIDDEN, Tile, TileId, in_order, tile_of_id
 from machiyomi.protocols import tenhou_wire as wire
 from machiyomi.protocols.client import Client

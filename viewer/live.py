@@ -18,8 +18,9 @@ from machiyomi.analysis.analyst import Analyst
 from machiyomi.analysis.review import document
 from machiyomi.analysis.schema import ReviewedHand
 from machiyomi.analysis.transcript import Transcript, answer
-from machiyomi.game.events import Deal, Event, NoWin, Rules, Scores, Win
+from machiyomi.game.events import Deal, Event, NoWin, Scores, Win
 from machiyomi.game.record import hand_name
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import Tile
 from machiyomi.protocols.client import Client, Decision, GameOver
 from machiyomi.viewer.page import to_json

@@ -16,8 +16,9 @@ from machiyomi.agent.placement import PLACES, PlacementModel
 from machiyomi.arena.luck import race
 from machiyomi.features.arrays import Array
 from machiyomi.features.endings import DRAWS, wins_of
-from machiyomi.game.events import Rules, Win
+from machiyomi.game.events import Win
 from machiyomi.game.record import Game, Hand, deal_of
+from machiyomi.game.rules import Rules
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import DORA_OF, count_kinds
 

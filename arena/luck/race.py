@@ -12,8 +12,9 @@ import numpy as np
 
 from machiyomi.common.compiling import compiled
 from machiyomi.features.arrays import KIND, Array, Ints
-from machiyomi.game.events import SEATS, Call, Discard, Draw, NewDora, NoWin, Rules, Win
+from machiyomi.game.events import SEATS, Call, Discard, Draw, NewDora, NoWin, Win
 from machiyomi.game.record import Hand, deal_of
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring.value import hand_value
 from machiyomi.game.seat import Seat
 from machiyomi.game.shanten import acceptance_of, bitboard, copies, lowest, minus, plus, spare_of

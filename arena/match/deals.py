@@ -15,9 +15,10 @@ from machiyomi.arena.players import faults
 from machiyomi.arena.players.entrants import Entrant, play_alike
 from machiyomi.arena.players.process import BotError, ProgramAgent
 from machiyomi.game.engine import Engine, IllegalMoveError
-from machiyomi.game.events import SEATS, Deal, Rules
+from machiyomi.game.events import SEATS, Deal
 from machiyomi.game.mjai import write_event, write_rules
 from machiyomi.game.record import Game
+from machiyomi.game.rules import Rules
 from machiyomi.game.view import masked
 
 T = TypeVar("T")

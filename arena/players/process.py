@@ -14,8 +14,9 @@ from pathlib import Path
 from machiyomi.arena.players.faults import why_illegal
 from machiyomi.game.engine import Engine
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
-from machiyomi.game.events import Deal, Discard, Event, Move, NoWin, Pass, Reason, Rules, Scores
+from machiyomi.game.events import Deal, Discard, Event, Move, NoWin, Pass, Reason, Scores
 from machiyomi.game.mjai import Message, read_event, read_line, write_event, write_rules
+from machiyomi.game.rules import Rules
 from machiyomi.game.seat import Seat
 from machiyomi.game.view import View, masked
 

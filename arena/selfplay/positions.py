@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from machiyomi.game.engine import HandEngine
 from machiyomi.game.errors import UnsupportedGameError
-from machiyomi.game.events import Discard, Move, NoWin, Pass, Reason, Rules, Win
+from machiyomi.game.events import Discard, Move, NoWin, Pass, Reason, Win
 from machiyomi.game.record import Hand, deal_of
+from machiyomi.game.rules import Rules
 from machiyomi.game.wall import wall_of
 
 

@@ -13,8 +13,9 @@ from machiyomi.agent.interface import Agent
 from machiyomi.arena.play import AgentPlayer
 from machiyomi.common.files import write_text
 from machiyomi.game.engine import Engine
-from machiyomi.game.events import SEATS, Call, Deal, Discard, Event, Move, Pass, Rules, Scores
+from machiyomi.game.events import SEATS, Call, Deal, Discard, Event, Move, Pass, Scores
 from machiyomi.game.mjlog_writer import write_mjlog
+from machiyomi.game.rules import Rules
 from machiyomi.game.view import masked
 from machiyomi.protocols.records import timestamp
 

@@ -14,7 +14,8 @@ from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import AgentPlayer, play_out
 from machiyomi.arena.players.process import ProcessPlayer
 from machiyomi.game.engine import Engine
-from machiyomi.game.events import Event, Move, Rules, Scores
+from machiyomi.game.events import Event, Move, Scores
+from machiyomi.game.rules import Rules
 
 BOT = (str(Path(__file__).resolve().with_name("bot.js")),)
 

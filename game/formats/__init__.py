@@ -37,7 +37,7 @@ class Format(Enum):
 
 
 _MARKUP_START = re.compile(r"\s*<(?!https?:)")
-_JSON_START = re.compile(r"[\s\[]*(?:\{|\[\s*\])")
+_JSON_START = re.compile(r"[\s\[]*(?:\{(?![0-9A-F]{8}-)|\[\s*\])")
 """A title in brackets, a Markdown link and a Windows shortcut start with `[` too."""
 # Inside a JSON string a quote is escaped, so a player's name can match none of these.
 _JSON_SIGNS = re.compile(

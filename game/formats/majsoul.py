@@ -23,7 +23,6 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Scores,
     Win,
 )
@@ -45,6 +44,7 @@ from machiyomi.game.reading import (
     within,
 )
 from machiyomi.game.record import Game, Hand, Header
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import KIND_OF, RED_OF, Kind, Tile, in_order, parse_tiles
 
 Fields: TypeAlias = dict[str, Any]

@@ -22,7 +22,6 @@ from machiyomi.game.events import (
     NewDora,
     NoWin,
     RiichiAccepted,
-    Rules,
     Scores,
     Win,
 )
@@ -42,7 +41,7 @@ from machiyomi.game.reading import (
 )
 from machiyomi.game.record import Game, Hand, Header
 from machiyomi.game.replay import replayed, verify
-from machiyomi.game.rules import MORTAL, TENHOU
+from machiyomi.game.rules import MORTAL, TENHOU, Rules
 from machiyomi.game.scoring import settlement
 from machiyomi.game.tiles import HIDDEN, in_order
 from machiyomi.game.view import masked, needs_draw

@@ -25,13 +25,13 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Scores,
     Win,
 )
 from machiyomi.game.formats.tenhou import COMPUTERS, DANS, room_of, rules_of
 from machiyomi.game.reading import fault, located
 from machiyomi.game.record import Game, Hand, Header, round_name
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import EAST, Tile, TileId, in_order, tile_of_id
 
 DRAW_LETTERS, DISCARD_LETTERS = "TUVW", "DEFG"

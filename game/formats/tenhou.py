@@ -6,8 +6,9 @@ from contextlib import suppress
 from datetime import datetime
 
 from machiyomi.game.errors import UnsupportedGameError
-from machiyomi.game.events import Rules, Win
+from machiyomi.game.events import Win
 from machiyomi.game.record import Header
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring.value import TENHOU_IDS, Value
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import DORA_OF, KIND_OF, RED_FIVES

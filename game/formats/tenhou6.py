@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote, unquote_plus
 
 from machiyomi.game.errors import MalformedLogError, UnsupportedGameError
-from machiyomi.game.events import SEATS, Draw, Rules, Win
+from machiyomi.game.events import SEATS, Draw, Win
 from machiyomi.game.formats import majsoul, tenhou
 from machiyomi.game.formats.tenhou6_hand import has_result, read_hand, with_connections, with_sticks
 from machiyomi.game.reading import (
@@ -28,7 +28,7 @@ from machiyomi.game.reading import (
     winds_shown,
 )
 from machiyomi.game.record import Game, Hand, Header, deal_of, is_finished, round_name
-from machiyomi.game.rules import MAJSOUL, TENHOU
+from machiyomi.game.rules import MAJSOUL, TENHOU, Rules
 from machiyomi.game.view import masked
 
 ROOM_MARKS = {"general": "般", "upper": "上", "expert": "特", "phoenix": "鳳"}

@@ -15,13 +15,13 @@ from machiyomi.game.events import (
     NoWin,
     Reason,
     Riichi,
-    Rules,
     Win,
 )
 from machiyomi.game.formats import tenhou, tenhou6, tenhou6_hand
 from machiyomi.game.formats.tenhou6_hand import CODES
 from machiyomi.game.record import Game, Hand
 from machiyomi.game.replay import Replay, replayed
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring import settlement
 from machiyomi.game.scoring.value import Value
 from machiyomi.game.tiles import KIND_OF, Tile

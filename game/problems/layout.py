@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from machiyomi.game.events import Deal, Rules
+from machiyomi.game.events import Deal
 from machiyomi.game.problems.notation import RiverTile
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import KIND_OF, Tile
 
 

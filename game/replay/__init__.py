@@ -22,7 +22,6 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Scores,
     Win,
 )
@@ -31,6 +30,7 @@ from machiyomi.game.record import Game, Hand, deal_of, hand_name
 from machiyomi.game.replay.hidden_seat import HiddenSeat
 from machiyomi.game.replay.lazy_seat import LazySeat
 from machiyomi.game.replay.other_rules import words_that_mend
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring import settlement
 from machiyomi.game.scoring.value import Value, with_more_dora
 from machiyomi.game.seat import Seat

@@ -4,7 +4,8 @@ import pytest
 
 from machiyomi.agent.mahjongai import Meld, OpponentPlayer, Tile
 from machiyomi.arena.play import play_game
-from machiyomi.game.events import Call, CallType, Discard, Draw, Riichi, Rules
+from machiyomi.game.events import Call, CallType, Discard, Draw, Riichi
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import KIND_OF, parse_tiles, tile_of_id
 from support.mahjongai_agent import Eager
 from support.positions import deal, view_after

@@ -6,7 +6,8 @@ import pytest
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.placement import PLACES, PlacementModel
 from machiyomi.features.endings import ABORT, DRAWS, ENDINGS, TENPAI_IN_DRAW, renumbered, wins_of
-from machiyomi.game.events import Deal, NoWin, Reason, Rules, Win
+from machiyomi.game.events import Deal, NoWin, Reason, Win
+from machiyomi.game.rules import Rules
 from machiyomi.game.table import Table
 
 MODEL = PlacementModel(load_bundle())

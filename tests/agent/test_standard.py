@@ -13,8 +13,9 @@ from machiyomi.agent.standard import StandardAgent
 from machiyomi.arena.play import play_game
 from machiyomi.features.inputs.choices import as_matrix
 from machiyomi.game import engine
-from machiyomi.game.events import Call, CallType, Discard, NoWin, Pass, Riichi, Rules, Win
+from machiyomi.game.events import Call, CallType, Discard, NoWin, Pass, Riichi, Win
 from machiyomi.game.replay import verify
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import parse_tiles
 from machiyomi.models.choices import call_choices
 from machiyomi.models.examples import readings

@@ -11,9 +11,10 @@ from machiyomi.agent.levels import Level, make_agent, standard_agent
 from machiyomi.agent.values import value_of
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.inputs.history import snapshot
-from machiyomi.game.events import Call, Discard, NoWin, Pass, Riichi, Rules, Win
+from machiyomi.game.events import Call, Discard, NoWin, Pass, Riichi, Win
 from machiyomi.game.problems.problem import pose
 from machiyomi.game.replay import replays
+from machiyomi.game.rules import Rules
 from support.games import simulated_games, wild_games
 from support.samples import telling_hands
 from support.scripts import scripted, tile

@@ -26,12 +26,12 @@ from machiyomi.game.events import (
     Draw,
     NoWin,
     Reason,
-    Rules,
     Win,
 )
 from machiyomi.game.mjai import write_mjai
 from machiyomi.game.record import deal_of
 from machiyomi.game.replay import replayed
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring.settlement import final_scores, ranks
 from machiyomi.game.tiles import NAMES, in_order, parse_tiles
 from machiyomi.game.view import masked

@@ -9,7 +9,8 @@ from machiyomi.arena.luck import race
 from machiyomi.arena.luck.control import hand_luck, luck
 from machiyomi.arena.selfplay.positions import positions
 from machiyomi.features.inputs.standings import STANDINGS
-from machiyomi.game.events import Draw, Rules, Win
+from machiyomi.game.events import Draw, Win
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring.settlement import ranks
 from machiyomi.game.tiles import TILES
 from support.games import simulated_games, wild_games

@@ -20,9 +20,9 @@ from machiyomi.game.events import (
     Pass,
     Reason,
     Riichi,
-    Rules,
     Win,
 )
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import RED_FIVES, in_order, parse_tiles
 from machiyomi.game.view import View, masked
 from support.games import wild_games

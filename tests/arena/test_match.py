@@ -23,9 +23,10 @@ from machiyomi.arena.players import entrants, process
 from machiyomi.arena.players.entrants import BuiltIn, parse_entrant, play_alike
 from machiyomi.game.engine import Engine
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Draw, Rules
+from machiyomi.game.events import Draw
 from machiyomi.game.formats import parse_game
 from machiyomi.game.replay import verify
+from machiyomi.game.rules import Rules
 
 # Discards every draw, without saying that it is tsumogiri.
 BOT = """

@@ -27,11 +27,11 @@ from machiyomi.game.events import (
     Pass,
     Reason,
     Riichi,
-    Rules,
     Win,
 )
 from machiyomi.game.record import deal_of
 from machiyomi.game.replay import replayed, verify
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import HIDDEN, TERMINALS_AND_HONOURS, parse_tiles
 from machiyomi.game.wall import wall
 from support.games import clumped_wall, simulated_games, wild_games

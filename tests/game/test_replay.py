@@ -15,11 +15,11 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
-    Rules,
     Win,
 )
 from machiyomi.game.record import Game
 from machiyomi.game.replay import replayed, verify
+from machiyomi.game.rules import Rules
 from machiyomi.game.scoring.settlement import final_scores, noten_deltas, ranks
 from machiyomi.game.scoring.value import YAKU_NAMES
 from support.games import simulated_games

@@ -15,7 +15,7 @@ from machiyomi.cli.main import app
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.workers import ordered_map
 from machiyomi.game.engine import Engine
-from machiyomi.game.events import Rules
+from machiyomi.game.rules import Rules
 from machiyomi.models.tracking import tracked_run
 from machiyomi.pipeline.improve import tasks
 

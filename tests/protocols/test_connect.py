@@ -22,10 +22,11 @@ from machiyomi.arena.servers import Dialect
 from machiyomi.arena.servers.listen import listening
 from machiyomi.cli.main import app
 from machiyomi.game.errors import MachiyomiError
-from machiyomi.game.events import Call, Deal, Discard, Riichi, Rules, Win
+from machiyomi.game.events import Call, Deal, Discard, Riichi, Win
 from machiyomi.game.formats.mjlog import read_mjlog
 from machiyomi.game.mjai import read_event
 from machiyomi.game.replay import replayed, verify
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import in_order
 from machiyomi.game.view import masked
 from machiyomi.protocols import tenhou_session

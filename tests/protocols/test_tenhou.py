@@ -7,8 +7,9 @@ import pytest
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import play_game
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
-from machiyomi.game.events import Call, CallType, Discard, Draw, NoWin, Riichi, Rules, Win
+from machiyomi.game.events import Call, CallType, Discard, Draw, NoWin, Riichi, Win
 from machiyomi.game.mjlog_writer import HandWriter
+from machiyomi.game.rules import Rules
 from machiyomi.game.view import View, masked
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.links import RefusedError

@@ -11,7 +11,7 @@ import requests
 from machiyomi.agent.simple import GreedyAgent, RandomAgent
 from machiyomi.app.library import FILE_NAME, Library
 from machiyomi.arena.play import play_game
-from machiyomi.game.events import Rules
+from machiyomi.game.rules import Rules
 
 PATIENCE = 180  # Only a failure waits this long.
 NAMES = ("Me", "<img src=x onerror=alert(1)>", "千早 {0}", "'); DROP TABLE games;--")

@@ -21,13 +21,13 @@ from machiyomi.game.events import (
     Pass,
     Reason,
     Riichi,
-    Rules,
     Scores,
     Win,
 )
 from machiyomi.game.mjai import read_event
 from machiyomi.game.record import Game, Hand
 from machiyomi.game.replay import replayed
+from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import Tile, TileId, in_order, tile_of_id
 
 _MODES = {1: "4p-red-east", 2: "4p-red-half"}

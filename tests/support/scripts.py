@@ -27,11 +27,11 @@ from machiyomi.game.events import (
     NoWin,
     Riichi,
     RiichiAccepted,
-    Rules,
     Win,
 )
 from machiyomi.game.record import Game
 from machiyomi.game.replay import Replay
+from machiyomi.game.rules import Rules
 from machiyomi.game.table import Phase
 from machiyomi.game.tiles import KIND_OF, in_order, parse_tiles, tile_of_id
 from machiyomi.game.view import View, masked

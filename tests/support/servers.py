@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.servers.listen import serving
 from machiyomi.arena.servers.practice import Club
-from machiyomi.game.events import Rules
+from machiyomi.game.rules import Rules
 from machiyomi.protocols.client import Client
 from machiyomi.protocols.connect import Server, play_games
 

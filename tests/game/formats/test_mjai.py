@@ -14,11 +14,12 @@ from machiyomi.game.errors import (
     MalformedLogError,
     UnsupportedGameError,
 )
-from machiyomi.game.events import Connection, Rules
+from machiyomi.game.events import Connection
 from machiyomi.game.formats import parse_game
 from machiyomi.game.mjai import messages, read_event, write_mjai
 from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.replay import replayed, verify
+from machiyomi.game.rules import Rules
 from machiyomi.game.wall import wall
 from support.games import clumped_wall, simulated_games, wild_games
 

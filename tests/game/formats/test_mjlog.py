@@ -10,12 +10,13 @@ from machiyomi.game.errors import (
     MalformedLogError,
     UnsupportedGameError,
 )
-from machiyomi.game.events import CallType, Connection, Rules
+from machiyomi.game.events import CallType, Connection
 from machiyomi.game.formats import parse_game
 from machiyomi.game.formats.mjlog import decode_call, meld_ids
 from machiyomi.game.formats.tenhou import rules_of
 from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.replay import verify
+from machiyomi.game.rules import Rules
 from support.games import simulated_games, wild_games
 
 TAG = re.compile(r"<[A-Z][^>]*/>")

@@ -9,12 +9,13 @@ from lxml import etree
 
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.errors import IllegalEventError
-from machiyomi.game.events import Call, CallType, Connection, Discard, NoWin, Reason, Rules, Win
+from machiyomi.game.events import Call, CallType, Connection, Discard, NoWin, Reason, Win
 from machiyomi.game.formats import parse_game
 from machiyomi.game.formats.mjlog import meld_ids
 from machiyomi.game.mjlog_writer import HandWriter, owari, write_mjlog
 from machiyomi.game.record import deal_of
 from machiyomi.game.replay import replayed
+from machiyomi.game.rules import Rules
 from support.games import simulated_games, wild_games
 
 
