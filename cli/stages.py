@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from contextlib import nullcontext
 from enum import StrEnum
 from functools import partial
@@ -76,6 +77,10 @@ def run(
         from machiyomi.pipeline.report import Subjects
         from machiyomi.pipeline.settings import read_settings
 
+    if _is_one_of_several():
+        raise MachiyomiError(
+            "only `machiyomi train` runs under torchrun; run the other stages alone"
+        )
     settings, jobs = read_settings(preset, params, seed), _processes(jobs)
     _refuse_own_output(work, earlier)
     refuse_results_over(work, [earlier, params, *(logs or ()), *(test or ())])
@@ -123,17 +128,20 @@ def train(
     earlier: Earlier = None,
     base: Base = None,
 ) -> None:
-    """Train the models on WORK/tables. A killed run resumes."""
+    """Train the models on WORK/tables. A killed run resumes. It also runs under torchrun."""
     with extra("train"):
         from machiyomi.pipeline import stages
         from machiyomi.pipeline.settings import read_settings
 
         settings = read_settings(preset, params, seed)
         _refuse_own_output(work, earlier)
-        with owning(_existing(work)):
-            if base:
-                stages.set_base(work, base)
-            stages.train_models(work, settings, _processes(jobs), only or (), device, earlier)
+        # Under torchrun, the first process alone writes, and those of a host share its cores.
+        is_first = os.environ.get("RANK", "0") == "0" or not _is_one_of_several()
+        jobs = jobs or max(_processes(None) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)
+        if not is_first:
+            logging.getLogger("machiyomi").setLevel(logging.ERROR)
+        with owning(_existing(work)) if is_first else nullcontext():
+            stages.train_models(work, settings, jobs, only or (), device, earlier, base=base)
 
 
 def export(
@@ -226,6 +234,10 @@ def _simulated(work: Path, seed: int, jobs: int) -> Path:
     if len(list(folder.glob("*.xml"))) < SIMULATED_GAMES:
         simulate(folder, SIMULATED_GAMES, seed, jobs)
     return folder
+
+
+def _is_one_of_several() -> bool:
+    return os.environ.get("WORLD_SIZE", "1") != "1"
 
 
 def _processes(jobs: int | None) -> int:

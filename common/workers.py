@@ -19,6 +19,7 @@ from machiyomi.common.extras import extra
 T = TypeVar("T")
 R = TypeVar("R")
 log = logging.getLogger(__name__)
+WORKER_DIED = "a worker process died; if memory ran out, run again with fewer --jobs"
 _SCHEDULER_TIMEOUT_SECONDS = 15
 _MOST_JOBS_ON_WINDOWS = 61
 """Windows cannot wait on more processes at once, so Python refuses a larger pool."""
@@ -57,9 +58,7 @@ def _in_processes(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iter
     try:
         yield from _windowed(lambda task: pool.submit(work, task), tasks, lambda: jobs)
     except BrokenExecutor as error:
-        raise MachiyomiError(
-            "a worker process died; if memory ran out, run again with fewer --jobs"
-        ) from error
+        raise MachiyomiError(WORKER_DIED) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -1,7 +1,7 @@
 """What a model declares. Training, export, DVC and the settings file know models only by this."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
@@ -19,7 +19,8 @@ from machiyomi.models.export.graphs import Signature, network_onnx
 from machiyomi.models.settings import EnsembleFit, Fit
 from machiyomi.models.training.corpus import Corpus
 from machiyomi.models.training.loader import Batches, Tensors
-from machiyomi.models.training.trainer import Task, fit, saved
+from machiyomi.models.training.saving import saved
+from machiyomi.models.training.trainer import Hardware, Task, Trainer
 
 S = TypeVar("S")
 F = TypeVar("F", bound=Fit)
@@ -53,9 +54,7 @@ class Run(Context[S]):
 
     corpus: Corpus
     checkpoint: Path
-    device: str = "cpu"
-    workers: int = 0
-    """Processes that expand its batches."""
+    hardware: Hardware
     graphs: tuple[str, ...] = ()
     """Which of the recipe's graphs to train."""
     earlier: tuple[Path, Any] | None = None
@@ -77,6 +76,8 @@ class Recipe(Generic[S]):
     feature_versions: range = KNOWN_FEATURE_VERSIONS
     """Those of the bundles that hold it."""
     file: ClassVar[str] = "model.pt"
+    is_data_parallel: ClassVar[bool] = False
+    """Whether every process of a `torchrun` takes part, or the first trains it alone."""
 
     @property
     def section(self) -> str:
@@ -97,7 +98,7 @@ class Recipe(Generic[S]):
     def load(self, path: Path) -> Any:
         raise NotImplementedError
 
-    def function(self, trained: Any, graph: str, device: str) -> Model:
+    def function(self, trained: Any, graph: str, device: str = "cpu") -> Model:
         """The trainer's own model as a function of arrays, like a bundle's."""
         raise NotImplementedError
 
@@ -131,6 +132,7 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
     """The network that stored weights fit, if that depends on the settings or the release."""
     upgrade: Callable[[N, Tensors], Tensors] | None = None
     """Makes an earlier release's weights fit."""
+    is_data_parallel: ClassVar[bool] = True
 
     @property
     def graphs(self) -> tuple[str, ...]:
@@ -138,8 +140,8 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
 
     def task(self, context: Context[F], network: N | None = None) -> Task:
         network = self.network(context.settings) if network is None else network
-        batches, loss = partial(self.dataset, context), partial(self.loss, network)
-        return Task(self.name, network, self.part, batches, loss)
+        batches = partial(self.dataset, Context(context.settings, context.seed, context.models))
+        return Task(self.name, network, self.part, batches, partial(self.loss, network))
 
     def train(self, run: Run[F]) -> tuple[Any, dict[str, Any]]:
         source, network = run.earlier or (None, None)
@@ -148,20 +150,20 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
             raise MachiyomiError(
                 f"{source}: its ensemble has {members} members; set {self.name}.members"
             )
-        task = self.task(run, network)
-        shards = self.shards(run.corpus) if self.shards else None
-        curve = fit(
-            task,
-            run.corpus,
-            run.settings,
-            run.seed,
-            run.checkpoint,
-            run.device,
-            shards,
-            bool(source),
-            run.workers,
+        hardware = run.hardware
+        # The processes share each batch, so that the settings mean the same with any number.
+        share = replace(run.settings, batch=-(-run.settings.batch // hardware.ranks.size))
+        task = replace(
+            self.task(replace(run, settings=share), network),
+            shards=self.shards(run.corpus) if self.shards else None,
+            is_trained=network is not None,
         )
-        return task.network, {"curve": curve}
+        curve = Trainer(task, run.corpus, run.settings, run.seed, run.checkpoint, hardware).fit()
+        return task.network, {
+            "curve": curve,
+            "precision": hardware.precision(run.settings.precision),
+            "processes": hardware.ranks.size,
+        }
 
     def restored(self, weights: Tensors) -> N:
         network = self.for_weights(weights) if self.for_weights else self.network(self.full)
@@ -175,7 +177,7 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
     def load(self, path: Path) -> N:
         return self.restored(torch.load(path, weights_only=True)).eval()
 
-    def function(self, trained: Any, graph: str, device: str) -> Model:
+    def function(self, trained: Any, graph: str, device: str = "cpu") -> Model:
         network = trained.to(device)
 
         def run(*arrays: Array) -> list[Array]:

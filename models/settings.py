@@ -47,6 +47,15 @@ class Split:
         return range(start, 100)
 
 
+class Precision(StrEnum):
+    """Of the arithmetic of a training step. Weights are float32 in either case."""
+
+    AUTO = "auto"
+    """bfloat16 where the device has instructions for it."""
+    FLOAT32 = "float32"
+    BFLOAT16 = "bfloat16"
+
+
 @dataclass(frozen=True)
 class Fit:
     """How one network is trained."""
@@ -61,10 +70,12 @@ class Fit:
     """Validations without a new best, out of twelve a run, before stopping early."""
     streams: int = 4
     """Shards that are read at once, and give a batch each in turn. A worker reads one or more."""
+    precision: Precision = Precision.FLOAT32
 
 
 @dataclass(frozen=True)
 class SizedFit(Fit):
+    precision: Precision = Precision.AUTO
     width: int = 128
     depth: int = 3
     """Its residual blocks."""

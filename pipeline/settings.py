@@ -1,6 +1,8 @@
 """Reads params.yaml: a preset, and any settings that differ from it."""
 
+import reprlib
 from dataclasses import fields, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +56,24 @@ def _settings(given: Any, preset: Preset | None, defaults: Settings | None) -> S
 def _changed(defaults: Any, changes: Any, section: str) -> Any:
     if not isinstance(changes, dict | None):
         raise ValueError(f"{section} must be a mapping of settings")
-    kinds = {field.name: int if field.type is int else float for field in fields(defaults)}
+    kinds: dict[str, Any] = {field.name: field.type for field in fields(defaults)}
     given, prefix = changes or {}, f"{section}."
     _check_known(given, list(kinds), prefix)
-    return replace(defaults, **{key: _number(prefix, key, given[key], kinds[key]) for key in given})
+    return replace(defaults, **{key: _value(prefix, key, given[key], kinds[key]) for key in given})
 
 
 def _check_known(given: dict[Any, Any], known: list[str], prefix: str) -> None:
     for key in given:
         if key not in known:
             raise ValueError(f"unknown setting {prefix}{key}; choose from {', '.join(known)}")
+
+
+def _value(section: str, key: str, value: Any, kind: type) -> Any:
+    if not issubclass(kind, StrEnum):
+        return _number(section, key, value, kind)
+    if value not in list(kind):
+        raise ValueError(f"{section}{key} must be {' or '.join(kind)}, not {reprlib.repr(value)}")
+    return kind(value)
 
 
 def _number(section: str, key: str, value: Any, kind: type) -> Any:

@@ -52,13 +52,16 @@ def train_models(
     device: str = "cpu",
     earlier: Path | None = None,
     tables: Path | None = None,
+    base: Path | None = None,
 ) -> None:
+    from machiyomi.models.training.ranks import joined
     from machiyomi.models.training.run import Job, train
 
-    # A GPU cannot be shared with forked workers.
-    side_by_side = jobs if device == "cpu" and len(only) != 1 else 1
-    job = Job(tables or work / "tables", work, settings, device, earlier, jobs - side_by_side)
-    train(job, only, partial(_spread, side_by_side))
+    job = Job(tables or work / "tables", work, settings, earlier)
+    with joined(device) as (ranks, device):
+        if base and ranks.is_first:
+            job.store.set_base(base)
+        train(job, only, jobs, device, ranks)
 
 
 def set_base(work: Path, bundle: Path) -> None:

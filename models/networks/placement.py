@@ -12,15 +12,18 @@ ORDERS = torch.eye(4)[torch.tensor(list(permutations(range(4))))].flatten(1)
 class Placement(nn.Module):
     """It scores whole finishing orders, so that each seat's chances and each place's sum to 1."""
 
+    orders: Tensor
+
     def __init__(self, width: int) -> None:
         super().__init__()
+        self.register_buffer("orders", ORDERS, persistent=False)
         self.seat = nn.Sequential(
             nn.Linear(width, 32), nn.ReLU(), nn.Linear(32, 32), nn.ReLU(), nn.Linear(32, 4)
         )
 
     def logits(self, standings: Tensor) -> Tensor:
         scores: Tensor = self.seat(standings).flatten(1)
-        return 3 * scores @ ORDERS.T.to(scores)
+        return 3 * scores @ self.orders.T
 
     def forward(self, standings: Tensor) -> Tensor:
-        return (self.logits(standings).softmax(1) @ ORDERS.to(standings)).reshape(-1, 4, 4)
+        return (self.logits(standings).softmax(1) @ self.orders).reshape(-1, 4, 4)

@@ -44,7 +44,7 @@ def loss(blend: Blend, batch: Tensors) -> tuple[Tensor, Tensor]:
     weight = weight * _stress(batch["reading"][:, TENPAI])
     could = (batch["can_ron"] & ready[:, None]) * _stress(batch["members"].mean(1))
     # The gamma deviance, whose best answer is the mean of the points and not of their log.
-    ratio = points[points > 0] / TYPICAL_POINTS / value[points > 0].exp()
+    ratio = torch.where(points > 0, points / TYPICAL_POINTS / value.exp(), 1)
     total = (
         summed_log_loss(tenpai, ready, weight)
         + summed_log_loss(ron, batch["ron"], could)

@@ -28,24 +28,33 @@ def dataset(context: Context[Fit], shard: Shard, random: np.random.Generator) ->
     def batch(group: Array) -> Batch:
         rows, inputs = turns.of(group)
         labelled = {name: values[rows[rows >= 0]] for name, values in labels.items()}
-        return {**inputs._asdict(), "real": rows >= 0, "turns": usual_turns, **labelled}
+        return {
+            **inputs._asdict(),
+            "real": np.flatnonzero(rows >= 0),
+            "turns": usual_turns,
+            **labelled,
+        }
 
     return len(groups), (batch(groups[index]) for index in random.permutation(len(groups)))
 
 
 def loss(reader: Reader, batch: Tensors) -> tuple[Tensor, Tensor]:
-    facts, real, shanten, points = (batch[k] for k in ("facts", "real", "shanten", "points"))
-    reading, _, near, held = reader.read(batch["planes"], facts, facts.new_zeros(len(real), STATE))
-    reading, ready, pays = reading[real], shanten == 0, points > 0
-    judged = summed_log_loss(reading[:, TENPAI], ready) + 0.5 * summed_log_loss(
-        reading[ready][:, WAITS], batch["waits"][ready]
+    facts, shanten, points = (batch[name] for name in ("facts", "shanten", "points"))
+    reading, _, near, held = reader.read(batch["planes"], facts, facts.new_zeros(len(facts), STATE))
+    # `real` lists the turns that are not padding.
+    reading, near, held = (
+        x.flatten(0, 1).index_select(0, batch["real"]) for x in (reading, near, held)
     )
-    value_error = reading[pays][:, VALUE] - (points[pays] / TYPICAL_POINTS).log()
+    ready = shanten == 0
+    judged = summed_log_loss(reading[:, TENPAI], ready) + 0.5 * summed_log_loss(
+        reading[:, WAITS], batch["waits"], ready[:, None]
+    )
+    value_error = reading[:, VALUE] - (points.clamp(min=1) / TYPICAL_POINTS).log()
     aids = (
-        0.3 * summed_log_loss(near[real], torch.stack([shanten <= 1, shanten <= 2], 1))
-        + 0.05 * summed_log_loss(held[real], batch["held"])
-        + 0.2 * summed_log_loss(reading[ready][:, SHAPES], batch["shapes"][ready])
-        + 0.5 * value_error.square().sum()
+        0.3 * summed_log_loss(near, torch.stack([shanten <= 1, shanten <= 2], 1))
+        + 0.05 * summed_log_loss(held, batch["held"])
+        + 0.2 * summed_log_loss(reading[:, SHAPES], batch["shapes"], ready[:, None])
+        + 0.5 * (value_error.square() * (points > 0)).sum()
     )
     # Every turn weighs the same, however long the rivers of its batch are.
     return (judged + aids) / batch["turns"], judged / len(shanten)

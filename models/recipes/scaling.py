@@ -10,7 +10,7 @@ from machiyomi.features.tables.shards import shard_names
 from machiyomi.models.recipe import Recipe, Run
 from machiyomi.models.recipes.danger import RECIPE as DANGER
 from machiyomi.models.settings import EnsembleFit
-from machiyomi.models.training.trainer import fit
+from machiyomi.models.training.trainer import Trainer
 
 
 class _Scaling(Recipe[EnsembleFit]):
@@ -20,8 +20,8 @@ class _Scaling(Recipe[EnsembleFit]):
         for every in (every for every in (64, 16, 4) if len(names) >= every):
             shards = names[every // 2 :: every]
             path = run.checkpoint.with_stem(f"{run.checkpoint.stem}-{every}")
-            task = replace(DANGER.task(run), name=f"danger on 1/{every}")
-            curve = fit(task, run.corpus, run.settings, run.seed, path, run.device, shards)
+            task = replace(DANGER.task(run), name=f"danger on 1/{every}", shards=shards)
+            curve = Trainer(task, run.corpus, run.settings, run.seed, path, run.hardware).fit()
             games = sum(len(run.corpus.shard(name, task.part).games) for name in shards)
             sizes.append({"games": games, "validation": min(p["validation"] for p in curve)})
         return None, {"sizes": sizes}

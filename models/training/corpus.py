@@ -79,3 +79,13 @@ def games_digest(folder: Path, columns: tuple[str, ...] = ("game",)) -> str:
         for column in read_table(folder, "games", name, columns).columns:
             digest.update(column.to_numpy().tobytes())
     return digest.hexdigest()[:16]
+
+
+def spread(names: list[str], offset: float = 0) -> list[str]:
+    """In an order in which any few in a row are a fair sample, by steps of the golden ratio.
+
+    Neighbouring shards hold alike games, such as only East ones, and a network leans towards
+    those that it saw last.
+    """
+    points = (offset + np.arange(len(names)) * (5**0.5 - 1) / 2) % 1
+    return [names[rank] for rank in points.argsort().argsort()]

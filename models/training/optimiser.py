@@ -5,7 +5,8 @@ own takes no stack of matrices, and works in bfloat16, which is slow on most pro
 """
 
 import math
-from typing import Any
+from collections import defaultdict
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -18,8 +19,13 @@ _MOMENTUM = 0.95
 class Optimiser:
     def __init__(self, network: nn.Module, weight_decay: float) -> None:
         named = list(network.named_parameters())
-        self._matrices = [each for name, each in named if _is_wide(name, each)]
-        self._momenta = [torch.zeros_like(each) for each in self._matrices]
+        by_shape: dict[torch.Size, list[Tensor]] = defaultdict(list)
+        for name, each in named:
+            if _is_wide(name, each):
+                by_shape[each.shape].append(each)
+        # Matrices of one shape step together, which saves a GPU most of its calls.
+        self._groups = list(by_shape.values())
+        self._momenta = [torch.zeros_like(torch.stack(group)) for group in self._groups]
         self._weight_decay = weight_decay
         self._adam = torch.optim.AdamW(
             [each for name, each in named if not _is_wide(name, each)],
@@ -32,20 +38,22 @@ class Optimiser:
     def step(self, learning_rate: float) -> None:
         self._adam.param_groups[0]["lr"] = learning_rate
         self._adam.step()
-        for weights, momentum in zip(self._matrices, self._momenta, strict=True):
-            assert weights.grad is not None
-            momentum.lerp_(weights.grad, 1 - _MOMENTUM)
-            direction = orthogonalised(weights.grad.lerp(momentum, _MOMENTUM))
+        for group, momentum in zip(self._groups, self._momenta, strict=True):
+            gradients = torch.stack([cast(Tensor, weights.grad) for weights in group])
+            momentum.lerp_(gradients, 1 - _MOMENTUM)
+            directions = orthogonalised(gradients.lerp(momentum, _MOMENTUM))
             # Scaled to the size of an AdamW step, so that one learning rate serves both.
-            size = 0.2 * math.sqrt(max(weights.shape[-2:])) * learning_rate
-            weights.mul_(1 - learning_rate * self._weight_decay).sub_(direction, alpha=size)
+            size = 0.2 * math.sqrt(max(momentum.shape[-2:])) * learning_rate
+            for weights, direction in zip(group, directions, strict=True):
+                weights.mul_(1 - learning_rate * self._weight_decay).sub_(direction, alpha=size)
 
     def state_dict(self) -> dict[str, Any]:
         return {"adam": self._adam.state_dict(), "momenta": self._momenta}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._adam.load_state_dict(state["adam"])
-        self._momenta = state["momenta"]
+        for momentum, stored in zip(self._momenta, state["momenta"], strict=True):
+            momentum.copy_(stored)
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:

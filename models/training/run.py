@@ -3,28 +3,29 @@
 import hashlib
 import json
 import logging
-import time
+import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from threadpoolctl import threadpool_limits
 
-from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes
+from machiyomi.common.workers import ordered_map
 from machiyomi.features.inputs.names import INPUT_NAMES
 from machiyomi.features.inputs.version import FEATURE_VERSION
-from machiyomi.models.examples import Mapper
 from machiyomi.models.recipe import NetworkRecipe, Recipe, Run
 from machiyomi.models.registry import RECIPES, recipes, rounds
 from machiyomi.models.settings import Settings
 from machiyomi.models.tracking import check_tracking, tracked_run
 from machiyomi.models.training.corpus import Corpus, describe, games_digest
+from machiyomi.models.training.loader import compute_alike
+from machiyomi.models.training.ranks import ALONE, Ranks
 from machiyomi.models.training.sources import code_digest
 from machiyomi.models.training.store import ModelStore, earlier_games, earlier_network
+from machiyomi.models.training.trainer import Hardware
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +35,8 @@ class Job:
     tables: Path
     work: Path
     settings: Settings
-    device: str = "cpu"
     earlier: Path | None = None
     """A work folder or a bundle to fine-tune the networks from."""
-    workers: int = 0
-    """Processes that expand a network's batches."""
 
     @property
     def corpus(self) -> Corpus:
@@ -46,34 +44,50 @@ class Job:
 
     @property
     def store(self) -> ModelStore:
-        return ModelStore(self.work / "models", self.device)
+        return ModelStore(self.work / "models")
 
 
-def train(job: Job, only: Sequence[str] = (), mapper: Mapper = map) -> None:
+def train(
+    job: Job, only: Sequence[str] = (), jobs: int = 1, device: str = "cpu", ranks: Ranks = ALONE
+) -> None:
     """Train the models, or forests, in `only`, or else all.
 
     One that is up to date is left, and one that was killed resumes.
     """
-    _check_device(job.device)
     data, store = describe(job.corpus), job.store
     # Extracted again by other rules, the same games have other rows.
     rules = games_digest(job.tables, ("winds", "red_fives", "open_tanyao"))
     for name in RECIPES:
-        if store.is_own(name) and store.untracked(name).exists():
+        if ranks.is_first and store.is_own(name) and store.untracked(name).exists():
             _track(job, name)
     chosen = [r for r in RECIPES.values() if {r.name, *r.graphs} & set(only)] or recipes()
     for round_ in rounds(chosen):
-        due = {}
-        for recipe in round_:
-            record = _plan(job, recipe, only, data, rules)
-            if store.has(recipe.name, record["fingerprint"]):
-                log.info("%s: up to date", recipe.name)
-            else:
-                due[recipe.name] = record
-        if due:
-            check_tracking(job.work)
-        for name in mapper(partial(_train_model, job), list(due.items())):
-            _track(job, name)
+        due = ranks.first(_due(job, round_, only, data, rules) if ranks.is_first else [])
+        # Processes can share neither a GPU nor their place in a `torchrun`.
+        at_once = min(jobs, len(due)) if due and device == "cpu" and ranks.size == 1 else 1
+        # Each keeps a worker, which takes over the core of a model that finishes sooner.
+        workers = max(jobs // at_once - 1, 1) if jobs > 1 else 0
+        hardware = Hardware(device, workers, ranks)
+        for name in ordered_map(partial(_train_model, job, hardware), due, at_once):
+            if ranks.is_first:
+                _track(job, name)
+    ranks.first(None)  # None leaves before the first has stored its work.
+
+
+def _due(
+    job: Job, group: list[Recipe[Any]], only: Sequence[str], data: dict[str, Any], rules: str
+) -> list[tuple[str, dict[str, Any]]]:
+    """Those of the models that are stale, each with its record."""
+    due = []
+    for recipe in group:
+        record = _plan(job, recipe, only, data, rules)
+        if job.store.has(recipe.name, record["fingerprint"]):
+            log.info("%s: up to date", recipe.name)
+        else:
+            due.append((recipe.name, record))
+    if due:
+        check_tracking(job.work)
+    return due
 
 
 def _plan(
@@ -105,32 +119,35 @@ def _earlier(job: Job, recipe: Recipe[Any]) -> torch.nn.Module | None:
     return None
 
 
-def _train_model(job: Job, task: tuple[str, dict[str, Any]]) -> str:
+def _train_model(job: Job, hardware: Hardware, task: tuple[str, dict[str, Any]]) -> str:
     name, record = task
     recipe, store = RECIPES[name], job.store
-    # One thread makes the same seed give the same weights, whatever the machine has.
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+    is_first = hardware.ranks.is_first
+    if not recipe.is_data_parallel:
+        if not is_first:
+            return name
+        hardware = replace(hardware, ranks=ALONE)
+    compute_alike()
     torch.manual_seed(job.settings.seed)
     log.info("%s: training", name)
-    started = time.process_time()
+    started = _cpu_seconds()
     run = Run(
         job.settings.models[recipe.section],
         job.settings.seed,
         store,
         job.corpus,
         store.folder / name / f"checkpoint-{record['fingerprint']}.pt",
-        job.device,
-        job.workers,
+        hardware,
         tuple(record["graphs"]),
         (job.earlier, _earlier(job, recipe)) if job.earlier and record["fine_tuned"] else None,
     )
-    with threadpool_limits(1):
-        trained, results = recipe.train(run)
+    trained, results = recipe.train(run)
+    if not is_first:
+        return name
     if run.earlier:
         write_bytes(store.earlier_games(name), earlier_games(run.earlier[0], job.tables).dumps())
     results["inputs"] = {graph: INPUT_NAMES[graph] for graph in run.graphs if graph in INPUT_NAMES}
-    store.save(name, trained, results | record | {"cpu_seconds": time.process_time() - started})
+    store.save(name, trained, results | record | {"cpu_seconds": _cpu_seconds() - started})
     return name
 
 
@@ -152,9 +169,6 @@ def _track(job: Job, name: str) -> None:
     store.untracked(name).unlink()
 
 
-def _check_device(device: str) -> None:
-    try:
-        torch.zeros(1, device=device)
-    except (AssertionError, RuntimeError) as error:
-        cause = str(error).splitlines()[0]
-        raise MachiyomiError(f"cannot train on device {device!r}: {cause}") from error
+def _cpu_seconds() -> float:
+    """With those of the workers that have ended, except on Windows."""
+    return sum(os.times()[:4])

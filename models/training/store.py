@@ -21,21 +21,24 @@ from machiyomi.models.recipe import NetworkRecipe, Sample
 from machiyomi.models.registry import RECIPE_OF_GRAPH, RECIPES
 from machiyomi.models.settings import Split
 from machiyomi.models.training.corpus import Corpus, games_digest
-from machiyomi.models.training.trainer import reading
+from machiyomi.models.training.saving import reading
 
 
 class ModelStore:
     """`folder/<model>/` holds `model.pt` or `forests.pickle`, and `record.json`, written last.
 
     `folder/base.zip`, if there is one, supplies every model that was not trained here.
-    As `Models`, it runs the trainers' own networks and forests on arrays.
+    As `Models`, it runs the trainers' own networks and forests on arrays, on the CPU.
     """
 
-    def __init__(self, folder: Path, device: str = "cpu") -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.device = device
         self._models: dict[str, Model] = {}
         self._selections: dict[str, Callable[..., Sequence[Array]]] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        """A worker process loads the models again."""
+        return ModelStore, (self.folder,)
 
     def __getitem__(self, graph: str) -> Model:
         if graph not in self._models:
@@ -44,7 +47,7 @@ class ModelStore:
                 self.record(recipe.name)
                 self._models[graph] = self.base[graph]
             else:
-                model = recipe.function(self.load(recipe.name), graph, self.device)
+                model = recipe.function(self.load(recipe.name), graph, "cpu")
                 self._models[graph] = lambda *arrays: model(*self.selected(graph, arrays))
         return self._models[graph]
 

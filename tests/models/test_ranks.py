@@ -1,0 +1,87 @@
+"""Two training processes on loopback."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+from machiyomi.common.errors import MachiyomiError
+from support.rank import KILLED, KILLED_AFTER
+from support.training import LOOPBACK, free_port, small_corpus, train
+
+pytestmark = pytest.mark.posix
+
+
+def launch(folder):
+    """As torchrun would, which takes longer to start than they do to train."""
+    paths = os.pathsep.join([str(Path(__file__).parents[1]), *sys.path])
+    shared = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port()), "WORLD_SIZE": "2"}
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-m", "support.rank", folder],
+            env=os.environ | LOOPBACK | shared | {"RANK": rank, "PYTHONPATH": paths},
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        for rank in "01"
+    ]
+    try:
+        return [(each.communicate(timeout=600)[1], each.returncode) for each in processes]
+    finally:
+        for each in processes:
+            each.kill()
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return small_corpus(tmp_path_factory.mktemp("tables"))
+
+
+@pytest.fixture(scope="module")
+def launches(corpus):
+    return launch(corpus.folder), launch(corpus.folder)
+
+
+@pytest.fixture
+def results(corpus, launches):
+    assert [code for _, code in launches[1]] == [0, 0], launches
+    return {path.stem: torch.load(path) for path in corpus.folder.glob("*.result")}
+
+
+def same(first, second):
+    return all(map(torch.equal, first["weights"].values(), second["weights"].values()))
+
+
+def test_they_see_different_examples_and_end_with_the_same_weights(results):
+    first, second = results["unbroken-0"], results["unbroken-1"]
+    examples = [{row for batch in each["seen"] for row in batch} for each in (first, second)]
+    assert min(map(len, examples)) > 20
+    assert examples[0].isdisjoint(examples[1])
+    assert len(first["seen"]) != len(second["seen"]), "one runs out of batches before the other"
+    assert same(first, second)
+
+
+def test_they_reach_the_loss_of_one_process(corpus, results, tmp_path):
+    _, alone = train(corpus, tmp_path / "checkpoint.pt")
+    gain = alone[0]["validation"] - alone[-1]["validation"]
+    gap = results["unbroken-0"]["curve"][-1]["validation"] - alone[-1]["validation"]
+    assert abs(gap) < gain / 10
+
+
+def test_they_resume_exactly_after_one_is_killed(launches, results):
+    (message, code), (_, killed) = launches[0]
+    assert (code, killed) == (1, KILLED)
+    assert message.splitlines()[-1].startswith("cannot reach the other training processes")
+    for rank in "01":
+        resumed, unbroken = results[f"broken-{rank}"], results[f"unbroken-{rank}"]
+        assert resumed["seen"] == unbroken["seen"][KILLED_AFTER:]
+        assert resumed["curve"] == unbroken["curve"]
+        assert same(resumed, unbroken)
+
+
+def test_their_checkpoint_is_not_resumed_by_another_number_of_processes(corpus, launches):
+    with pytest.raises(MachiyomiError, match="processes was 2, and is 1"):
+        train(corpus, corpus.folder / "broken.pt")
