@@ -74,3 +74,16 @@ def place(page):
 
 def tiles(page, selector):
     return page.eval_on_selector_all(selector, "found => found.map(each => each.dataset.tile)")
+
+
+def link_to(place):
+    return "hand={hand}&step={step}&seat={seat}".format(**place)
+
+
+def decision_at(review, place):
+    step = review["hands"][place["hand"]]["steps"][place["step"]]
+    return step["readings"][place["seat"]]["decision"]
+
+
+def size(width, height):
+    return {"width": width, "height": height}

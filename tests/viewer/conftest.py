@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from machiyomi.analysis.review import review_game
 from machiyomi.cli.main import app
 from machiyomi.game.mjai import write_mjai
 from machiyomi.viewer.page import render_page
+from support.browser import visit
 from support.games import simulated_games
 from support.values import CountingValuer
 
@@ -41,3 +43,26 @@ def valued(game, tmp_path_factory):
     page = tmp_path_factory.mktemp("valued") / "game.html"
     page.write_text(render_page(review), encoding="utf-8")
     return page, review
+
+
+@pytest.fixture
+def mistakes(valued):
+    """Those of the seat that made the most, largest first."""
+    every = valued[1]["summary"]["mistakes"]
+    [(seat, count)] = Counter(each["seat"] for each in every).most_common(1)
+    assert count > 5
+    return [each for each in every if each["seat"] == seat]
+
+
+@pytest.fixture
+def copy_of_review(valued):
+    return json.loads(json.dumps(valued[1]))
+
+
+@pytest.fixture
+def open_review(tmp_path):
+    def open_review(page, review, link="", **options):
+        (path := tmp_path / "game.html").write_text(render_page(review, **options), "utf-8")
+        visit(page, path, link)
+
+    return open_review

@@ -25,9 +25,9 @@ from support.servers import practice_server
 from support.values import old_bundle
 
 
-def get(address, path, **headers):
+def get(address, path, method="GET", **headers):
     connection = HTTPConnection(urlsplit(address).netloc, timeout=30)
-    connection.request("GET", path, headers=headers)
+    connection.request(method, path, headers=headers)
     reply = connection.getresponse()
     status, body = reply.status, reply.read()
     connection.close()
@@ -80,10 +80,11 @@ def test_news_holds_only_what_the_page_lacks(game):
     play(player, game.hands[1][:20])  # The hand again, as after a reconnection.
     player.start_game(2, game.rules)
     play(player, game.hands[0][:5])
-    second = watcher.news(known)
-    assert (second["game"] in known, hands(second)) == (False, hands(first)[:1])
-    known[second["game"]] = Known(second["seen"], 0)
-    assert hands(watcher.news(known)) == hands(first)[1:]
+    rest = watcher.news(known)
+    assert (rest["game"], hands(rest)) == (first["game"], hands(first)[1:])
+    known[rest["game"]] = Known(rest["seen"], 1)
+    for second in (watcher.news(known), watcher.news({})):
+        assert (second["number"], hands(second)) == (2, hands(first)[:1])
 
 
 def test_a_broken_hand_does_not_stop_the_view(game):
@@ -121,7 +122,7 @@ def test_the_server_answers_its_own_name_only_and_outlasts_a_silent_browser():
         url = urlsplit(address)
         assert url.hostname == "127.0.0.1"
         with socket.create_connection((url.hostname, url.port)):
-            assert get(address, "/")[0] == get(address, "/goodbye")[0] == 200
+            assert get(address, "/")[0] == get(address, "/goodbye", "POST")[0] == 200
         assert get(address, "/news", Host="elsewhere.test")[0] == 403
         assert get(address, "/page.py")[0] == 404
         second = watching(Client(GreedyAgent()), greedy_watcher(), port=url.port)

@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import ExitStack, suppress
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -21,9 +22,9 @@ from support.values import CountingValuer, old_bundle
 class Live:
     """A watched bot in seat 1. Leaving `watching` waits for the page, and so needs a thread."""
 
-    def __init__(self, game, model, bot):
+    def __init__(self, game, model, bot, port=0):
         self.game, self.player, stack = game, Client(GreedyAgent()), ExitStack()
-        self.address = stack.enter_context(watching(self.player, Watcher(model, bot)))
+        self.address = stack.enter_context(watching(self.player, Watcher(model, bot), port))
         self.ending = threading.Thread(target=stack.close)
         self.start()
 
@@ -36,54 +37,114 @@ class Live:
             if moves := self.player.legal_moves():
                 self.player.decide(moves)
 
+    def stop(self):
+        with suppress(RuntimeError):  # The test has started it.
+            self.ending.start()
+        self.ending.join()
+
 
 @pytest.fixture
-def live(request, game, page):
-    bot = getattr(request, "param", "standard")
-    live = Live(game, CountingValuer() if bot == "greedy" else StandardAgent(old_bundle()), bot)
-    yield live
+def new_bot(game, page):
+    bots = []
+
+    def new_bot(bot="standard", port=0):
+        model = CountingValuer() if bot == "greedy" else StandardAgent(old_bundle())
+        bots.append(Live(game, model, bot, port))
+        return bots[-1]
+
+    yield new_bot
     page.goto("about:blank")
-    with suppress(RuntimeError):  # The test has started it.
-        live.ending.start()
-    live.ending.join()
+    for bot in bots:
+        bot.stop()
+
+
+@pytest.fixture
+def live(new_bot):
+    return new_bot()
 
 
 def rivers(page):
     return page.locator(".river [data-tile]")
 
 
-def test_it_follows_play_and_keeps_the_first_game(page, game, live):
+def test_a_result_and_the_standings_are_shown_before_play_goes_on(page, game, live):
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     page.goto(live.address)
     expect(page.locator("#notice")).to_contain_text("Waiting")
-    live.play(game.hands[0])
+    live.play(game.hands[0][:3])
+    expect(rivers(page)).to_have_count(1)
+    live.play((*game.hands[0][3:], *game.hands[1]))
     live.player.end_game((36800, 23200, 20000, 20000))
+    live.start()
+    live.play(game.hands[2][:3])
+    expect(page.locator("#game-choice option")).to_have_count(2)
+    expect(page.locator("#result")).to_be_visible()
+    assert place(page)[0] == 0
+
+    page.clock.run_for(3100)
+    expect(page.locator("#result")).to_contain_text("End of the game")
     expect(page.locator("#standings")).to_contain_text("Final standings")
     expect(page.locator("#standings")).to_contain_text("A36,800")
     expect(page.locator("#panels")).not_to_contain_text("beside the")
     expect(page.locator("#panels")).not_to_contain_text("Agreed")
-    live.start()
-    live.play(game.hands[1][:3])
+
+    page.clock.run_for(8100)
     expect(rivers(page)).to_have_count(1)
-    live.ending.start()
-    expect(page.locator("#notice")).to_contain_text("stopped")
-    live.ending.join()
     page.select_option("#game-choice", label="Game 1")
-    expect(page.locator("#result")).to_be_visible()
-    page.keyboard.press("Home")
+    page.keyboard.press("PageUp")
     assert tiles(page, "#hand .column") == [NAMES[tile] for tile in game.hands[0][0].hands[1]]
 
 
-@pytest.mark.parametrize("live", ["greedy"], indirect=True)
-def test_another_bot_is_compared_with_the_standard_one(page, game, live):
+@pytest.mark.parametrize("how", ["stopped", "No answer"])
+def test_games_outlast_their_bot_and_a_new_bot_is_followed(page, game, live, new_bot, how):
+    live.play(game.hands[0][:3])
+    page.goto(live.address)
+    expect(rivers(page)).to_have_count(1)
+    page.evaluate("navigator.serviceWorker.ready")
+    if how == "No answer":  # To the page, the bot is killed.
+        page.route("**/news*", lambda route: route.abort())
+        expect(page.locator("#notice")).to_contain_text(how)
+        page.evaluate("dispatchEvent(new Event('pagehide'))")
+    live.ending.start()
+    expect(page.locator("#notice")).to_contain_text(how)
+    live.ending.join()
+    page.unroute("**/news*")
+
+    second = new_bot(port=urlsplit(live.address).port)
+    second.play(game.hands[1][:2])
+    expect(page.locator("#game-choice option")).to_have_text(["Game 1", "Game 2"])
+    expect(rivers(page)).to_have_count(0)
+    second.ending.start()
+    expect(page.locator("#notice")).to_contain_text("Its games stay until you close this tab.")
+    second.ending.join()
+
+    page.reload()
+    expect(page.locator("#game-choice option")).to_have_text(["Game 1", "Game 2"])
+    page.select_option("#game-choice", label="Game 1")
+    expect(rivers(page)).to_have_count(1)
+
+
+def test_it_says_so_if_a_reload_would_lose_the_games(page, game, live):
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
+    live.play(game.hands[0][:3])
+    page.goto(live.address)
+    expect(rivers(page)).to_have_count(1)
+    live.ending.start()
+    expect(page.locator("#notice")).to_contain_text("Reloading this page would lose its games.")
+
+
+def test_another_bot_is_compared_with_the_standard_one(page, game, new_bot):
+    live = new_bot("greedy")
     live.play(game.hands[0])
     page.goto(live.address)
     expect(page.locator("#summary")).to_contain_text("beside the standard bot")
     expect(page.locator("#summary")).not_to_contain_text("100%same move")
 
 
-def test_a_slow_second_tab_gets_the_end(page, browser, game, live):
+def test_a_slow_second_tab_gets_the_end(page, new_page, game, live):
     live.play(game.hands[0][:3])
-    slow, held = browser.new_page(), []
+    slow, held = new_page(), []
     for tab in (page, slow):
         tab.goto(live.address)
         expect(rivers(tab)).to_have_count(1)

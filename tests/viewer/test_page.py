@@ -169,39 +169,6 @@ def test_names_are_text(page, game, reviewed):
     assert page.evaluate("[window.hit, document.images.length]") == [None, 0]
 
 
-# The figures over the hand that stick out of their cells.
-COLLISIONS = """() => {
-    const cells = document.querySelectorAll("#hand .column :is(.cell, .line)");
-    const texts = [...cells].flatMap(cell => {
-        const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), found = [];
-        while (walker.nextNode()) {
-            const range = new Range();
-            range.selectNode(walker.currentNode);
-            found.push([cell, range.getBoundingClientRect()]);
-        }
-        return found.filter(([, box]) => box.width);
-    });
-    return texts.filter(([cell, box]) => {
-        const room = cell.getBoundingClientRect(), slack = 2;
-        return box.left < room.left - slack || box.right > room.right + slack
-            || box.top < room.top - slack || box.bottom > room.bottom + slack;
-    }).map(([cell]) => cell.innerText);
-}"""
-
-
-@pytest.mark.parametrize("size", [(360, 640), (390, 720), (1024, 700), (1320, 700)], ids=str)
-def test_the_figures_fit_their_cells_and_the_page_its_window(page, valued, size):
-    path, review = valued
-    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
-    visit(page, path, "reveal")
-    for deal_in in review["summary"]["deal_ins"]:
-        jump(page, deal_in["hand"], deal_in["step"], deal_in["seat"])
-        assert page.evaluate(COLLISIONS) == []
-        assert page.evaluate("document.documentElement.scrollWidth") == size[0]
-        for selector in ("#next-step", "#hand .face >> nth=0", "#reveal"):
-            expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
-
-
 # All hands in one call, since painting between them costs more than everything else.
 ENDINGS = """length => JSON.stringify(Array.from({length}, (_, hand) => {
     const newURL = new URL(`#seat=0&hand=${hand}&step=999&reveal`, location).href;

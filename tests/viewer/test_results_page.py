@@ -11,7 +11,6 @@ from machiyomi.game.formats import parse_game
 from machiyomi.game.mjai import write_mjai
 from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.record import hand_name
-from machiyomi.viewer.page import render_page
 from support.browser import expect, tiles, visit
 from support.scripts import scripted
 from support.values import CountingValuer
@@ -22,12 +21,11 @@ FOUR_KANS = "2z> ankan:1111m 2z> ankan:2222p 3z 3z> ankan:3333s 4z> ankan:4444s 
 
 
 @pytest.fixture
-def show(page, tmp_path):
+def show(page, open_review):
     def show(game, link="step=999"):
         game = replace(game, names=tuple("ABCD"))
         review = review_game(game, lambda: Analyst(CountingValuer()), [0], "", "standard")
-        (tmp_path / "game.html").write_text(render_page(review), encoding="utf-8")
-        visit(page, tmp_path / "game.html", link)
+        open_review(page, review, link)
 
     return show
 
@@ -69,6 +67,25 @@ def test_an_abort_says_who_and_what(page, show, hands, script, cause, shown):
         assert len(set(tiles(page, "[data-side=right] .held [data-tile]"))) == 13
 
 
+def test_a_pao_payment_says_who_fed_what(page, show):
+    hands = ["556677z123m99p15s", "", "", ""]
+    script = "9m 5z 0pon:55z >1s 6z 0pon:66z >5s . 7z 0pon:77z >1m . . 4m 0ron"
+    show(scripted(hands, script).game())
+    assert text(page, ".pao") == "Pao: C fed the yakuman's last set, and so must pay for it."
+    assert page.locator("#result td.loss").all_inner_texts()[-2:] == ["\u221216,000"] * 2
+
+
+def test_a_leftover_riichi_stick_is_in_the_one_final_score(page, show):
+    game = scripted(["", READY[0]], ". .>* .*68 end", round=7, scores=(40000, *[20000] * 3)).game()
+    show(replace(game, final_scores=(40000, 22000, 19000, 19000)))
+    scores = ["40,000", "22,000", "19,000", "19,000"]
+    assert page.locator("#result td:last-child").all_inner_texts() == scores
+    assert page.locator("#standings tr + tr td:nth-child(2)").all_inner_texts() == scores
+    note = "The score of A includes 1,000 in riichi sticks left on the table."
+    assert text(page, "#result .leftover") == text(page, "#standings .leftover") == note
+    assert "40,000" in text(page, "#table [data-seat='0'] .score")
+
+
 def test_a_faded_result_comes_back_in_the_next_hand(page, reviewed):
     visit(page, reviewed[0], "step=999")
     page.click("#result")
@@ -94,7 +111,7 @@ def test_a_log_that_stops_in_mid_hand_shows_that_hand_and_says_so(page, show, ga
     else:
         cut = write_mjlog(two).rpartition("<T")[0] + "</mjloggm>"
     show(parse_game(cut), "hand=1&step=999")
-    name = hand_name(game.hands[1][0])
+    name = hand_name(game.hands[1][0]).removesuffix("-0")
     assert text(page, "#notice") == f"The log stops in the middle of {name}."
     assert text(page, "#hand-choice :checked") == f"{name} · unfinished"
     assert len(tiles(page, ".river [data-tile]")) > 8

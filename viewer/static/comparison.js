@@ -40,7 +40,7 @@ function comparedRows(sides, valued) {
   const isTenpai = sides.every(({ hand }) => !hand?.shanten);
   const yaku = ({ yaku: names, dora }) => present([names.map(yakuName), dora > 0 && _("{count} dora", { count: dora })]).join(_(", "));
   return [
-    figure(_("Cost"), (side) => places(side.cost)),
+    valued && row("figure charge", _("Cost"), (side) => places(side.cost)),
     figure(_("Chance to win"), (side) => percent(side.win), (side) => side.win),
     row("figure", _("Risk now"), ({ risk }) => risk !== undefined && span(["pill", heat(risk)], percent(risk, 1))),
     figure(_("Likely value"), (side) => side.win_points > 0 && points(100 * Math.round(side.win_points / 100)), (side) => side.win_points),

@@ -39,7 +39,7 @@ export function show(change = {}) {
   if (listed().some((each) => placeKey(each) === here)) view.visited = here;
 
   const shown = scene();
-  drawTable(byId("table"), shown);
+  drawTable(byId("table"), { ...shown, scores: shown.finalScores ?? shown.scores });
   fill("round", roundInfo(shown));
   fill("result", resultCard(shown, shown.finalScores));
   drawOpponents(shown);
