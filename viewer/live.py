@@ -23,7 +23,7 @@ from machiyomi.game.record import hand_name
 from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import Tile
 from machiyomi.protocols.client import Client, Decision, GameOver
-from machiyomi.viewer.page import to_json
+from machiyomi.viewer.page import page_json
 
 log = logging.getLogger(__name__)
 GAMES_KEPT = 20
@@ -96,7 +96,7 @@ class Watcher:
                 review |= {"hands": game.hands[first:], "self_review": self._is_the_model}
                 news = {"game": game.id, "number": game.number, "started": game.started}
                 # As text, since the steps go on changing.
-                return news | {"seen": game.taken, "first_hand": first, "review": to_json(review)}
+                return news | {"seen": game.taken, "first_hand": first, "review": page_json(review)}
         return None
 
     def _take(self, game: _Game, happening: Event | _Result | Decision | GameOver) -> None:

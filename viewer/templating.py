@@ -7,6 +7,7 @@ from importlib.resources import files
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from machiyomi.analysis.wording import fact_names, kind_names, yaku_names
 from machiyomi.common.translation import Language, Translator, translator
 
 STATIC = files("machiyomi.viewer") / "static"
@@ -41,11 +42,19 @@ def render(
     **context: object,
 ) -> str:
     """Templates are also given `language`, `_`, `ngettext`, `pgettext` and `messages`."""
-    messages = translator(language, *domains, "viewer").messages
+    messages = script_messages(language, *domains)
     _ = _PageTranslator(language, messages)
     words = {"_": _, "ngettext": _.ngettext, "pgettext": _.pgettext, "messages": messages}
     page = environment(package).get_template(template)
     return page.render(language=language, **words, **context)
+
+
+def script_messages(language: Language, *domains: str) -> dict[str, str]:
+    """The domains' messages and the viewer's, and the analysis's names for what its JSON holds."""
+    messages = dict(translator(language, *domains, "viewer").messages)
+    for context, names in (("yaku", yaku_names), ("kind", kind_names), ("fact", fact_names)):
+        messages |= {f"{context}\x04{key}": text for key, text in names(language).items()}
+    return messages
 
 
 def _inline(name: str) -> Markup:

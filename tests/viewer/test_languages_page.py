@@ -6,7 +6,6 @@ import pytest
 
 from machiyomi.analysis.wording import word
 from machiyomi.common.translation import Language, translator
-from machiyomi.game.scoring.value import YAKU_NAMES
 from support.browser import expect, link_to, place, visit
 
 KEPT = {"machiyomi", "valued", "standard", "English", "Page", "Down"}
@@ -45,9 +44,3 @@ def test_the_switch_keeps_the_position_and_is_remembered(new_page, valued, mista
     other = page.context.new_page()
     visit(other, valued[0])
     expect(other.locator("#next-listed")).to_have_text("次へ")
-
-
-@pytest.mark.parametrize("language", [Language.JAPANESE, Language.CHINESE])
-def test_every_yaku_has_its_name(language):
-    names = {name for name in YAKU_NAMES.values() if "Dora" not in name}
-    assert names - set(translator(language, "viewer").messages) == set()

@@ -5,6 +5,7 @@ from itertools import combinations, pairwise, permutations
 
 import pytest
 
+from machiyomi.analysis.coach.report import read_reference
 from machiyomi.viewer.page import Link
 from support.browser import decision_at, expect, jump, link_to, place, size, tiles, visit
 
@@ -80,9 +81,9 @@ def test_the_chart_parts_cost_from_luck_and_can_be_clicked(page, valued, mistake
     seat = mistakes[0]["seat"]
     account = review["summary"]["seats"][seat]["placement"]
     visit(page, path, f"seat={seat}&step=0")
-    assert page.locator(".account b").all_inner_texts() == [
-        f"{account['cost']:.2f}",
-        f"{'gave' if account['luck'] < 0 else 'took'} {abs(account['luck']):.2f}",
+    assert page.locator(".account p").all_inner_texts() == [
+        f"Decisions cost {account['cost']:.2f}",
+        f"Luck alone {'gave' if account['luck'] < 0 else 'took'} {abs(account['luck']):.2f}",
     ]
     ends = [
         1 + 0.03 * float(page.get_attribute(line, "points").rpartition(",")[2])
@@ -153,6 +154,8 @@ def test_the_rating_and_each_hand_s_figures(page, valued, mistakes):
     totals = review["summary"]["seats"][mistakes[0]["seat"]]
     visit(page, path, f"seat={mistakes[0]['seat']}&step=0")
     assert float(page.inner_text("#summary .figures b")) == pytest.approx(totals["rating"], abs=0.5)
+    phoenix = read_reference()["south"]["rating"]
+    expect(page.locator(".usual")).to_contain_text(f"Phoenix players {math.floor(phoenix + 0.5)}")
     costs = page.locator("#hands tr + tr td:nth-child(4)").all_inner_texts()
     assert costs == [f"{hand['cost']:.2f}" for hand in totals["hands"]]
     page.locator("#hands a").nth(mistakes[0]["hand"]).click()
@@ -172,9 +175,9 @@ def test_a_fact_is_marked_and_a_choice_kept_up_is_not_charged_again(
     decision["candidates"][decision["played"]]["facts"] = ["lost_shanten"]
     copy_of_review["summary"]["facts"] = [again | {"facts": ["lost_shanten"]}]
     open_review(page, copy_of_review, link_to(first))
-    page.click("#facts a:has-text('loses a shanten')")
+    page.click("#facts a:has-text('Loses a shanten')")
     expect(page.locator("#reason .size")).to_have_text(f"Counted once, on turn {first['turn']}")
-    expect(page.locator("#reason .flaw")).to_have_text("loses a shanten")
+    expect(page.locator("#reason .flaw")).to_have_text("Loses a shanten")
 
 
 def test_the_app_s_links_follow_the_step(page, valued, open_review, mistakes):

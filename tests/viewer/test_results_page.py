@@ -68,15 +68,17 @@ def test_an_abort_says_who_and_what(page, show, hands, script, cause, shown):
 
 
 def test_a_pao_payment_says_who_fed_what(page, show):
-    hands = ["556677z123m99p15s", "", "", ""]
-    script = "9m 5z 0pon:55z >1s 6z 0pon:66z >5s . 7z 0pon:77z >1m . . 4m 0ron"
+    hands = ["556677z23m99p159s", "", "", ""]
+    script = "9m 5z 0pon:55z >1s 6z 0pon:66z >5s . 7z 0pon:77z >9s . . 4m 0ron"
     show(scripted(hands, script).game())
     assert text(page, ".pao") == "Pao: C fed the yakuman's last set, and so must pay for it."
     assert page.locator("#result td.loss").all_inner_texts()[-2:] == ["\u221216,000"] * 2
 
 
 def test_a_leftover_riichi_stick_is_in_the_one_final_score(page, show):
-    game = scripted(["", READY[0]], ". .>* .*68 end", round=7, scores=(40000, *[20000] * 3)).game()
+    game = scripted(
+        ["", READY[0]], ". . .>* .*67 end", round=7, scores=(40000, *[20000] * 3)
+    ).game()
     show(replace(game, final_scores=(40000, 22000, 19000, 19000)))
     scores = ["40,000", "22,000", "19,000", "19,000"]
     assert page.locator("#result td:last-child").all_inner_texts() == scores

@@ -3,11 +3,11 @@
 import { div, html, present, span } from "./dom.js";
 import { heat, moveLabel, percent, places, points, shantenName, tileCount } from "./terms.js";
 import { tile, tiles } from "./tiles.js";
-import { _ } from "./words.js";
+import { _, namesOf } from "./words.js";
 import { yakuName } from "./yaku.js";
 
 const SHOWN_KINDS = 11;
-const FACT_NAMES = { lost_shanten: _("loses a shanten"), needless_risk: _("needless risk") };
+const FACT_NAMES = namesOf("fact");
 
 // `sides` are two of a review's candidates, the better one last, and `marks` say whose they are.
 export function comparisonTable(sides, marks, seat) {

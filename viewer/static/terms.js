@@ -2,7 +2,7 @@
 
 import { html, span } from "./dom.js";
 import { WINDS, tile, tiles } from "./tiles.js";
-import { _, ngettext } from "./words.js";
+import { _, namesOf, ngettext } from "./words.js";
 
 export const points = (amount) => Math.round(amount).toLocaleString("en");
 export const signed = (amount) => (amount > 0 ? "+" : amount < 0 ? "−" : "") + points(Math.abs(amount));
@@ -25,14 +25,7 @@ export function sizeOf(cost, nearTie) {
   return shownCost(cost) >= SEVERE ? "severe" : shownCost(cost) >= COSTLY ? "costly" : "small";
 }
 
-export const KIND_NAMES = {
-  efficiency: _("Efficiency"),
-  push_fold: _("Push or fold"),
-  safe_tile: _("Safe tile"),
-  riichi: _("Riichi"),
-  calls: _("Calls"),
-  last_hands: _("Last hands"),
-};
+export const KIND_NAMES = namesOf("kind");
 
 // By side: the seat itself, then the players to its right, across and left.
 export const SIDES = ["self", "right", "across", "left"];

@@ -30,6 +30,12 @@ function filled(text, values = {}) {
 
 const translated = (key) => catalogues[language][key];
 
+// The analysis's own names for a "yaku", a "kind" of mistake or a "fact", by what its JSON holds.
+export function namesOf(context) {
+  const entries = Object.entries(catalogues[language]).filter(([key]) => key.startsWith(context + "\x04"));
+  return Object.fromEntries(entries.map(([key, text]) => [key.slice(context.length + 1), text[0].toUpperCase() + text.slice(1)]));
+}
+
 export const _ = (message, values) => filled(translated(message) ?? message, values);
 export const ngettext = (one, many, count, values) => filled(translated(one) ?? (count === 1 ? one : many), { count, ...values });
 export const pgettext = (context, message, values) => filled(translated(context + "\x04" + message) ?? message, values);

@@ -6,8 +6,8 @@ import { _, language, languageSwitch } from "../words.js";
 import { listen } from "./controls.js";
 import { followLive } from "./live.js";
 import { unpack } from "./packing.js";
-import { load, settings, show } from "./screen.js";
-import { linkedView } from "./view.js";
+import { load, show } from "./screen.js";
+import { linkedView, settings } from "./view.js";
 
 document.body.prepend(byId(`body-${language}`).content);
 byId("language-switch").append(languageSwitch());

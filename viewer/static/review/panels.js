@@ -8,9 +8,10 @@ import { tile } from "../tiles.js";
 import { _, ngettext } from "../words.js";
 import { bestOf, candidateAt } from "./decision.js";
 import { answerAt } from "./practice.js";
-import { dealOf, decisionAt, hasCosts, leastCost, linkTo, listed, mistakesFrom, ofSeat, placeKey, view } from "./view.js";
+import { dealOf, decisionAt, hasCosts, leastCost, linkTo, listed, mistakesFrom, ofSeat, placeKey, settings, view } from "./view.js";
 
 const DECISION_NAMES = { discard: _("discards"), riichi: _("riichi"), call: _("calls"), win: _("wins") };
+const PLAYER_NAMES = { phoenix: _("Phoenix players"), advanced: _("advanced bot"), amateur: _("amateur bot"), novice: _("novice bot"), greedy: _("greedy bot") };
 
 export function drawPanels(act) {
   const { review, seat, practice } = view;
@@ -144,6 +145,13 @@ function agreedShare(agreement) {
   return total("decisions") ? percent(total("agreed") / total("decisions")) : "–";
 }
 
+function usualRatings() {
+  const ratings = Object.entries(settings.ratings)
+    .sort((a, b) => b[1] - a[1])
+    .map(([who, rating]) => `${PLAYER_NAMES[who] ?? who} ${Math.round(rating)}`);
+  return html("p", { class: "label usual" }, _("Mean ratings by the packaged bundle: {ratings}.", { ratings: ratings.join(_(", ")) }));
+}
+
 function seatSummary() {
   const { review, seat } = view;
   const { agreement, expected_loss: loss, riichi, calls, placement, rating } = review.summary.seats[seat];
@@ -162,6 +170,7 @@ function seatSummary() {
       figure(points(loss.played), _("points risked")),
       figure(points(loss.bot), _("by the bot")),
     ),
+    Number.isFinite(rating) && !review.objective && usualRatings(),
     placement && html("table", {}, titleRow([_("Kind of decision"), _("Cost, with near-ties")]), kinds.map(row)),
     html(
       "p",

@@ -12,9 +12,8 @@ import { drawHand } from "./hand.js";
 import { drawOpponents } from "./opponents.js";
 import { drawPanels } from "./panels.js";
 import { ignoreSecondTap, setAnswer } from "./practice.js";
-import { clamp, hasCosts, linkTo, listed, placeKey, scene, stepsOf, view } from "./view.js";
+import { clamp, hasCosts, linkTo, listed, placeKey, scene, settings, stepsOf, view } from "./view.js";
 
-export const settings = JSON.parse(byId("settings").textContent);
 let linkTimer = null;
 let drawn = null;
 

@@ -1,11 +1,15 @@
 // What the reader is looking at, and the link that says so.
 
+import { byId } from "../dom.js";
 import { isResult, positionAt } from "../position.js";
 import { COSTLY, shownCost } from "../terms.js";
 import { answerAt } from "./practice.js";
 
 const OPENING_MISTAKES = 3;
 const SHOWN_DISAGREEMENTS = 10;
+
+// From `render_page`: `practice`, `links` and `ratings`.
+export const settings = JSON.parse(byId("settings").textContent);
 
 export const view = {
   review: null,
