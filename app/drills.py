@@ -10,6 +10,8 @@ from machiyomi.app.library.cards import Card, Drill, Prompt
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.game.tiles import KIND_OF, NAMES, TILE_NAMED
 
+WORST_OF_A_GAME = 3
+"""So many of a game's mistakes become cards even if they are not costly."""
 THREATENING = 0.6
 """An opponent's chance of being tenpai."""
 AS_SAFE = 0.01
@@ -40,10 +42,11 @@ class Verdict(NamedTuple):
 
 def prompts_of(review: Review, seat: int, cards: Sequence[Card]) -> list[Prompt]:
     """`cards` are the game's so far. Other models would pick other steps to read, so those stay."""
+    own = (each for each in review["summary"]["mistakes"] if each["seat"] == seat)
     mistakes = [
         Prompt(seat, each["hand"], each["step"], Drill.MISTAKES, each["cost_kind"], each["cost"])
-        for each in review["summary"]["mistakes"]
-        if each["seat"] == seat and round(each["cost"], 2) >= COSTLY
+        for rank, each in enumerate(own)
+        if rank < WORST_OF_A_GAME or round(each["cost"], 2) >= COSTLY
     ]
     kept = [card for card in cards if card.drill == Drill.READING and card.seat == seat]
     fresh = (

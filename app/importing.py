@@ -11,12 +11,14 @@ from itertools import islice
 from pathlib import Path
 from random import getrandbits
 
+from machiyomi.agent.levels import Level, make_agent
 from machiyomi.app.library import ADDRESS, MODELS, SETTINGS, Library
 from machiyomi.app.library.database import is_library, is_storage_fault
 from machiyomi.app.library.games import Entry, Site
 from machiyomi.app.library.imports import Cause, Import, Origin, Refusal
 from machiyomi.app.shelving import Shelved, facts_of, raw_log, shelve
-from machiyomi.arena.simulate import simulated_game
+from machiyomi.arena.play import play_game
+from machiyomi.arena.simulate import VariedAgent
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.crawler.collections import read_logs
 from machiyomi.crawler.raw import RawLog
@@ -74,8 +76,7 @@ def _jobs(library: Library, entry: Import) -> Iterator[Job]:
     """In the same order every time."""
     path = library.imports.path(entry)
     if entry.origin == Origin.SIMULATED:
-        game = replace(simulated_game(getrandbits(30), 0), names=_BOTS)
-        logs = iter([RawLog("", write_mjai(game).encode())])
+        logs = iter([_simulated_log()])
     elif entry.origin == Origin.WATCHED:
         logs = _watched_logs(path, entry.name)
     elif entry.origin == Origin.LIBRARY or is_library(path):
@@ -85,6 +86,12 @@ def _jobs(library: Library, entry: Import) -> Iterator[Job]:
         logs = _named(read_logs([path], entry.rules, strays=True), path, entry.name)
     for raw in logs:
         yield raw.source, partial(_shelve_log, library, entry, raw)
+
+
+def _simulated_log() -> RawLog:
+    """Seat 0 errs as a beginner does, so that there is something to review and to drill."""
+    agents = [make_agent(Level.NOVICE), *(VariedAgent(name) for name in _BOTS[1:])]
+    return RawLog("", write_mjai(play_game(agents, getrandbits(32), names=_BOTS)).encode())
 
 
 def _named(logs: Iterator[RawLog], path: Path, name: str) -> Iterator[RawLog]:

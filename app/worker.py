@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NoReturn
 
+from machiyomi.common import progress
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.workers import start_worker
 
@@ -57,6 +58,7 @@ class Worker:
 
 def _work(news: Connection, library: Path, bundle: Path | None, wanted: c_longlong) -> None:
     start_worker(logging.INFO)
+    logging.getLogger(progress.__name__).disabled = True  # The page shows the progress.
     from machiyomi.app.background import work
 
     try:

@@ -48,7 +48,7 @@ class Library:
             before = self.settings
             self.save(SETTINGS, settings.to_json())
             if settings.names != before.names:
-                self.games.find_seats(self.games.all(), settings.names)
+                self.games.change_names(before.names, settings.names)
             if settings.objective != before.objective:
                 self.games.analyse_again()
 

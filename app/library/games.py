@@ -156,7 +156,7 @@ class Games:
         )
         return Log(*rows[0])._replace(data=gzip.decompress(rows[0]["data"])) if rows else None
 
-    def find_seats(self, entries: Sequence[Entry], names: Collection[str]) -> None:
+    def _find_seats(self, entries: Sequence[Entry], names: Collection[str]) -> None:
         """A game whose seat changes loses its figures and cards until it is analysed again."""
         with self._database.transaction() as connection:
             for entry in entries:
@@ -172,7 +172,16 @@ class Games:
         """None leaves it to the names."""
         with self._database.transaction() as connection:
             connection.execute("UPDATE games SET chosen_seat = ? WHERE id = ?", (seat, game))
-            self.find_seats(self._select("id = ?", game), names)
+            self._find_seats(self._select("id = ?", game), names)
+
+    def change_names(self, before: Collection[str], names: Collection[str]) -> None:
+        """A new name also claims the games that the player had called someone else's."""
+        new = set(map(folded, names)) - set(map(folded, before))
+        with self._database.transaction():
+            for entry in self._select("chosen_seat = ?", NOT_MINE):
+                if not new.isdisjoint(map(folded, entry.names)):
+                    self.choose_seat(entry.id, None, names)
+            self._find_seats(self.all(), names)
 
     def disown_unknown(self) -> None:
         self._database.rows("UPDATE games SET chosen_seat = ? WHERE seat IS NULL", NOT_MINE)
@@ -185,7 +194,12 @@ class Games:
 
 
 def likely_names(entries: Sequence[Entry]) -> list[tuple[str, int]]:
-    """The names in the games whose player is unknown, each with its number of games, most first."""
-    unknown = (entry for entry in entries if entry.seat is None and entry.chosen_seat is None)
+    """The names in the games whose player is unknown, each with its number of games.
+
+    The commonest come first, and of those the ones from whose seat a log is seen.
+    """
+    unknown = [entry for entry in entries if entry.seat is None and entry.chosen_seat is None]
+    viewers = {entry.names[entry.seen_from] for entry in unknown if entry.seen_from is not None}
     names = (name for entry in unknown for name in entry.names if entry.names.count(name) == 1)
-    return Counter(name for name in names if name.strip()).most_common()
+    counts = Counter(name for name in names if name.strip())
+    return sorted(counts.items(), key=lambda each: (-each[1], each[0] not in viewers))

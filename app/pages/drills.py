@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 from http import HTTPStatus
 
 from babel.dates import format_timedelta
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -58,6 +60,7 @@ def overview(request: Request) -> Response:
         days=library.cards.days(now),
         recent_days=RECENT_DAYS,
         costly=COSTLY,
+        worst_of_a_game=drills.WORST_OF_A_GAME,
         has_own_games=any(entry.seat is not None for entry in entries.values()),
         to_analyse=sum(entry.waits for entry in entries.values()),
         retired_count=len(retired),
@@ -119,7 +122,11 @@ def _review(request: Request, card: Card) -> Review:
 
 
 async def answer(request: Request) -> Response:
-    _, card, form = words_of(request), _card(request), await form_of(request)
+    return await run_in_threadpool(_answer, request, await form_of(request))
+
+
+def _answer(request: Request, form: QueryParams) -> Response:
+    _, card = words_of(request), _card(request)
     review = _review(request, card)
     reading, steps = drills.reading_at(review, card), drills.steps_until(review, card)
     if card.drill == Drill.MISTAKES:

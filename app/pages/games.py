@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
 from http import HTTPStatus
 from math import ceil
 from typing import Any, Self
@@ -33,6 +34,9 @@ from machiyomi.viewer.page import Link, render_page
 
 PAGE_SIZE = 50
 _MOST_NAMES, _MOST_IMPORTS = 8, 20
+_JUST_NOW, _MOST_JUST_ADDED = timedelta(minutes=10), 3
+_IN_SIGHT = 10
+"""Rows of the list."""
 _SORTS: dict[str, Callable[[Entry], Any]] = {
     "date": lambda entry: entry.date or entry.added,
     "place": lambda entry: entry.place,
@@ -106,6 +110,7 @@ def _listing(request: Request, template: str) -> Response:
     found = view.found(entries, words_of(request))
     pages = max(1, ceil(len(found) / PAGE_SIZE))
     view = replace(view, page=min(view.page, pages))
+    shown = found[(view.page - 1) * PAGE_SIZE : view.page * PAGE_SIZE]
     news = library.imports.with_news()
     return render(
         request,
@@ -114,7 +119,8 @@ def _listing(request: Request, template: str) -> Response:
         pages=pages,
         total=len(entries),
         found=[entry.id for entry in found],
-        entries=found[(view.page - 1) * PAGE_SIZE : view.page * PAGE_SIZE],
+        entries=shown,
+        just_added=[] if view.q else _just_added(entries, shown),
         to_analyse=sum(entry.waits for entry in entries),
         waiting=waiting,
         copies=sum(entry.copies for entry in news),
@@ -132,6 +138,13 @@ def _listing(request: Request, template: str) -> Response:
         sites=SITES,
         lengths=LENGTHS,
     )
+
+
+def _just_added(entries: list[Entry], shown: list[Entry]) -> list[Entry]:
+    """An old game that was added a moment ago would be far down a long list."""
+    since = (datetime.now() - _JUST_NOW).isoformat(" ", "minutes")
+    latest = sorted(entries, key=lambda entry: -entry.id)[:_MOST_JUST_ADDED]
+    return [entry for entry in latest if entry.added >= since and entry not in shown[:_IN_SIGHT]]
 
 
 def _entry(request: Request) -> Entry:

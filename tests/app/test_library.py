@@ -156,6 +156,14 @@ def test_which_seat_is_the_players(library, names, facts, seat):
     assert replace(library.games.all()[0], **facts).own_seat(names) == seat
 
 
+def test_a_new_name_claims_the_games_that_were_called_someone_elses(library):
+    give(library, "game", write_mjai(short_game(hands=1)))
+    library.games.disown_unknown()
+    library.change_settings(ME)
+
+    assert library.games.all()[0].seat == 0
+
+
 def test_a_game_is_analysed_once_though_the_name_comes_later(library, reviews_made):
     game = give(library, "game", write_mjai(short_game(hands=1))).last_game
     analyse(library)
