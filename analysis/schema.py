@@ -53,8 +53,8 @@ class Claim(TypedDict, total=False):
     other_deal_in: float
     preference: float
     other_preference: float
-    value: int
-    other_value: int
+    value: float
+    other_value: float
     shanten: int
     other_shanten: int
     tiles: int

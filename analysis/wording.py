@@ -23,7 +23,9 @@ def word(reason: Reason | None, language: Language = Language.ENGLISH) -> str:
     sentences, subject = [], None
     for claim in reason["claims"]:
         previous, subject = subject, SENTENCES[claim["kind"]].partition(" ")[0]
-        pronoun = {"best": _("it")} if previous == subject == "{best}" else {}
+        pronoun = dict[str, str]()
+        if previous == subject and subject in ("{best}", "{other}"):
+            pronoun[subject.strip("{}")] = _("it")
         sentences.append(word_claim(claim, language, names | pronoun))
     return (" " if language == Language.ENGLISH else "").join(sentences)
 
@@ -158,9 +160,9 @@ def _figure(name: str, figure: object, _: Translator) -> str:
             return str(count)
         case "place", int(place):
             return (_("first"), _("second"), _("third"), _("fourth"))[place - 1]
-        case "tsumo", [each]:
+        case "tsumo", [int(each)]:
             return _("{points} all", points=hundreds(each))
-        case "tsumo", [others, dealer]:
+        case "tsumo", [int(others), int(dealer)]:
             return f"{hundreds(others)}/{hundreds(dealer)}"
         case "tile", str(tile):
             return tiles[tile]

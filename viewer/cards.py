@@ -16,6 +16,7 @@ def render_cards(template: str, language: Language, **context: object) -> str:
         template,
         language,
         (DOMAIN,),
+        "machiyomi.viewer",
         kind_names=wording.kind_names(language),
         fact_names=wording.fact_names(language),
         tile_names=wording.tile_names(language),

@@ -17,7 +17,7 @@ from machiyomi.analysis.cards import card_of
 from machiyomi.analysis.coach import games
 from machiyomi.analysis.coach.players import Found, Players, choose_player
 from machiyomi.analysis.coach.report import report_of
-from machiyomi.analysis.coach.schema import Card, GameRecord, Reference, Report
+from machiyomi.analysis.coach.schema import WORST, Card, GameRecord, Reference, Report
 from machiyomi.analysis.schema import Review
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite, write_text
@@ -159,7 +159,7 @@ def _report(
             skipped.add(*result)
             continue
         records.append(result.record)
-        worst = heapq.nlargest(games.WORST, worst + result.cards, key=lambda card: card["cost"])
+        worst = heapq.nlargest(WORST, worst + result.cards, key=lambda card: card["cost"])
         new += result.is_new
     if not records:
         raise MachiyomiError(f"no game of {player} could be analysed")
