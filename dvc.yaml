@@ -233,7 +233,7 @@ stages:
       - data/work/tables
       - models/evaluation
       - pipeline/charts.py
-      - pipeline/report.html
+      - pipeline/templates
       - pipeline/report.py
     metrics:
       - data/work/metrics.json: {cache: false}

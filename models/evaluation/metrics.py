@@ -6,19 +6,18 @@ together. Every model meets the same resamples, which makes differences paired.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from machiyomi.common import intervals
 from machiyomi.features.arrays import Array
+from machiyomi.models.evaluation.results import Band, Estimate, TaskFigures
 
 GROUPS, RESAMPLES, BANDS = 200, 1000, 12
 _BINS, _LOWEST, _HIGHEST = 1200, -15, 9
 """Scores are binned by logit, in steps of 0.02; that moves an AUC by under 0.0001."""
 _SURE = 1e-7
-
-Estimate: TypeAlias = dict[str, float | None]
 
 
 class Tally:
@@ -58,7 +57,7 @@ class Tally:
         sums = [np.bincount(cells, each, GROUPS * BANDS) for each in (None, expected, label)]
         self.add((task, "bands"), np.reshape(sums, (3, GROUPS, BANDS)).astype(float))
 
-    def summary(self, subject: str) -> dict[str, Any]:
+    def summary(self, subject: str) -> dict[str, TaskFigures]:
         """By task: each model's metrics, and those of `subject` minus each other model's."""
         weights = np.vstack([np.ones(GROUPS), intervals.resampling_weights(GROUPS, RESAMPLES)])
         groups: dict[str, int] = {}
@@ -119,10 +118,10 @@ def _ranking(counts: Array, weights: Array) -> dict[str, Array]:
     }
 
 
-def _calibration(counts: Array, predicted: Array, weights: Array) -> dict[str, Any]:
+def _calibration(counts: Array, predicted: Array, weights: Array) -> TaskFigures:
     rows = counts.sum((0, 1))
     decile = np.minimum(10 * (rows.cumsum() - rows / 2) // rows.sum(), 9)
-    deciles = []
+    deciles: list[Band] = []
     for members in (decile == each for each in np.unique(decile[rows > 0])):
         by_group = counts[..., members].sum(2)
         no, yes = (weights @ by_group).T
@@ -137,7 +136,7 @@ def _calibration(counts: Array, predicted: Array, weights: Array) -> dict[str, A
     return {"positive": float(counts[:, 1].sum() / rows.sum()), "calibration": deciles}
 
 
-def _bands(sums: Array, weights: Array) -> Iterator[dict[str, Any]]:
+def _bands(sums: Array, weights: Array) -> Iterator[Band]:
     for rows, predicted, observed in sums.transpose(2, 0, 1):
         if rows.any():
             yield {

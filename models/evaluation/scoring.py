@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -26,6 +26,7 @@ from machiyomi.models.evaluation.opponents import (
 )
 from machiyomi.models.evaluation.overlap import games_learnt_from
 from machiyomi.models.evaluation.preferences import Preferences, choice_baselines, preferences
+from machiyomi.models.evaluation.results import DangerCell, Metrics
 from machiyomi.models.evaluation.rows import (
     CALL_TASKS,
     DANGER_TASKS,
@@ -63,7 +64,7 @@ def evaluate(
     against: Path | None = None,
     mapper: Mapper = map,
     predictions: Sequence[Path] = (),
-) -> dict[str, Any]:
+) -> Metrics:
     """The content of metrics.json. A second bundle and any predictions meet the same rows."""
     paths = {BUNDLE: bundle, **({OTHER: against} if against else {})}
     pieces, total = scored_pieces(tables, buckets), Tally()
@@ -193,7 +194,7 @@ def _share_of_best(scores: Array, first: Array, hits: Array) -> Array:
     return shares
 
 
-def _by_class(sums: Array) -> Iterator[dict[str, Any]]:
+def _by_class(sums: Array) -> Iterator[DangerCell]:
     for tile_class, turns in zip(*sums[0].nonzero(), strict=True):
         rows, positives, expected = sums[:, tile_class, turns]
         yield {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from machiyomi.common.intervals import FEWEST
-from machiyomi.models.evaluation.metrics import Estimate
+from machiyomi.models.evaluation.results import Estimate, Metrics, TaskFigures
 from machiyomi.models.evaluation.scoring import BUNDLE, ENTRY, OTHER
 
 
@@ -93,8 +93,7 @@ def shown(estimate: Estimate | None, metric: str, sign: str = "") -> str:
     for _ in range(2):
         if format(estimate["low"], form) == format(estimate["high"], form):
             form = f"{form[:-2]}{int(form[-2]) + 1}{form[-1]}"
-    value, low, high = (format(estimate[key], form) for key in ("value", "low", "high"))
-    return f"{value} ({low} to {high})"
+    return f"{estimate['value']:{form}} ({estimate['low']:{form}} to {estimate['high']:{form}})"
 
 
 def verdict(difference: Estimate | None, metric: str) -> str:
@@ -105,20 +104,20 @@ def verdict(difference: Estimate | None, metric: str) -> str:
     return "better" if (low > 0) == (METRICS[metric].best is max) else "worse"
 
 
-def games_scored(metrics: dict[str, Any]) -> str:
+def games_scored(metrics: Metrics) -> str:
     games = metrics["games"]
     if games < FEWEST:
         return f"On {games} game{'s' * (games != 1)}, which is too few for intervals."
     return f"On {games:,} games, with 95% intervals that resample whole games."
 
 
-def shown_metrics(task: str, figures: dict[str, Any]) -> list[str]:
+def shown_metrics(task: str, figures: TaskFigures) -> list[str]:
     """Accuracy at one half is there for predictions, which have no other."""
     has_entry = ENTRY in figures["models"]
     return [name for name in TASKS[task].metrics if has_entry or name != "accuracy_at_half"]
 
 
-def summary_table(metrics: dict[str, Any]) -> str:
+def summary_table(metrics: Metrics) -> str:
     """Markdown: the bundle beside the predictions, the other bundle, or else the best baseline."""
     tasks = metrics["tasks"]
     entered = {task: figures for task, figures in tasks.items() if ENTRY in figures["models"]}
@@ -133,16 +132,16 @@ def summary_table(metrics: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _rows(task: str, figures: dict[str, Any]) -> Iterator[list[str]]:
+def _rows(task: str, figures: TaskFigures) -> Iterator[list[str]]:
     models = figures["models"]
     for name in shown_metrics(task, figures):
         if ENTRY in models and name not in models[ENTRY]:
             continue
         values = {
-            model: each[name]["value"]
+            model: value
             for model, each in models.items()
             if model != BUNDLE and not model.endswith(" alone")
-            if name in each and each[name]["value"] is not None
+            if name in each and (value := each[name]["value"]) is not None
         }
         cells = [TASKS[task].title, METRICS[name].title, shown(models[BUNDLE].get(name), name)]
         if not values:

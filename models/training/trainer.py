@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,6 +19,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes
 from machiyomi.features.tables.shards import Shard, shard_names
+from machiyomi.models.records import Point
 from machiyomi.models.settings import Fit, Precision
 from machiyomi.models.training.corpus import Corpus, spread
 from machiyomi.models.training.loader import (
@@ -80,14 +81,6 @@ class Hardware:
                 "avx512_bf16", False
             )
         return Precision.BFLOAT16 if is_fast else Precision.FLOAT32
-
-
-class Point(TypedDict):
-    """Of a learning curve."""
-
-    step: int
-    training: float
-    validation: float
 
 
 class _Visit(NamedTuple):

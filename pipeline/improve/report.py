@@ -1,16 +1,15 @@
 """What `improve` says of its rounds and its proof: as text, as a page and in the model card."""
 
 from collections.abc import Iterator
-from html import escape
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from machiyomi.common.files import write_text
-from machiyomi.pipeline.report import chart, page
+from machiyomi.pipeline.charts import Chart, Panel, new_axes, panel
+from machiyomi.viewer.templating import render
 
 _NAMES = {
     "all": "All moves",
@@ -47,16 +46,9 @@ def card_section(record: dict[str, Any]) -> str:
 def write_report(path: Path, record: dict[str, Any]) -> None:
     sections = []
     for title, note, (head, *rows) in _tables(record):
-        figure = _slopes(record["proof"]) if note is _PROOF else _strength(record["rounds"])
-        body = "".join(f"<tr><th>{a}</th><td>{'</td><td>'.join(b)}</td></tr>" for a, *b in rows)
-        sections += [
-            chart(title, escape(note), figure),
-            f"<div class='scroll'><table><thead><tr><th>{'</th><th>'.join(head)}</th></tr></thead>"
-            f"<tbody>{body}</tbody></table></div>",
-        ]
-    write_text(
-        path, page("machiyomi self-play", "Brackets hold 95% intervals over games.", sections)
-    )
+        panels = _slopes(record["proof"]) if note is _PROOF else _strength(record["rounds"])
+        sections.append((Chart(title, note, list(panels)), head, rows))
+    write_text(path, render("self_play.html", package="machiyomi.pipeline", sections=sections))
 
 
 def _tables(record: dict[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]]:
@@ -94,30 +86,26 @@ def _shown(figure: list[float], spec: str = "+.3f") -> str:
     return f"{value} ({low} to {high})"
 
 
-def _strength(rounds: list[dict[str, Any]]) -> Figure:
-    figure = Figure(figsize=(10, 3.6), layout="constrained")
-    axes, games = figure.subplots(), [0, *_games(rounds)]
+def _strength(rounds: list[dict[str, Any]]) -> Iterator[Panel]:
+    labels, games = ("games of self-play", "places gained a game"), [0, *_games(rounds)]
+    kept, candidates = new_axes(*labels), new_axes(*labels)
     value, low, high = np.array([[0, 0, 0], *(each["strength"] for each in rounds)], float).T
-    axes.plot(games, value, "o-", label="The bot that was kept, against the starting one")
-    axes.fill_between(games, low, high, alpha=0.15)
+    kept.plot(games, value, "o-")
+    kept.fill_between(games, low, high, alpha=0.15)
+    yield panel("The bot that was kept, against the starting one", kept)
     value, low, _ = np.array([each["gain"] for each in rounds], float).T
-    label = "Each candidate, against the bot before it"
-    axes.errorbar(games[1:], value, value - low, fmt="s", color="grey", label=label)
-    axes.set(xlabel="Games of self-play", ylabel="Places gained a game")
-    axes.grid(alpha=0.3)
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
-    return figure
+    candidates.errorbar(games[1:], value, value - low, fmt="s")
+    candidates.axhline(0, color="#9aa7ac")
+    yield panel("Each candidate, against the bot before it", candidates)
 
 
-def _slopes(proof: dict[str, Any]) -> Figure:
-    figure = Figure(figsize=(11, 2.8), layout="constrained")
-    for axes, kind in zip(figure.subplots(1, len(_NAMES), sharey=True), _NAMES, strict=True):
-        axes.set(title=_NAMES[kind], xlabel="Predicted")
+def _slopes(proof: dict[str, Any]) -> Iterator[Panel]:
+    for kind, title in _NAMES.items():
+        axes = new_axes("predicted", "measured")
         if groups := proof.get(kind, {}).get("groups"):
             predicted = np.array([each["predicted"] for each in groups])
             value, low, _ = np.array([each["measured"] for each in groups], float).T
             ends = np.array([0, predicted.max()])
             axes.fill_between(ends, 0.75 * ends, 1.25 * ends, color="#cfd8db")
             axes.errorbar(predicted, value, value - low, fmt="o", ms=4)
-    figure.axes[0].set(ylabel="Measured")
-    return figure
+        yield panel(title, axes)

@@ -92,7 +92,7 @@ def test_the_bundle_holds_no_pickle_and_has_a_card(home):
 
 def test_the_report_stands_alone(home):
     page = (home / "work/report.html").read_text()
-    assert page.count('src="data:image/svg+xml') == 5
+    assert page.count('src="data:image/svg+xml') >= 10
     assert not re.search(r'(src|href)="(?!data:)', page)
 
 
