@@ -16,6 +16,7 @@ from machiyomi.cli.stages import (
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.extras import extra
 from machiyomi.common.locks import owning
+from machiyomi.pipeline.outputs import BUNDLE, REPORTS, results_folder
 
 
 def experiment(
@@ -45,10 +46,11 @@ def experiment(
     out = out or work / "experiment"
     if (out / "tables").exists():
         raise MachiyomiError(f"{out} is a work folder, whose models would be lost: change --out")
-    is_used = (out / "bundle.zip").exists() or any(out.glob("models/*/"))
+    is_used = (out / BUNDLE).exists() or any(out.glob("models/*/"))
     if is_used and not (out / "models/base.zip").exists():
         raise MachiyomiError(f"{out} is no experiment: its models would be lost; change --out")
-    refuse_results_over(out, [work / "bundle.zip", params, *(test or ())])
+    refuse_results_over(out, [work / BUNDLE, params, *(test or ())])
+    results_folder(out).check(BUNDLE, *REPORTS)
     with extra("train"), owning(out):
         from machiyomi.common.workers import available_cores
         from machiyomi.models.evaluation.summary import summary_table
@@ -62,7 +64,7 @@ def experiment(
     if as_json:
         print(json.dumps(metrics, indent=1))
     elif metrics["tasks"]:
-        print(f"The bundle is {out / 'bundle.zip'}, and the other bundle is the unchanged one.")
+        print(f"The bundle is {out / BUNDLE}, and the other bundle is the unchanged one.")
         print(summary_table(metrics))
     else:
         print("The change moved no figure.")

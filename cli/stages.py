@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from contextlib import nullcontext
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -17,16 +18,16 @@ from machiyomi.common.extras import extra
 from machiyomi.common.files import refuse_overwrite
 from machiyomi.common.locks import owning
 from machiyomi.models.settings import FORESTS, MODELS, Preset
+from machiyomi.pipeline.outputs import BUNDLE, REPORTS, results_folder
 
 log = logging.getLogger(__name__)
 
 SIMULATED_GAMES = 300
-REPORTS = ("metrics.json", "report.html")
 Stage = StrEnum("Stage", [*MODELS, *FORESTS])  # type: ignore[misc]
 Logs = Annotated[list[str] | None, typer.Argument(help=LOGS_HELP)]
 Work = Annotated[Path, typer.Option(help="The folder for tables, models, bundle and report.")]
 PresetOption = Annotated[Preset | None, typer.Option(show_default="quick", help="The recipe.")]
-Params = Annotated[Path | None, typer.Option(help="A params.yaml of settings to change.")]
+Params = Annotated[Path | None, typer.Option(help="A YAML file of settings, such as params.yaml.")]
 Seed = Annotated[int | None, typer.Option(min=0, max=2**32 - 1, show_default="0")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes.", show_default="one a core")]
 Device = Annotated[str, typer.Option(help="Where the networks train, such as cuda.")]
@@ -66,42 +67,40 @@ def run(
     origin: Origin = "",
     rules: RulesOption = None,
 ) -> None:
-    """Every stage, from logs to a bundle and its report. A rerun keeps finished work."""
+    """Every stage, from logs to a bundle and its report. A rerun keeps finished work.
+
+    Self-play and the coach's figures follow if the settings file has their sections.
+    """
     with extra("train"):
         import machiyomi.models.export.packing  # noqa: F401 (a missing library is reported before any work)
-        from machiyomi.agent.bundle import load_bundle
         from machiyomi.crawler.collections import read_logs
         from machiyomi.models.evaluation.summary import summary_table
-        from machiyomi.pipeline import stages
-        from machiyomi.pipeline.extract import extract
-        from machiyomi.pipeline.report import Subjects
-        from machiyomi.pipeline.settings import read_settings
+        from machiyomi.pipeline import run as pipeline
+        from machiyomi.pipeline.settings import read_params
+        from machiyomi.pipeline.stages import Games
 
     if _is_one_of_several():
-        raise MachiyomiError(
-            "only `machiyomi train` runs under torchrun; run the other stages alone"
-        )
-    settings, jobs = read_settings(preset, params, seed), _processes(jobs)
+        raise MachiyomiError("only `machiyomi train` runs under torchrun: run other stages alone")
+    given, jobs = read_params(preset, params, seed), _processes(jobs)
+    seed, origin = given.training.seed, origin or given.origin
     _refuse_own_output(work, earlier)
-    refuse_results_over(work, [earlier, params, *(logs or ()), *(test or ())])
+    refuse_results_over(work, [earlier, params, given.base, *(logs or ()), *(test or ())])
     if test:
         next(read_logs(test, rules), None)  # A wrong path should not wait for the training's end.
-    with owning(work):
+    with owning(work), extra("train"):  # MLflow is imported late.
         if not logs:
             log.warning(
                 "No LOGS given: simulating games. The bundle will learn from bots, not people."
             )
-            logs = [str(_simulated(work, settings.seed, jobs))]
-            origin = origin or "Simulated games between simple bots"
-        log.info("extract: %s", extract(logs, work / "tables", jobs, rules=rules))
-        with extra("train"):  # MLflow is imported late.
-            stages.train_models(work, settings, jobs, (), device, earlier)
-        games = stages.Games(test or (), work, rules)
-        bundle = stages.export_bundle(work, jobs, games, origin)
-        metrics = load_bundle(bundle).manifest["metrics"]
-        stages.write_report(Subjects(str(games), bundle), metrics, work)
-    print(summary_table(metrics))
-    log.info("Wrote bundle.zip, metrics.json and report.html in %s", work)
+            logs = [str(_simulated(work, seed, jobs))]
+            origin = "Simulated games between simple bots" if origin == given.origin else origin
+        given, games = replace(given, origin=origin), Games(test or (), work, rules)
+        metrics = pipeline.make_bundle(logs, work, given, games, jobs, device, earlier)
+    print(summary_table(metrics), flush=True)
+    bundle = pipeline.self_play(work, given.improve, seed, jobs) if given.improve else work / BUNDLE
+    if given.coach_reference:
+        with owning(work):
+            pipeline.coach_reference(logs, work, bundle, given.coach_reference, jobs)
 
 
 def simulate(
@@ -131,9 +130,10 @@ def train(
     """Train the models on WORK/tables. A killed run resumes. It also runs under torchrun."""
     with extra("train"):
         from machiyomi.pipeline import stages
-        from machiyomi.pipeline.settings import read_settings
+        from machiyomi.pipeline.settings import read_params
 
-        settings = read_settings(preset, params, seed)
+        given = read_params(preset, params, seed)
+        given = replace(given, base=base or given.base)
         _refuse_own_output(work, earlier)
         # Under torchrun, the first process alone writes, and those of a host share its cores.
         is_first = os.environ.get("RANK", "0") == "0" or not _is_one_of_several()
@@ -141,7 +141,7 @@ def train(
         if not is_first:
             logging.getLogger("machiyomi").setLevel(logging.ERROR)
         with owning(_existing(work)) if is_first else nullcontext():
-            stages.train_models(work, settings, jobs, only or (), device, earlier, base=base)
+            stages.train_models(work, given, jobs, only or (), device, earlier)
 
 
 def export(
@@ -153,7 +153,7 @@ def export(
     rules: RulesOption = None,
 ) -> None:
     """Write WORK/bundle.zip, after checking it against the trainers and scoring it."""
-    refuse_overwrite(work / "bundle.zip", [base, *(test or ())], ours=lambda _: True)
+    refuse_overwrite(work / BUNDLE, [base, *(test or ())], ours=lambda _: True)
     with extra("train"), owning(_existing(work)):
         from machiyomi.pipeline import stages
 
@@ -187,6 +187,7 @@ def evaluate(
     bundle, out, files = scored_bundle(logs, work, bundle), out or work, predictions or []
     if out:
         refuse_results_over(out, [bundle, against, *files, *(logs or ())], REPORTS)
+        results_folder(out).check(*REPORTS)
     with extra("train"), owning(out) if out else nullcontext():
         from machiyomi.models.evaluation.summary import summary_table
         from machiyomi.pipeline import stages
@@ -207,7 +208,7 @@ def scored_bundle(logs: list[str] | None, work: Path | None, bundle: Path | None
 
     if not logs and not work:
         raise typer.BadParameter("give LOGS to score on, or --work")
-    return bundle or (_existing(work) / "bundle.zip" if work else PACKAGED)
+    return bundle or (_existing(work) / BUNDLE if work else PACKAGED)
 
 
 def _existing(work: Path) -> Path:
@@ -217,7 +218,7 @@ def _existing(work: Path) -> Path:
 
 
 def refuse_results_over(
-    folder: Path, inputs: list[Path | str | None], names: tuple[str, ...] = ("bundle.zip", *REPORTS)
+    folder: Path, inputs: list[Path | str | None], names: tuple[str, ...] = (BUNDLE, *REPORTS)
 ) -> None:
     for name in names:
         refuse_overwrite(folder / name, inputs, ours=lambda _: True)

@@ -3,21 +3,19 @@
 import logging
 import shutil
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from machiyomi.agent.bundle import Bundle, load_bundle
 from machiyomi.common.errors import MachiyomiError
+from machiyomi.models.evaluation.results import Metrics, TaskFigures
 from machiyomi.models.evaluation.scoring import OTHER
-from machiyomi.models.export.packing import pack
 from machiyomi.models.registry import RECIPES
 from machiyomi.models.settings import Settings
 from machiyomi.models.training.changes import changes, settings_of
 from machiyomi.models.training.corpus import games_digest
 from machiyomi.pipeline import stages
 from machiyomi.pipeline.report import Subjects
-from machiyomi.pipeline.settings import read_settings
+from machiyomi.pipeline.settings import Params, read_params
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +25,14 @@ def run_experiment(
     out: Path,
     games: stages.Games,
     only: Sequence[str],
-    params: Path | None,
+    settings_file: Path | None,
     seed: int | None,
     jobs: int,
     device: str,
-) -> dict[str, Any]:
+) -> Metrics:
     """Leaves a bundle and a report in `out`, and returns the figures of the tasks that differ."""
     unchanged = load_bundle(work / "bundle.zip")
-    settings = read_settings(None, params, seed, settings_of(unchanged))
+    settings = read_params(None, settings_file, seed, settings_of(unchanged)).training
     _check_fair(unchanged, games.tables, settings)
     chosen = dict.fromkeys(only, "asked for") or changes(unchanged, settings)
     if not chosen:
@@ -48,15 +46,14 @@ def run_experiment(
         left_over = out / "models" / recipe.name
         if left_over.exists() and not {recipe.name, *recipe.graphs} & set(chosen):
             shutil.rmtree(left_over)
-    stages.set_base(out, unchanged.path)
-    stages.train_models(out, settings, jobs, list(chosen), device, tables=games.tables)
-    score = partial(stages.score_bundle, games=games, jobs=jobs, against=unchanged.path)
-    origin, bundle = unchanged.manifest["data"]["origin"], out / "bundle.zip"
-    pack(out / "models", games.tables, bundle, score, origin, not games.logs)
-    metrics: dict[str, Any] = load_bundle(bundle).manifest["metrics"]
+    params = Params(settings, base=unchanged.path)
+    stages.train_models(out, params, jobs, list(chosen), device, tables=games.tables)
+    origin = unchanged.manifest["data"]["origin"]
+    bundle = stages.export_bundle(out, jobs, games, origin, unchanged.path)
+    metrics: Metrics = load_bundle(bundle).manifest["metrics"]
     stages.write_report(Subjects(str(games), bundle, unchanged.path), metrics, out)
     tasks = {task: figures for task, figures in metrics["tasks"].items() if _differs(figures)}
-    return metrics | {"tasks": tasks}
+    return {**metrics, "tasks": tasks}
 
 
 def _check_fair(unchanged: Bundle, tables: Path, settings: Settings) -> None:
@@ -73,6 +70,6 @@ def _check_fair(unchanged: Bundle, tables: Path, settings: Settings) -> None:
         log.warning("warning: %s was fine-tuned, so it has learnt from more games", unchanged.path)
 
 
-def _differs(figures: dict[str, Any]) -> bool:
+def _differs(figures: TaskFigures) -> bool:
     differences = figures["differences"].get(OTHER, {}).values()
     return any(any(estimate.values()) for estimate in differences)

@@ -8,18 +8,22 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from machiyomi.agent.bundle import BundleError, load_bundle
-from machiyomi.common.files import write_text
 from machiyomi.common.workers import ordered_map
 from machiyomi.features.tables.shards import ALL_BUCKETS
 from machiyomi.models.evaluation.predictions import write_predictions
+from machiyomi.models.evaluation.results import Metrics
 from machiyomi.models.evaluation.scoring import BUNDLE, evaluate
-from machiyomi.models.settings import Settings, Split
+from machiyomi.models.settings import Split
 from machiyomi.models.tracking import tracked_run
+from machiyomi.pipeline import outputs
 from machiyomi.pipeline.extract import extract
 from machiyomi.pipeline.report import Subjects, report_page
+
+if TYPE_CHECKING:  # It imports torch, which scoring a bundle does without.
+    from machiyomi.pipeline.settings import Params
 
 log = logging.getLogger(__name__)
 
@@ -46,21 +50,20 @@ class Games:
 
 def train_models(
     work: Path,
-    settings: Settings,
+    params: "Params",
     jobs: int,
     only: Sequence[str] = (),
     device: str = "cpu",
     earlier: Path | None = None,
     tables: Path | None = None,
-    base: Path | None = None,
 ) -> None:
     from machiyomi.models.training.ranks import joined
     from machiyomi.models.training.run import Job, train
 
-    job = Job(tables or work / "tables", work, settings, earlier)
+    job = Job(tables or work / "tables", work, params.training, earlier, params.keep)
     with joined(device) as (ranks, device):
-        if base and ranks.is_first:
-            job.store.set_base(base)
+        if params.base and ranks.is_first:
+            job.store.set_base(params.base)
         train(job, only, jobs, device, ranks)
 
 
@@ -70,13 +73,18 @@ def set_base(work: Path, bundle: Path) -> None:
     ModelStore(work / "models").set_base(bundle)
 
 
-def export_bundle(work: Path, jobs: int, games: Games, origin: str = "") -> Path:
-    """The bundle records its own figures on `games`."""
+def export_bundle(
+    work: Path, jobs: int, games: Games, origin: str = "", against: Path | None = None
+) -> Path:
+    """The bundle records its own figures on `games`, beside those of any other."""
     from machiyomi.models.export.packing import pack
 
-    score = partial(score_bundle, games=games, jobs=jobs)
-    pack(work / "models", games.tables, work / "bundle.zip", score, origin, not games.logs)
-    return work / "bundle.zip"
+    folder = outputs.results_folder(work)
+    folder.check(outputs.BUNDLE)
+    score = partial(score_bundle, games=games, jobs=jobs, against=against)
+    with folder.replacing(outputs.BUNDLE) as scratch:
+        pack(work / "models", games.tables, scratch, score, origin, not games.logs)
+    return work / outputs.BUNDLE
 
 
 def score_bundle(
@@ -85,7 +93,7 @@ def score_bundle(
     jobs: int,
     against: Path | None = None,
     predictions: Sequence[Path] = (),
-) -> dict[str, Any]:
+) -> Metrics:
     with _extracted(games, [bundle, against], jobs) as (tables, buckets):
         return evaluate(bundle, tables, buckets, against, partial(_spread, jobs), predictions)
 
@@ -95,9 +103,10 @@ def predict(bundle: Path, games: Games, out: Path, jobs: int) -> dict[Path, int]
         return write_predictions(bundle, tables, buckets, out, partial(_spread, jobs))
 
 
-def write_report(subjects: Subjects, metrics: dict[str, Any], out: Path) -> None:
-    write_text(out / "metrics.json", json.dumps(metrics, indent=1) + "\n")
-    write_text(out / "report.html", report_page(metrics, subjects))
+def write_report(subjects: Subjects, metrics: Metrics, out: Path) -> None:
+    folder = outputs.results_folder(out)
+    folder.write_text(outputs.METRICS, json.dumps(metrics, indent=1) + "\n")
+    folder.write_text(outputs.REPORT, report_page(metrics, subjects))
     with tracked_run("evaluate", out) as mlflow:
         mlflow.log_params({"games": metrics["games"]})
         mlflow.log_metrics(
@@ -108,7 +117,7 @@ def write_report(subjects: Subjects, metrics: dict[str, Any], out: Path) -> None
                 if estimate["value"] is not None
             }
         )
-        for path in (subjects.bundle, out / "metrics.json", out / "report.html"):
+        for path in (subjects.bundle, out / outputs.METRICS, out / outputs.REPORT):
             mlflow.log_artifact(str(path))
 
 

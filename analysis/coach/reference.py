@@ -1,6 +1,6 @@
 """Measures what Phoenix players and the weaker bots get from a bundle, for the coach to quote."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -24,9 +24,17 @@ BOTS = (Level.GREEDY, *TEMPERATURES)
 
 
 def measure(
-    logs: Sequence[str | Path], bundle: Path | None, games: int, bot_games: int, jobs: int = 1
+    logs: Sequence[str | Path],
+    bundle: Path | None,
+    games: int,
+    bot_games: int,
+    jobs: int = 1,
+    skipped: Container[int] = (),
 ) -> Reference:
-    """From up to `games` of each length. One seat a game, so that the samples are independent."""
+    """From up to `games` of each length. One seat a game, so that the samples are independent.
+
+    `skipped` holds the ids of games to pass over.
+    """
     valuing_model(bundle)
 
     def measured(name: str, tasks: list[tuple[Game, int]]) -> Measured:
@@ -36,7 +44,8 @@ def measure(
         return {**summarise(records, spreads), "spreads": spreads}
 
     east, south = (
-        [(game, n % 4) for n, game in enumerate(each)] for each in _whole_games(logs, games)
+        [(game, n % 4) for n, game in enumerate(each)]
+        for each in _whole_games(logs, games, skipped)
     )
     played = list(_bots_games(bundle, bot_games))
     return {
@@ -55,14 +64,17 @@ def _record(bundle: Path | None, task: tuple[Game, int]) -> GameRecord:
     return record_of(game, seat, reviewed(game, [seat], bundle))
 
 
-def _whole_games(logs: Sequence[str | Path], most: int) -> tuple[list[Game], list[Game]]:
+def _whole_games(
+    logs: Sequence[str | Path], most: int, skipped: Container[int]
+) -> tuple[list[Game], list[Game]]:
     """The first East games, and the first South games. Damaged logs are passed over."""
     east, south = dict[int, Game](), dict[int, Game]()
     for raw in read_logs(logs):
         with suppress(MachiyomiError):
             game = raw.game()
             kept = east if game.rules.winds == 1 else south
-            if game.final_scores and not game.one_seat and len(kept) < most:
+            is_whole = game.final_scores and not game.one_seat
+            if is_whole and len(kept) < most and game.id not in skipped:
                 verify(game)
                 kept[game.id] = game
         if len(east) == len(south) == most:

@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes
 from machiyomi.common.workers import ordered_map
 from machiyomi.features.inputs.names import INPUT_NAMES
@@ -37,6 +38,8 @@ class Job:
     settings: Settings
     earlier: Path | None = None
     """A work folder or a bundle to fine-tune the networks from."""
+    keep: tuple[str, ...] = ()
+    """Models to leave to the base bundle."""
 
     @property
     def corpus(self) -> Corpus:
@@ -60,7 +63,13 @@ def train(
     for name in RECIPES:
         if ranks.is_first and store.is_own(name) and store.untracked(name).exists():
             _track(job, name)
-    chosen = [r for r in RECIPES.values() if {r.name, *r.graphs} & set(only)] or recipes()
+    chosen = [r for r in RECIPES.values() if {r.name, *r.graphs} & set(only)]
+    chosen = chosen or [r for r in recipes() if r.name not in job.keep]
+    if not only and (trained := [name for name in job.keep if store.is_own(name)]):
+        raise MachiyomiError(
+            f"{store.folder / trained[0]}: the settings keep the base's model, and this one would "
+            "take its place; delete it, or give another --work"
+        )
     for round_ in rounds(chosen):
         due = ranks.first(_due(job, round_, only, data, rules) if ranks.is_first else [])
         # Processes can share neither a GPU nor their place in a `torchrun`.
