@@ -16,12 +16,10 @@ from machiyomi.app.play.session import Session
 from machiyomi.app.play.view import GameView, view_of
 from machiyomi.app.position.logged import Origin, logged_decision
 from machiyomi.common.translation import Language
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.game.engine import IllegalMoveError
 from machiyomi.game.events import SEATS
 from machiyomi.game.mjai import write_mjai
 from machiyomi.game.rules import Rules
-
-log = logging.getLogger(__name__)
 
 
 class Slot(StrEnum):
@@ -42,17 +40,17 @@ class PlayTable:
     language: Language
 
     def view(self) -> GameView | None:
-        saved = self._saved()
-        return view_of(self._session(saved)) if saved else None
+        session = self._resumed()
+        return view_of(session) if session else None
 
     def start(self, rules: Rules, level: Level) -> GameView:
-        if (saved := self._saved()) and not saved.review:
+        if (session := self._resumed()) and not session.is_over:
             raise StaleError
         return self._keep(self._session(SavedGame(rules.words, level, secrets.choice(SEATS))))
 
     def play_on(self, origin: Origin, again: bool, new_wall: bool) -> GameView:
-        if (saved := self._saved()) and saved.origin == origin and not again:
-            return view_of(self._session(saved))
+        if not again and (session := self._resumed()) and session.saved.origin == origin:
+            return view_of(session)
         decision = logged_decision(self.context.library, origin)
         saved = play_on(decision, Level.STANDARD, new_wall, adviser(self.context).threats)
         return self._keep(self._session(replace(saved, origin=origin)))
@@ -91,26 +89,26 @@ class PlayTable:
 
     def leave(self) -> None:
         """The finished hands of a game that is given up still go to the library."""
-        try:
-            session = self._session(saved) if (saved := self._saved()) else None
-        except MachiyomiError as error:
-            log.warning("the saved game cannot be replayed: %s", error)
-        else:
-            if session:
-                self._send_to_library(session)
+        if session := self._resumed():
+            self._send_to_library(session)
         self.context.library.save(self.slot, None)
 
-    def _saved(self) -> SavedGame | None:
+    def _resumed(self) -> Session | None:
         text = self.context.library.saved(self.slot)
-        return SavedGame.from_json(text) if text else None
+        try:
+            return self._session(SavedGame.from_json(text)) if text else None
+        except IllegalMoveError as error:  # A corrected rule must not bar every later game.
+            logging.getLogger(__name__).warning("the saved game cannot be resumed: %s", error)
+            return None
 
     def _session(self, saved: SavedGame) -> Session:
         return Session(saved, opponent(Level(saved.level), self.context.bundle))
 
     def _at(self, moment: str) -> Session:
-        if not (saved := self._saved()) or saved.moment != moment:
+        session = self._resumed()
+        if not session or session.saved.moment != moment:
             raise StaleError
-        return self._session(saved)
+        return session
 
     def _keep(self, session: Session) -> GameView:
         if session.is_over:
@@ -125,5 +123,5 @@ class PlayTable:
         names = ["You" if seat == saved.seat else f"{saved.level} {seat}" for seat in SEATS]
         game = session.engine.game(names)
         if game.hands and not (saved.origin or saved.review):
-            log_text = write_mjai(game)
-            saved.review = self.context.library.add_played(log_text, saved.rules, saved.seat)
+            log = write_mjai(game)
+            saved.review = self.context.library.add_played(log, saved.rules, saved.seat)

@@ -1,10 +1,11 @@
 """A typed position as the page draws it. Nothing that was made up for the models is shown."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypedDict
 
 from machiyomi.app.position.fields import Fields
-from machiyomi.game.events import SEATS
+from machiyomi.game.events import SEATS, Call, CallType
 from machiyomi.game.mjai import Message, write_event
 from machiyomi.game.problems.notation import RiverTile, read_river
 from machiyomi.game.problems.phrases import PositionError
@@ -91,9 +92,15 @@ def _player(problem: Problem, index: int) -> Player:
         "held": [NAMES[HIDDEN]] * (13 - 3 * len(side.melds)),
         "drawn": None,
         "river": river,
-        "melds": list(map(write_event, table.melds[index])),
+        "melds": list(map(_meld, table.melds[index])),
         "riichi": side.riichi is not None,
     }
+
+
+def _meld(call: Call) -> Message:
+    """Unless a river says who gave a meld, that is made up, and a chi must still look right."""
+    is_chi = call.type is CallType.CHI
+    return write_event(replace(call, source=(call.seat - 1) % 4) if is_chi else call)
 
 
 def _thrown(each: RiverTile) -> Thrown:

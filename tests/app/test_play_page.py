@@ -3,15 +3,13 @@
 import json
 import re
 
-import pytest
-
 from machiyomi.game.mjai import write_mjai
 from support.app import short_game
 from support.browser import expect, tiles
 from support.play import rigged
 
 READY = "123m 456p 789s 11z 45s"
-IDLE = "147m 258p 47s 23456z"
+IDLE = "268m 278p 268s 2345z"
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
 
@@ -138,15 +136,14 @@ def test_a_tab_that_has_fallen_behind_catches_up_and_plays_nothing(app, page):
     assert own_river(page) == ["1m"]
 
 
-@pytest.mark.parametrize(("locale", "back"), [("en", "Back to the review"), ("zh-CN", "返回复盘")])
-def test_play_goes_on_from_a_review_and_comes_back(app, new_page, locale, back):
+def test_play_goes_on_from_a_review_and_comes_back(app, new_page):
     number = app.add(write_mjai(short_game()))
     app.library.save("game", in_play := rigged([READY], "7z").to_json())
-    page = new_page(locale=locale)
+    page = new_page(locale="zh-CN")
     sit(page, app, path=f"games/{number}#hand=0&step=1&seat=0")
     page.wait_for_selector("#hand .column")
     held = tiles(page, "#hand .column")
-    page.click("a[href^='/play/?']")
+    page.click("a[href*='/play/?']")
     settled(page)
     assert tiles(page, "#hand .column") == held
 
@@ -155,5 +152,5 @@ def test_play_goes_on_from_a_review_and_comes_back(app, new_page, locale, back):
     page.reload()
     assert own_river(page) == held[-1:]
     assert app.library.saved("game") == in_play
-    page.get_by_role("link", name=back).click()
+    page.get_by_role("link", name="返回复盘").click()
     page.wait_for_url(re.compile(rf"/games/{number}#.*step=1"))

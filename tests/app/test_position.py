@@ -114,7 +114,7 @@ def test_a_step_of_a_review_opens_as_a_position(app, page):
     page.goto(f"{app.address}games/{number}#hand=0&step=1&seat=0")
     page.wait_for_selector("#hand .column")
     held = tiles(page, "#hand .column")
-    page.click("a[href^='/position/?']")
+    page.click("a[href*='/position/?']")
     expect(page.locator("#answer .ranking")).to_be_visible()
     assert tiles(page, "#hand .column") == held
     page.click("#back")

@@ -31,6 +31,7 @@ async function ask(method, path = "", query = {}) {
 async function act(work) {
   if (busy) return;
   busy = true;
+  byId("game").setAttribute("aria-busy", true);
   try {
     await work();
     byId("trouble").hidden = true;
@@ -49,6 +50,7 @@ async function act(work) {
 async function arrive(next, paced = false) {
   const from = next && game?.hand === next.hand ? shown + 1 : 0;
   [game, turn] = [next, {}];
+  byId("result").classList.remove("aside");
   for (shown = from; paced && shown < game.steps.length - 1; shown++) {
     draw();
     const isAnnounced = !["tsumo", "dahai"].includes(game.steps[shown].event.type);
@@ -61,8 +63,14 @@ async function arrive(next, paced = false) {
 function carryOn() {
   if (!game?.options.length || busy || turn.manual || turn.objection) return;
   const option = automatic(game, position().players[game.seat].riichi);
-  if (option) act(() => pause(MILLISECONDS[preferences.pace]).then(() => move(option, false)));
-  else if (preferences.hints && !turn.hint) hint();
+  if (option) act(() => moveUnasked(option));
+  else if (preferences.hints && !("hint" in turn)) hint();
+}
+
+async function moveUnasked(option) {
+  draw();
+  await pause(MILLISECONDS[preferences.pace]);
+  await move(option, false);
 }
 
 async function move(option, teach) {

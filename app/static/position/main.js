@@ -4,6 +4,7 @@ import { advice, costBadge, costUnder, nameOfMove } from "/static/play/advice.js
 import { failure, request } from "/static/requests.js";
 import { byId, fill, html, span } from "/viewer/dom.js";
 import { drawTable, ownHand, roundInfo } from "/viewer/table.js";
+import { SIDES } from "/viewer/terms.js";
 import { _ } from "/viewer/words.js";
 import { activeTitle, buildForm, form, load, showTiles, typed } from "./form.js";
 
@@ -48,6 +49,7 @@ function draw() {
   if (!typed().has("hand")) return fill("answer", html("p", { class: "muted" }, _("Click tiles or type them. The answer appears once the hand is whole.")));
   if (impossible) return fill("answer", html("h2", {}, _("No answer yet")), html("p", { id: "why", class: "notice", role: "alert" }, impossible));
   form.elements.turn.placeholder = verdict.turn;
+  SIDES.forEach((side, offset) => (form.elements[`${side}-score`].placeholder = picture.scores[(picture.seat + offset) % 4]));
   drawTable(byId("table"), picture);
   fill("round", roundInfo(picture));
   const pickTile = (name) => pick(moves.findIndex(({ move, discard }) => (discard ?? move.pai) === name));
@@ -72,6 +74,11 @@ function drawWayBack() {
   byId("back").href = `/games/${game}#hand=${hand}&step=${step}&seat=${seat}`;
 }
 
+byId("table").onclick = ({ target, pointerType }) => {
+  const zone = form.querySelector(`[data-field=${target.closest("[data-side]")?.dataset.side}-river]`);
+  zone?.onclick({ pointerType });
+  zone?.scrollIntoView({ block: "nearest" });
+};
 buildForm(ask, drawTarget);
 load(new URLSearchParams(location.search || EXAMPLE));
 ask();
