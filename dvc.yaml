@@ -243,6 +243,6 @@ stages:
     cmd: >-
       machiyomi improve --work data/work --seed ${seed} --rounds ${improve.rounds}
       --games ${improve.games} --match-games ${improve.match_games} --proof-games ${improve.proof_games}
-    deps: [data/work/bundle.zip, agent/costs.py, arena/selfplay/calibration.py, arena/selfplay/games.py, pipeline/improve]
+    deps: [data/work/bundle.zip, agent/costs.py, arena/selfplay, pipeline/improve]
     outs:
       - data/work/improved: {cache: false}

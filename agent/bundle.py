@@ -14,6 +14,8 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import onnxruntime
 
+from machiyomi.agent import costs, mixture
+from machiyomi.agent.legacy.joint_graph import policy_of
 from machiyomi.common.errors import require_type
 from machiyomi.common.files import replacing
 from machiyomi.features.arrays import Array
@@ -36,7 +38,8 @@ Model: TypeAlias = Callable[..., list[Array]]
 
 
 def playing_models(feature_version: int) -> tuple[str, ...]:
-    deciders = ("policy",) if feature_version < 3 else ("moves", "placement")
+    earlier = {1: ("policy",), 2: ("policy",), 3: ("moves", "placement")}
+    deciders = earlier.get(feature_version, ("moves", "outcomes", "placement"))
     return "danger", "reader", "blend", *deciders, "chi", "pon", "kan", "riichi"
 
 
@@ -100,6 +103,9 @@ class Bundle:
         try:
             self._models = {name: self._fitted(name, each) for name, each in sessions.items()}
             _check_blend(sessions)
+            if "moves" in sessions and len(sessions["moves"].get_outputs()) > 2:
+                joint = self._models["moves"]
+                self._models |= {"moves": policy_of(joint), "moves_and_outcomes": joint}
         except MachiyomiError as error:
             raise BundleError(f"{self.path}: {error}") from error
 
@@ -178,8 +184,10 @@ def _load(path: Path, *_identity: int) -> Bundle:
                 raise BundleError(f"{path}: not a bundle: it unpacks to over 1 GiB")
             manifest = json.loads(archive.read(MANIFEST))
             _check_versions(path, manifest)
-            models = playing_models(manifest["feature_version"])
-            required = (CARD, *BASELINES, *(f"{name}.onnx" for name in models))
+            version = manifest["feature_version"]
+            graphs = (f"{name}.onnx" for name in playing_models(version))
+            fitted = [costs.FILE] * (version >= 3) + [mixture.FILE] * (version >= 4)
+            required = (CARD, *BASELINES, *graphs, *fitted)
             checksums = manifest["checksums"]
             files = {name: archive.read(name) for name in {*checksums, *required}}
             for name, content in files.items():

@@ -62,6 +62,11 @@ def make_agent(
     if level == Level.SEARCH:
         from machiyomi.agent.lookahead.agent import SearchAgent
 
+        if models.manifest["feature_version"] < 3:
+            raise MachiyomiError(
+                f"{models.path}: a bundle of feature version 1 or 2 values no moves, "
+                "so it cannot search; use level standard, or a newer bundle"
+            )
         return SearchAgent(
             models, iterations, seconds, seed, parse_objective(objective or "placement")
         )
@@ -81,9 +86,9 @@ def standard_agent(
             f"{bundle.path}: a bundle of feature version 1 or 2 values no moves, "
             "so it takes no objective"
         )
-    from machiyomi.agent.standard import StandardAgent
+    from machiyomi.agent.legacy.imitation import ImitationAgent
 
-    return StandardAgent(bundle, defence)
+    return ImitationAgent(bundle, defence)
 
 
 def check_options(

@@ -185,6 +185,16 @@ def assess(models: Models, positions: Positions, readings: Array) -> Risks:
     return combine(models, inputs, members, readings.reshape(-1, READING))[0]
 
 
+def river_risks(positions: Positions, readings: Array) -> Risks:
+    """By the LSTM alone. The move networks get these, as the ensemble would treble the cost of
+    training them. They learn the rest from the rivers."""
+    public = positions.public
+    tenpai = sigmoid(readings[..., TENPAI]) * (public.turns[:, 1:] > 0)
+    tenpai = np.maximum(tenpai, public.riichi_turn[:, 1:] > 0)
+    ron = tenpai[..., None] * sigmoid(readings[..., WAITS])
+    return Risks(tenpai, ron, TYPICAL_POINTS * np.exp(readings[..., VALUE]))
+
+
 def is_calm(positions: Positions) -> Array:
     """Whether it is too early for any opponent to be a threat.
 

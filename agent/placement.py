@@ -10,7 +10,7 @@ from machiyomi.features.endings import ABORT, DRAWS, ENDINGS, SIZES, TENPAI_IN_D
 from machiyomi.features.inputs.standings import standing_inputs
 from machiyomi.game.events import NoWin, Scores, Win
 from machiyomi.game.progression import next_hand
-from machiyomi.game.rules import TENHOU
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.scoring import settlement
 from machiyomi.game.table import Table
 
@@ -19,24 +19,28 @@ _SEATS = np.arange(4)
 
 
 class PlacementModel:
-    """Arrays of chances end in (4 seats, 4 places). Games end as they do on Tenhou."""
+    """Arrays of chances end in (4 seats, 4 places)."""
 
     def __init__(self, models: Models) -> None:
         self._network = models["placement"]
 
-    def ranks(self, scores: Sequence[int], round_: int, sticks: int = 0, winds: int = 2) -> Array:
+    def ranks(
+        self, scores: Sequence[int], round_: int, sticks: int = 0, rules: Rules = TENHOU
+    ) -> Array:
         """Before a deal. Seat 0 dealt first."""
-        chances: Array = self.ranks_batch(
-            np.array([scores]), *np.array([[round_, sticks, winds]]).T
-        )[0]
+        counters = np.array([[round_], [sticks]])
+        chances: Array = self.ranks_batch(np.array([scores]), *counters, rules=rules)[0]
         return chances
 
-    def ranks_batch(self, scores: Array, round_: Array, sticks: Array, winds: Array) -> Array:
+    def ranks_batch(
+        self, scores: Array, round_: Array, sticks: Array, rules: Rules = TENHOU
+    ) -> Array:
         """A `round_` of -1 stands for a game that is over."""
         places = (-scores).argsort(1, kind="stable").argsort(1)
         chances, going = np.eye(4)[places], np.flatnonzero(round_ >= 0)
         if len(going):
-            inputs = standing_inputs(scores[going], round_[going], sticks[going], winds[going])
+            winds = np.full(len(going), rules.winds)
+            inputs = standing_inputs(scores[going], round_[going], sticks[going], winds, rules)
             chances[going] = in_batches(self._network, inputs, most=1024)[0]
         return chances
 
@@ -51,27 +55,32 @@ class PlacementModel:
         else:
             winners = [each.seat for each in results if isinstance(each, Win)]
             results, sticks = [Win((seat + shift) % 4, 0) for seat in winners], 0
-        scores, winds = np.roll(scores, shift).tolist(), table.rules.winds
-        round_, _ = next_hand(table.round, table.honba, results, scores, table.rules) or (-1, 0)
-        return np.roll(self.ranks(scores, round_, sticks, winds), -shift, 0)
+        scores, rules = np.roll(scores, shift).tolist(), table.rules
+        round_, _ = next_hand(table.round, table.honba, results, scores, rules) or (-1, 0)
+        return np.roll(self.ranks(scores, round_, sticks, rules), -shift, 0)
 
     def endings(
-        self, scores: Scores, round_: int, honba: int, sticks: int, winds: int
+        self, scores: Scores, round_: int, honba: int, sticks: int, rules: Rules = TENHOU
     ) -> tuple[Array, Array]:
         """After each of the `ENDINGS`: the chances, and the scores. Seat 0 dealt first."""
-        dealer = round_ % 4
-        after = scores + _PAYMENTS[dealer] + honba * _HONBA + 1000 * sticks * _WINNER
-        stays = _STAYS[:, dealer]
-        over = after.min(1) < 0
-        if round_ >= 4 * winds - 1:
-            leads = (after.argmax(1) == dealer) & (after[:, dealer] >= TENHOU.target)
-            ends = np.where(
-                stays, leads, (after.max(1) >= TENHOU.target) | (round_ >= 4 * winds + 3)
-            )
-            over[:ABORT] |= ends[:ABORT]
-        following = np.where(over, -1, round_ + ~stays)
+        extras = honba * rules.honba_value // 3 * _HONBA + 1000 * sticks * _WINNER
+        after = scores + _PAYMENTS[round_ % 4] + extras
         left = np.where(_WINNER.any(1), 0, sticks)
-        return self.ranks_batch(after, following, left, np.full(ENDINGS, winds)), after
+        return self.ranks_batch(after, following_rounds(after, round_, rules), left, rules), after
+
+
+def following_rounds(scores: Array, round_: int, rules: Rules) -> Array:
+    """The round of `next_hand` for all the `ENDINGS` at once, or -1 where the game is over."""
+    dealer, is_win = round_ % 4, _WINNER.any(1)
+    stays = _STAYS[:, dealer].copy()
+    stays[DRAWS] &= rules.tenpai_renchan
+    over = rules.bankruptcy & (scores.min(1) < 0)
+    if round_ >= 4 * rules.winds - 1:
+        leads = (scores.argmax(1) == dealer) & (scores[:, dealer] >= rules.target)
+        stops = leads & np.where(is_win, rules.agari_yame, rules.tenpai_yame)
+        is_decided = (scores.max(1) >= rules.target) | (round_ >= 4 * rules.winds + 3)
+        over[:ABORT] |= np.where(stays, stops, is_decided)[:ABORT]
+    return np.where(over, -1, round_ + ~stays)
 
 
 def _payments(dealer_share: Array, other_share: Array, ron: Array, dealer: int) -> Array:
@@ -97,7 +106,7 @@ _PAYMENTS = np.array([_payments(_rounded(2), _rounded(1), _RON, dealer) for deal
 _PAYMENTS[:, DRAWS] = [settlement.noten_deltas(tenpai) for tenpai in TENPAI_IN_DRAW.tolist()]
 WIN_POINTS = np.array([_PAYMENTS[dealer, : WINS.stop // 4, 0] for dealer in (1, 0)])
 """What each of seat 0's wins is worth: as a non-dealer, and as the dealer."""
-_HONBA = _payments(np.array(100), np.array(100), np.array([300, 300]), 0)
+_HONBA = _payments(np.array(1), np.array(1), np.array([3, 3]), 0)
 _WINNER = _HONBA > 0
 _STAYS = np.concatenate([_WINNER[WINS], TENPAI_IN_DRAW > 0, np.ones((1, 4), bool)])
 """(ENDINGS, 4): whether that seat, if it is the dealer, deals again."""

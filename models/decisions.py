@@ -1,19 +1,29 @@
 """A shard's decisions of every kind: what was legal, what was chosen, and what came of it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
 
+from machiyomi.agent.bundle import Models
+from machiyomi.agent.opponents import TENPAI, river_risks
 from machiyomi.features.arrays import KIND, Array, mask_bits
 from machiyomi.features.endings import SIZE_BOUNDS
-from machiyomi.features.inputs.candidates import Action, LegalMoves
+from machiyomi.features.inputs.candidates import Action, Candidates, LegalMoves
+from machiyomi.features.inputs.moves import Expansion, move_inputs
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.tables.shards import Rows, Shard
+from machiyomi.game.rules import Rules
+from machiyomi.game.scoring.yaku import OPEN_TANYAO
+from machiyomi.models.examples import last_discards, readings
 
 REPEAT_WEIGHT = 0.1
 """A dama is seen again every turn, and a riichi once. Counted in full, the repeats would teach
 dama to a model that cannot see what the player chose before."""
+_BLIND_SHARE = 0.03
+"""Of positions without a threat, to be shown as a bot without defence sees every position."""
+_TYPICAL_YEAR, _TYPICAL_RATING = 2020, 2175
 _TILE_BITS = 1 << np.arange(37)
 
 
@@ -49,6 +59,15 @@ class Decisions:
     deals_in: Array
     """With this very discard."""
 
+    def chose(self, rows: Array, found: Candidates) -> Array:
+        """Which of the candidates of `rows` were chosen. Where the discard after a call is not
+        among them, such as a red five beside a plain one, all of that call's stand for it."""
+        of = rows[found.decision]
+        same_action = (found.action == self.action[of]) & (found.called == self.called[of])
+        exact = same_action & (found.discard == self.discard[of])
+        is_listed = np.bincount(found.decision, exact, len(rows)) > 0
+        return np.where(is_listed[found.decision], exact, same_action)
+
 
 def decisions(shard: Shard) -> Decisions:
     discards, calls = shard.discards, shard.calls
@@ -75,6 +94,7 @@ def decisions(shard: Shard) -> Decisions:
     in_riichi = positions.step > since[4 * hand + positions.seat]
     held = (positions.tiles > 0) & ~mask_bits(positions.banned)[:, KIND[:37]]
     throwable = np.where(in_riichi, 1 << positions.drawn.clip(0), held @ _TILE_BITS)
+    game = shard.game_of(shard.hands)[hand]
     legal = LegalMoves(
         discards=throwable * (offered < 0),
         riichi=np.isin(key, _keys(shard, shard.riichi)) & (offered < 0),
@@ -82,7 +102,9 @@ def decisions(shard: Shard) -> Decisions:
         offered=offered,
         source=joined(0, (calls["source"] - calls["seat"]) % 4),
         options=joined(0, calls["options"] * ~own_turn),
-        open_tanyao=shard.games["open_tanyao"][shard.game_of(shard.hands)][hand],
+        swap_calls=np.zeros(len(key), bool),
+        rules=OPEN_TANYAO * shard.games["open_tanyao"][game],
+        red_fives=shard.games["red_fives"][game],
         stays_furiten=np.zeros(len(key), bool),
     )
     ron = discards.sides("ron") >> KIND[discards["tile"]][:, None] & 1
@@ -104,10 +126,34 @@ def decisions(shard: Shard) -> Decisions:
     )
 
 
-def repeated_chances(shard: Shard) -> Array:
-    """For each row of `shard.riichi`: whether it stayed dama on the same waits a turn ago."""
-    keys = _keys(shard, shard.discards)
-    return _look_up(keys, _keeps_waits(shard), _keys(shard, shard.riichi), False)
+def expansions(
+    models: Models, shard: Shard, every: Decisions, groups: list[Array], random: np.random.Generator
+) -> Iterator[tuple[Array, Expansion]]:
+    """Each group of rows, with the move networks' inputs."""
+    read, latest = readings(models, shard), last_discards(shard, every.positions)
+    for rows in groups:
+        some, reading = every.positions[rows], read[latest[rows]]
+        is_quiet = (reading[..., TENPAI].max(1) < 0.01) & ~some.public.riichi_turn[:, 1:].any(1)
+        sees = ~is_quiet | (random.random(len(rows)) > _BLIND_SHARE)
+        yield rows, move_inputs(some, every.legal[rows], river_risks(some, reading), sees)
+
+
+def players(shard: Shard, every: Decisions) -> Array:
+    """(decisions, 2): the game's year and the decider's rating, or typical ones."""
+    dates = shard.games["date"].astype("datetime64[Y]")
+    years = np.where(np.isnat(dates), _TYPICAL_YEAR, 1970 + dates.astype(np.int64))
+    game, listed = shard.games.lists("ratings")
+    ratings = np.full((len(dates), 4), np.nan)
+    ratings[game[::4]] = listed.reshape(-1, 4)
+    game = shard.game_of(shard.hands)[every.hand]
+    own = np.nan_to_num(ratings, nan=_TYPICAL_RATING)[game, every.positions.seat]
+    return np.column_stack([years[game], own]).astype(np.float32)
+
+
+def rules_of(positions: Positions) -> list[Rules]:
+    """Games in the tables are taken to end as on Tenhou."""
+    by_length = {winds: Rules(winds=winds) for winds in set(positions.winds.tolist())}
+    return [by_length[winds] for winds in positions.winds.tolist()]
 
 
 def results(shard: Shard, hand: Array, seat: Array) -> Results:

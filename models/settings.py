@@ -16,7 +16,9 @@ MODELS = (
     "policy",
     "forests",
     "moves",
+    "outcomes",
     "placement",
+    "mixture",
 )
 """The modules of `models/recipes/`, each after those that it needs."""
 FORESTS = ("chi", "pon", "kan", "riichi")

@@ -1,7 +1,6 @@
 """The agent of level `search`: where moves are close, roll-outs refine the networks' estimates."""
 
-import logging
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from math import inf
 from random import Random
@@ -12,22 +11,23 @@ from zlib import crc32
 
 import numpy as np
 
-from machiyomi.agent import costs
-from machiyomi.agent.appraisal import Appraisal
-from machiyomi.agent.bundle import Bundle, load_bundle
+from machiyomi.agent.bundle import Bundle
 from machiyomi.agent.interface import Decision
+from machiyomi.agent.listing import Entry
 from machiyomi.agent.lookahead.rollout import roll_on
 from machiyomi.agent.lookahead.worlds import Worlds
 from machiyomi.agent.objective import PLACEMENT, Objective
-from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.agent.values import MoveValue, value_of
-from machiyomi.features.arrays import Array
+from machiyomi.agent.policy import PolicyAgent
+from machiyomi.agent.stakes import LOSS
+from machiyomi.agent.valuation import Estimates, value
+from machiyomi.agent.value_agent import ValueAgent, best_first
+from machiyomi.agent.values import value_of
+from machiyomi.features.arrays import Array, group_starts
 from machiyomi.game.engine import HandEngine
-from machiyomi.game.events import Discard, Move, Riichi
+from machiyomi.game.events import Discard, Move, NoWin, Riichi, Win
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import KIND_OF, mask_of
 
-log = logging.getLogger(__name__)
 DEFAULT_SECONDS = 1.0
 _CLOSE, _MOST_MOVES = 0.01, 3
 """Moves are searched whose gap to the best is less than this, before small gaps shrink."""
@@ -47,42 +47,44 @@ class SearchAgent(ValueAgent):
 
     def __init__(
         self,
-        models: Bundle,
+        bundle: Bundle,
         iterations: int | None = None,
         seconds: float | None = None,
         seed: int = 0,
         objective: Objective = PLACEMENT,
     ) -> None:
-        models = _with_values(models)
-        super().__init__(models, True, objective)
-        self._quick = ValueAgent(models, True, objective)
+        super().__init__(bundle, True, objective)
+        self._quick, self._policy = ValueAgent(bundle, True, objective), PolicyAgent(bundle)
         self._iterations, self._seed = iterations or inf, seed
         self._seconds = seconds or (inf if iterations else DEFAULT_SECONDS)
         self._searched: WeakKeyDictionary[Seat, tuple[object, dict[int, Array]]] = (
             WeakKeyDictionary()
         )
 
-    def appraise(self, decisions: Sequence[Decision]) -> Appraisal:
-        appraisal, valued = self._quick.values_by_row(decisions)
-        first = np.unique(appraisal.decision, return_index=True)[1]
-        scores, due = appraisal.scores(self.weights)[:, 1], []
-        for (seat, _), start, values in zip(decisions, first, valued, strict=True):
+    def estimate(self, decisions: Sequence[Decision]) -> Estimates:
+        estimates = self._quick.estimate(decisions)
+        first = group_starts(estimates.forecast.candidates.decision)
+        gaps = self.weights.gaps(estimates.terms(LOSS), estimates.situation, first)
+        ranked, due = best_first(decisions, value(estimates, self.weights)), []
+        for (seat, moves), start, entries in zip(decisions, first, ranked, strict=True):
             # One search serves all that is asked of a moment, and the discard after a riichi.
             moment = len(seat.table.history), seat.table.tiles_left
             if self._searched.get(seat, (None,))[0] != moment:
                 errors: dict[int, Array] = {}
                 self._searched[seat] = moment, errors
-                if close := _close(appraisal, scores, values):
-                    moves = {row - start: value for row, value in close.items()}
-                    due.append(self._search(seat, moves, appraisal.hand[list(close)], errors))
+                may_finish = any(type(move) in (Win, NoWin) for move in moves)
+                if not may_finish and (close := _close(entries, gaps)):
+                    hands = estimates.hand[[each.row for each in close]]
+                    by_place = {each.row - start: each for each in close}
+                    due.append(self._search(seat, by_place, hands, errors))
         # Searches share their batches, unless each has a clock to keep.
         width = _TOGETHER if self._seconds == inf else 1
         for at in range(0, len(due), width):
             self._run(due[at : at + width])
         for (seat, _), start in zip(decisions, first, strict=True):
             for place, error in self._searched[seat][1].items():
-                appraisal.hand[start + place] += error
-        return appraisal
+                estimates.hand[start + place] += error
+        return estimates
 
     def estimates(self, seat: Seat, moves: Sequence[Move]) -> dict[Move, float]:
         """The expected final placement, 1 to 4, of each move."""
@@ -92,7 +94,8 @@ class SearchAgent(ValueAgent):
     def _run(self, searches: Sequence[_Search]) -> None:
         asked = {search: next(search, None) for search in searches}
         while waiting := {search: some for search, some in asked.items() if some is not None}:
-            losses = roll_on(self._quick, [each for some in waiting.values() for each in some])
+            hands = [each for some in waiting.values() for each in some]
+            losses = roll_on(self._quick, self._policy, hands)
             parts = np.split(losses, np.cumsum([len(some) for some in waiting.values()]))
             asked = {}
             for search, part in zip(waiting, parts, strict=False):
@@ -100,7 +103,7 @@ class SearchAgent(ValueAgent):
                     asked[search] = search.send(part)
 
     def _search(
-        self, seat: Seat, close: dict[int, MoveValue], estimates: Array, errors: dict[int, Array]
+        self, seat: Seat, close: dict[int, Entry], estimates: Array, errors: dict[int, Array]
     ) -> _Search:
         """Fills in `errors`, to be added to the estimates. Every move meets the same worlds, so
         most luck cancels."""
@@ -116,12 +119,12 @@ class SearchAgent(ValueAgent):
             drawn, began = drawn + count, monotonic()
             some = filter(None, [worlds.draw(random) for _ in range(count)])
             losses = yield [
-                (_played(world, seat.index, value), seat.index)
+                (_played(world, seat.index, entry), seat.index)
                 for world in some
                 if not any(
                     o.waits & thrown for o in world.seats if o.index != seat.index and not o.furiten
                 )
-                for value in close.values()
+                for entry in close.values()
             ]
             outcomes.append(losses.reshape(-1, len(close), 2))
             now = monotonic()
@@ -136,36 +139,15 @@ class SearchAgent(ValueAgent):
         errors.update(zip(close, gaps.mean(0) * prior / (prior + noise), strict=True))
 
 
-def _close(
-    appraisal: Appraisal, scores: Array, values: dict[tuple[int, Move], MoveValue]
-) -> dict[int, MoveValue]:
-    """By row, the moves worth searching. None, if the decision is clear."""
-    best_row, _ = next(iter(values))
-    if appraisal.situation[best_row] == costs.Situation.WIN_OR_ABORT:
-        return {}
-    close: dict[int, MoveValue] = {}
-    for (row, _), value in values.items():
-        if len(close) < _MOST_MOVES and scores[row] - scores[best_row] < _CLOSE:
-            close.setdefault(row, value)
-    return close if len(close) > 1 else {}
+def _close(entries: Iterable[Entry], gaps: Array) -> list[Entry]:
+    """The moves worth searching, from all that play on. None, if the decision is clear."""
+    close = [each for each in entries if each.part > 0.5 and gaps[each.row] < _CLOSE]
+    return close[:_MOST_MOVES] if len(close) > 1 else []
 
 
-def _played(world: HandEngine, me: int, value: MoveValue) -> HandEngine:
+def _played(world: HandEngine, me: int, entry: Entry) -> HandEngine:
     hand = world.copy()
-    hand.step({me: value.move})
-    if type(value.move) is Riichi and value.discard is not None:
-        hand.step({me: Discard(me, value.discard, value.discard == hand.seats[me].drawn)})
+    hand.step({me: entry.move})
+    if type(entry.move) is Riichi and entry.discard is not None:
+        hand.step({me: Discard(me, entry.discard, entry.discard == hand.seats[me].drawn)})
     return hand
-
-
-def _with_values(bundle: Bundle) -> Bundle:
-    """A bundle that values no moves keeps its other models, and borrows the packaged one's."""
-    if bundle.manifest["feature_version"] >= 3:
-        return bundle
-    log.info("%s values no moves, so level search takes the packaged move networks", bundle.path)
-    packaged = load_bundle()
-    inputs = packaged.inputs | bundle.inputs
-    manifest = bundle.manifest | {"feature_version": 3, "inputs": inputs}
-    joined = Bundle(bundle.path, manifest, {**packaged.files, **bundle.files})
-    joined.start()
-    return joined

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from machiyomi.agent.policy import PolicyAgent
 from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.features.arrays import Array
 from machiyomi.game.engine import HandEngine
 from machiyomi.game.events import Move
 
 
-def roll_on(agent: ValueAgent, hands: Sequence[tuple[HandEngine, int]]) -> Array:
-    """(hands, 2): the given seat's expected placement and objective loss. `agent` plays all."""
+def roll_on(
+    agent: ValueAgent, policy: PolicyAgent, hands: Sequence[tuple[HandEngine, int]]
+) -> Array:
+    """(hands, 2): the given seat's expected `PLACE` and `LOSS`. `policy` plays every seat."""
     while playing := [hand for hand, me in hands if hand.moves and not _has_drawn(hand, me)]:
         asked = [(hand, seat) for hand in playing for seat in hand.moves]
-        moves = agent.choose_batch([(hand.seats[seat], hand.moves[seat]) for hand, seat in asked])
+        moves = policy.choose_batch([(hand.seats[seat], hand.moves[seat]) for hand, seat in asked])
         chosen: dict[HandEngine, dict[int, Move]] = {hand: {} for hand in playing}
         for (hand, seat), move in zip(asked, moves, strict=True):
             chosen[hand][seat] = move
@@ -23,11 +26,13 @@ def roll_on(agent: ValueAgent, hands: Sequence[tuple[HandEngine, int]]) -> Array
     losses, leaves = np.zeros((len(hands), 2)), {}
     for row, (hand, me) in enumerate(hands):
         if hand.results:
-            losses[row] = agent.placement.after(hand.table, hand.results)[me] @ agent.losses
+            places = agent.placement.after(hand.table, hand.results)[me]
+            score = np.array(hand.closing()[0][me])
+            losses[row] = agent.stakes.measures(places, score, hand.table.rules)
         else:
             leaves[row] = hand.seats[me], hand.moves[me]
     if leaves:
-        losses[list(leaves)] = agent.expected_losses(list(leaves.values()))
+        losses[list(leaves)] = agent.expectations(list(leaves.values()))
     return losses
 
 

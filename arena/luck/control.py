@@ -50,7 +50,7 @@ def luck(game: Game, placement: PlacementModel) -> list[float]:
 def hand_luck(hand: Hand, rules: Rules, placement: PlacementModel) -> Array:
     """(3, 4 seats): what the deal, the draws and the ura dora added to the expected places."""
     deal = deal_of(hand)
-    chances, _ = placement.endings(deal.scores, deal.round, deal.honba, deal.sticks, rules.winds)
+    chances, _ = placement.endings(deal.scores, deal.round, deal.honba, deal.sticks, rules)
     stakes = _Stakes(chances @ PLACES)
     dealt, draws, seats, unseen = race.follow(hand, rules)
     # Any seat might as well have been dealt any of the four hands.

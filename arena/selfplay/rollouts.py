@@ -3,10 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from machiyomi.agent.interface import Agent, choose_batch
+from machiyomi.agent.placement import PLACES, PlacementModel
 from machiyomi.arena.lockstep import WIDTH, Seating, Watcher, play_together
+from machiyomi.features.arrays import Array
 from machiyomi.game.engine import HandEngine
 from machiyomi.game.events import Discard, Move, NoWin, Scores, Win
+from machiyomi.game.tiles import Tile
 
 
 class Rollout(NamedTuple):
@@ -18,7 +23,7 @@ class Rollout(NamedTuple):
     move: Move
     seed: int
     discard: Discard | None = None
-    """After `Riichi`; None leaves it to the agent."""
+    """After a riichi, chi or pon; None leaves it to the agent."""
 
 
 class Ending(NamedTuple):
@@ -32,6 +37,24 @@ class Ending(NamedTuple):
     @classmethod
     def of(cls, hand: HandEngine) -> "Ending":
         return cls(tuple(hand.results), *hand.closing(), hand.following())
+
+
+def rollout_of(hand: HandEngine, seat: int, move: Move, tile: Tile | None, seed: int) -> Rollout:
+    """A riichi, chi or pon brings the discard that it was valued with."""
+    if type(move) is Discard or tile is None:
+        return Rollout(hand, seat, move, seed)
+    return Rollout(hand, seat, move, seed, Discard(seat, tile, tile == hand.seats[seat].drawn))
+
+
+def placements_after(
+    placement: PlacementModel, endings: Sequence[Ending], seats: Sequence[int]
+) -> Array:
+    """Of one seat after each ending, in South games."""
+    rounds = np.array([each.following[0] if each.following else -1 for each in endings])
+    scores, sticks = np.array([e.scores for e in endings]), np.array([e.sticks for e in endings])
+    chances = placement.ranks_batch(scores, rounds, sticks)
+    placements: Array = chances[np.arange(len(endings)), seats] @ PLACES
+    return placements
 
 
 def roll_out(
@@ -65,6 +88,7 @@ def _started(agent: Agent, rollouts: Sequence[Rollout]) -> Iterator[Seating[Hand
         hand.wall.reshuffle(seed)
         others = {other: claims[position, other] for other in position.moves if other != seat}
         hand.step({**others, seat: move})
-        if discard:
+        # Another seat's claim may have come first.
+        if discard is not None and discard in hand.moves.get(seat, ()):
             hand.step({seat: discard})
         yield Seating(hand, [agent] * 4, number)

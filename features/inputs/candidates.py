@@ -26,7 +26,15 @@ from machiyomi.features.inputs.prospects import (
     widest_after,
 )
 from machiyomi.game.events import Call, Discard, Move, Riichi, Win
-from machiyomi.game.scoring.yaku import OPEN_TANYAO, RIICHI, TSUMO, Melds, basic_points, score
+from machiyomi.game.scoring.yaku import (
+    OPEN_TANYAO,
+    RIICHI,
+    TSUMO,
+    Melds,
+    basic_points,
+    rule_flags,
+    score,
+)
 from machiyomi.game.seat import Seat
 from machiyomi.game.shanten import (
     FAR,
@@ -41,7 +49,6 @@ from machiyomi.game.shanten import (
     plus,
     shanten_by_form,
     shanten_of,
-    spare_of,
 )
 from machiyomi.game.tiles import KIND_OF, Mask, mask_of
 
@@ -78,7 +85,7 @@ AFTER = (*PROSPECTS[:_FIRST], *_FORMS, *_AHEAD, *_WAITS, *(f"size_{n}" for n in 
 _LOOKED, _LIVE_RON, _SIZE = map(AFTER.index, ("looked_ahead", "live_ron", "size_240"))
 _SIMPLES, _OPEN_YAKU = map(AFTER.index, ("to_simples", "to_open_yaku"))
 _KIND = np.array(KIND_OF)
-_MOST = 56
+MOST_CANDIDATES = 56
 """Candidates in one decision: a pass, and five calls with eleven discards each."""
 _PON, _DAIMINKAN, _KAKAN, _ANKAN, _DISCARD, _DECLARE, _PASS = range(3, 10)
 _OUTER = mask_of(9 * suit + rank for suit in range(3) for rank in (1, 7))
@@ -106,9 +113,12 @@ class LegalMoves:
     """How many seats after the decider that seat sits."""
     options: Array
     """A bit for each `Option` by which it may call `offered`."""
-    open_tanyao: Array
+    swap_calls: Array
+    rules: Array
+    """As `rule_flags` gives them."""
+    red_fives: Array
     stays_furiten: Array
-    """Playing on would pass up a win in riichi."""
+    """It is in riichi, and has passed up a win or would by playing on."""
 
     def __getitem__(self, rows: Array | slice) -> "LegalMoves":
         return LegalMoves(*(values[rows] for values in vars(self).values()))
@@ -130,7 +140,8 @@ def legal_moves(decisions: Sequence[tuple[Seat, Sequence[Move]]]) -> LegalMoves:
                 riichi, wins = riichi or type(move) is Riichi, wins or type(move) is Win
         claimable = None if table.turn == me else table.claimable()
         offered = -1 if claimable is None else claimable
-        flags = table.rules.open_tanyao, wins and table.riichi[me]
+        rules, furiten = table.rules, table.riichi[me] and (wins or seat.furiten)
+        flags = rules.swap_calls, rule_flags(rules), rules.red_fives, furiten
         rows.append((discards, riichi, kans, offered, (table.turn - me) % 4, options, *flags))
     return LegalMoves(*np.array(rows, np.int64).T)
 
@@ -149,17 +160,33 @@ class Candidates(NamedTuple):
     after: Array
     """(candidates, AFTER)"""
 
+    def column(self, name: str) -> Array:
+        return self.after[:, AFTER.index(name)]
+
+    def moves(self) -> Array:
+        """Numbers the moves from 0. A riichi, chi or pon is one, whichever tile goes with it."""
+        is_new = np.diff([self.decision, self.action, self.called], prepend=-2).any(0)
+        numbers: Array = (is_new | (self.action == Action.DISCARD)).cumsum() - 1
+        return numbers
+
+    def melds(self) -> Array:
+        """Numbers the runs of rows that are of one decision and leave the same melds."""
+        call = np.minimum(self.action, Action.DISCARD)
+        numbers: Array = np.diff([self.decision, call, self.called], prepend=-2).any(0).cumsum() - 1
+        return numbers
+
+
+def hand_planes(hands: Holdings) -> Array:
+    """(decisions, 8, 36): `Holdings.planes`, with each decision's together."""
+    return np.ascontiguousarray(hands.planes.swapaxes(0, 1))
+
 
 def candidates(positions: Positions, legal: LegalMoves) -> Candidates:
-    hands, size = Holdings.of(positions), len(positions)
-    by_kind = hands.counts, hands.runs, hands.sets, hands.unseen, hands.dora, hands.honours
-    planes = np.empty((size, 8, WIDTH), np.uint8)
-    for index, values in enumerate((*by_kind, hands.discarded, positions.reds)):
-        planes[:, index] = values
-    in_riichi = positions.public.riichi_turn[:, 0] > 0
+    hands, most = Holdings.of(positions), MOST_CANDIDATES * len(positions)
+    planes, in_riichi = hand_planes(hands), positions.public.riichi_turn[:, 0] > 0
     facts = [*vars(legal).values(), in_riichi, hands.reds, hands.seat_wind, hands.round_wind]
-    moves, counts = np.empty((_MOST * size, 4), np.int64), np.empty((1, _MOST * size, WIDTH), "u1")
-    after = np.empty((_MOST * size, len(AFTER)), np.float32)
+    moves, counts = np.empty((most, 4), np.int64), np.empty((1, most, WIDTH), np.uint8)
+    after = np.empty((most, len(AFTER)), np.float32)
     count = _list(planes, np.array(facts, np.int64), moves, counts, after)
     decision, action, called, discard = moves[:count].T.copy()
     return Candidates(decision, action, called, discard, counts[0, :count], after[:count])
@@ -168,17 +195,15 @@ def candidates(positions: Positions, legal: LegalMoves) -> Candidates:
 @subroutine
 def _moves(moves: Any, count: int, row: int, hand: Bitboard, red_kinds: Mask, legal: Any) -> int:
     """Appends a decision's candidates, and returns how many there then are."""
-    discards, may_riichi, kans, offered, _, options = legal
+    discards, may_riichi, kans, offered, _, options, swap_calls = legal
     kind = _KIND[offered]
     for action in range(10):
         rest, called = hand, -1
         if action <= _DAIMINKAN:
             called, choices = kind, options >> action & 1
             if choices and action <= _PON:
-                rest = _called(hand, (0, 0, 0, 0), hand, action, kind)[0]
-                allowed = rest[0] & ~_swap_ban(action, kind)
-                # Only discards that keep the hand's speed, or there would be dozens.
-                choices = spare_of(rest)[1] & allowed or allowed
+                rest = after_call(hand, (0, 0, 0, 0), hand, action, kind)[0]
+                choices = rest[0] & ~(0 if swap_calls else _swap_ban(action, kind))
         elif action <= _ANKAN:
             choices = kans & (hand[3] if action == _ANKAN else ~hand[3])
         elif action == _PASS:
@@ -211,7 +236,7 @@ def _swap_ban(action: int, kind: int) -> Mask:
 
 
 @subroutine
-def _called(
+def after_call(
     hand: Bitboard, melds: Melds, melded: Bitboard, action: int, kind: int
 ) -> tuple[Bitboard, Melds, Bitboard]:
     if action > _ANKAN:
@@ -319,16 +344,16 @@ def _look_ahead(
 def _list(planes: _Planes, facts: _Ints, moves: _Ints, counts: _Planes, after: _Floats) -> int:
     count = 0
     for row in range(len(planes)):
-        offered, open_tanyao, furiten = facts[3, row], facts[6, row], facts[7, row]
-        in_riichi, reds, seat_wind, round_wind = facts[8:, row]
+        offered, open_tanyao = facts[3, row], facts[7, row] & OPEN_TANYAO != 0
+        furiten, in_riichi, reds, seat_wind, round_wind = facts[9:, row]
         hand, unseen = bitboard(planes[row, 0]), bitboard(planes[row, 3])
         dora, honours = bitboard(planes[row, 4]), bitboard(planes[row, 5])
         river, red_kinds = bitboard(planes[row, 6])[0], bitboard(planes[row, 7])[0]
         melds, melded = melds_of(planes[row, 1], planes[row, 2])
-        first, count = count, _moves(moves, count, row, hand, red_kinds, facts[:6, row])
+        first, count = count, _moves(moves, count, row, hand, red_kinds, facts[:7, row])
         for index in range(first, count):
             _, action, called, tile = moves[index]
-            rest, new_melds, new_melded = _called(hand, melds, melded, action, called)
+            rest, new_melds, new_melded = after_call(hand, melds, melded, action, called)
             fastest = shanten_of(rest)
             gone = 0 if tile < 0 else 1 << _KIND[tile]
             rest, own_river = minus(rest, gone), river | gone

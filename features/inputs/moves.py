@@ -302,8 +302,12 @@ def _facts(positions: Positions, legal: LegalMoves, risks: Risks, sees: Array) -
 
 
 @cache
-def input_names() -> dict[str, list[str]]:
-    """The columns of each input, read off those of any one decision."""
+def any_decision() -> tuple[Positions, LegalMoves, Expansion]:
+    """To read the names of the inputs off."""
     seat = HandEngine(range(136), 0, 0, 0, (25_000,) * 4, Rules()).seats[0]
-    legal = legal_moves([(seat, seat.legal_moves())])
-    return move_inputs(Positions.of(seat), legal, Risks.none(1), np.ones(1, bool)).names
+    positions, legal = Positions.of(seat), legal_moves([(seat, seat.legal_moves())])
+    return positions, legal, move_inputs(positions, legal, Risks.none(1), np.ones(1, bool))
+
+
+def input_names() -> dict[str, list[str]]:
+    return any_decision()[2].names

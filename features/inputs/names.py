@@ -10,7 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from machiyomi.features.arrays import Array
-from machiyomi.features.inputs import choices, danger, discards, moves, standings, turns
+from machiyomi.features.inputs import danger, discards, moves, outcomes, standings, turns
+from machiyomi.features.inputs.forests import FOREST_NAMES
 from machiyomi.game.errors import MachiyomiError
 
 InputNames: TypeAlias = Mapping[str, Sequence[str]]
@@ -24,9 +25,9 @@ INPUT_NAMES: dict[str, InputNames] = {
     "reader": {**turns.NAMES, "state": ()},
     "blend": {**danger.NAMES, "members": (), "reading": ()},
     "policy": {**discards.NAMES, "kinds": ()},
-    **{forest: {"inputs": choices.CALL_NAMES} for forest in ("chi", "pon", "kan")},
-    "riichi": {"inputs": choices.RIICHI_NAMES},
+    **{forest: {"inputs": names} for forest, names in FOREST_NAMES.items()},
     "moves": moves.input_names(),
+    "outcomes": outcomes.input_names(),
     "placement": {"standings": standings.STANDINGS},
     "baselines": {"counts": ()},
 }

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from machiyomi.features.arrays import EYE, FIVES, IS_KIND, WIDTH, Array
-from machiyomi.features.facts import ACTION_COLUMNS, situation
+from machiyomi.features.facts import ACTION_COLUMNS, DISCARD, DORA, situation
 from machiyomi.features.inputs.history import History, history_of
 from machiyomi.features.inputs.public import Public
 from machiyomi.game.seat import Seat
@@ -112,6 +112,25 @@ class Positions:
     def unseen(self) -> Array:
         unseen: Array = np.maximum(4 - self.public.visible - self.counts, 0) * IS_KIND
         return unseen
+
+    @cached_property
+    def unseen_reds(self) -> Array:
+        """By kind: True at a five whose red copy, if the game has one, is still to be seen."""
+        hidden = (self.public.red_visible == 0) & (self.reds == 0) & (self.unseen > 0)
+        reds: Array = hidden & EYE[FIVES].any(0)
+        return reds
+
+    @cached_property
+    def is_double_riichi(self) -> Array:
+        """Whether the seat's riichi, or one declared now, comes before any call or own discard."""
+        public, early = self.public, np.arange(5)
+        until = np.where(public.riichi_turn[:, 0] > 0, public.riichi_step[:, 0], self.step)
+        rows = (self.start[:, None] + early).clip(0, len(self.actions) - 1)
+        types = self.actions[rows, ACTION_COLUMNS.index("type")]
+        is_call = (types != DISCARD) & (types != DORA) & (early < until[:, None])
+        is_first = (public.turns[:, 0] == 0) | (public.riichi_turn[:, 0] == 1)
+        double: Array = is_first & ~is_call.any(1)
+        return double
 
 
 NO_POSITIONS = Positions.of_seats([])

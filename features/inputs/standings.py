@@ -3,13 +3,17 @@
 import numpy as np
 
 from machiyomi.features.arrays import Array, as_columns
+from machiyomi.game.rules import TENHOU, Rules
 
 _SEATS = np.arange(4)
 
 
-def standings(scores: Array, round_: Array, sticks: Array, winds: Array) -> dict[str, Array]:
+def standings(
+    scores: Array, round_: Array, sticks: Array, winds: Array, rules: Rules = TENHOU
+) -> dict[str, Array]:
     """Named arrays of (deals, 4 seats). Seat 0 dealt first, and wins ties."""
     points = scores - _SEATS
+    near_bust = np.exp(scores.clip(0) / -4000) * rules.bankruptcy
     left = (4 * winds - 1 - round_)[:, None] + 0 * _SEATS
     hands, seat_wind = np.maximum(left, 0) + 1, (_SEATS - round_[:, None]) % 4
     # The others, best first. A lead counts for more as the hands run out.
@@ -21,10 +25,10 @@ def standings(scores: Array, round_: Array, sticks: Array, winds: Array) -> dict
         **{f"near_lead_{n}": np.tanh(leads[..., n] / 4000) for n in range(3)},
         **{f"last_lead_{n}": np.tanh(leads[..., n] / 1000) * (hands == 1) for n in range(3)},
         "over_dealer": np.tanh((points - dealers) / 6000) / hands,
-        "score": (scores - 25000) / 15000,
-        "near_bust": np.exp(scores / -4000),
-        "any_near_bust": np.exp(scores.min(1, keepdims=True) / -4000) + 0 * left,
-        "top_has_30000": (scores.max(1, keepdims=True) >= 30000) / hands,
+        "score": (scores - rules.start) / 15000,
+        "near_bust": near_bust,
+        "any_near_bust": near_bust.max(1, keepdims=True) + 0 * left,
+        "top_has_30000": (scores.max(1, keepdims=True) >= rules.target) / hands,
         "hands": hands / 8,
         "last_hand": hands == 1,
         "one_more_hand": hands == 2,
@@ -36,8 +40,10 @@ def standings(scores: Array, round_: Array, sticks: Array, winds: Array) -> dict
     }
 
 
-def standing_inputs(scores: Array, round_: Array, sticks: Array, winds: Array) -> Array:
-    return as_columns(standings(scores, round_, sticks, winds).values())
+def standing_inputs(
+    scores: Array, round_: Array, sticks: Array, winds: Array, rules: Rules = TENHOU
+) -> Array:
+    return as_columns(standings(scores, round_, sticks, winds, rules).values())
 
 
 STANDINGS = tuple(standings(np.zeros((0, 4), int), *np.zeros((3, 0), int)))

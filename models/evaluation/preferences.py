@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from machiyomi.agent.bundle import Bundle
-from machiyomi.agent.judgement import has_route
+from machiyomi.agent.legacy.judgement import has_route
 from machiyomi.agent.opponents import is_calm
 from machiyomi.common.compiling import compiled
 from machiyomi.features.arrays import FIVES, KIND, Array

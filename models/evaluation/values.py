@@ -4,19 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from machiyomi.agent import costs
-from machiyomi.agent.appraisal import Appraisal, Appraiser, term_names
 from machiyomi.agent.bundle import Bundle
-from machiyomi.agent.judgement import has_route
-from machiyomi.agent.objective import PLACEMENT
-from machiyomi.agent.opponents import assess, is_calm
+from machiyomi.agent.opponents import assess, is_calm, river_risks
+from machiyomi.agent.reading import Reading
+from machiyomi.agent.stakes import PLACE
+from machiyomi.agent.valuation import Values, estimate, value
+from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.features.arrays import KIND, WIDTH, Array, mask_bits
-from machiyomi.features.inputs.candidates import Action, LegalMoves
-from machiyomi.features.inputs.choices import FOREST_OF, as_matrix, call_inputs, riichi_inputs
-from machiyomi.features.inputs.positions import Positions
-from machiyomi.features.inputs.risks import Risks
+from machiyomi.features.inputs.candidates import Action
+from machiyomi.features.inputs.choices import FOREST_OF
 from machiyomi.features.tables.shards import Rows, Shard
-from machiyomi.models.decisions import Decisions, decisions
+from machiyomi.models.decisions import Decisions, decisions, rules_of
 from machiyomi.models.evaluation.opponents import Beliefs
 from machiyomi.models.evaluation.preferences import Preferences
 from machiyomi.models.evaluation.rows import OUTCOME_TASKS
@@ -41,11 +39,8 @@ def valued_preferences(bundle: Bundle, shard: Shard, beliefs: Beliefs) -> Prefer
     known[of_discard] = np.where(shard.discards["forced"], -1, np.arange(len(of_discard)))
     tiles, kans = np.zeros((size + 1, 37), np.float32), np.zeros((size + 1, WIDTH), np.float32)
     actions, outcomes = np.zeros((size + 1, len(Action)), np.float32), np.zeros((size + 1, 3), "f4")
-    weights = costs.weights_of(bundle.files.get(costs.FILE), term_names())
-    for rows, found in _appraisals(bundle, shard, every, beliefs, known[:size]):
-        row = rows[found.decision]
-        # A call's share is given whole at each of its discards.
-        chance = np.where(found.action <= Action.PON, found.chance, found.share).astype(np.float32)
+    for rows, found in _values(ValueAgent(bundle), shard, every, beliefs, known[:size]):
+        row, chance = rows[found.decision], found.by_habit.astype(np.float32)
         throws = np.isin(found.action, (Action.DISCARD, Action.RIICHI))
         is_kan = np.isin(found.action, (Action.KAKAN, Action.ANKAN))
         np.add.at(actions, (row, found.action), chance)
@@ -54,7 +49,7 @@ def valued_preferences(bundle: Bundle, shard: Shard, beliefs: Beliefs) -> Prefer
         played = (
             throws & (found.action == every.action[row]) & (found.discard == every.discard[row])
         )
-        placement = found.losses(found.scores(weights))[:, 0].clip(1, 4)
+        placement = found.measures[:, PLACE].clip(1, 4)
         outcomes[row[played]] = np.column_stack([placement, found.win, found.deal_in])[played]
 
     discarding = np.maximum(tiles.sum(1), 1e-30)
@@ -73,42 +68,24 @@ def valued_preferences(bundle: Bundle, shard: Shard, beliefs: Beliefs) -> Prefer
     )
 
 
-def _appraisals(
-    bundle: Bundle, shard: Shard, every: Decisions, beliefs: Beliefs, known: Array
-) -> Iterator[tuple[Array, Appraisal]]:
+def _values(
+    agent: ValueAgent, shard: Shard, every: Decisions, beliefs: Beliefs, known: Array
+) -> Iterator[tuple[Array, Values]]:
     """`known` is each decision's row in `beliefs`, or -1 where its risks are yet to be found."""
-    appraiser, latest = Appraiser(bundle, PLACEMENT, True), last_discards(shard, every.positions)
-    # By hand, as the appraiser keeps what it works out for a hand's scores only for a while.
+    latest = last_discards(shard, every.positions)
+    # By hand, as the agent keeps what it works out for a hand's scores only for a while.
     by_hand = every.hand.argsort(kind="stable")
     for rows in pieces(by_hand[~every.forced[by_hand]], CHUNK):
         some, legal, read = every.positions[rows], every.legal[rows], beliefs.readings[latest[rows]]
         tense = np.flatnonzero(~is_calm(some))
         risks = beliefs.risks[known[rows[tense]]].placed(tense, len(rows))
         if len(new := tense[known[rows[tense]] < 0]):
-            for name, values in vars(assess(bundle, some[new], read[new])).items():
+            for name, values in vars(assess(agent.forecaster.models, some[new], read[new])).items():
                 getattr(risks, name)[new] = values
-        forests = np.concatenate([np.zeros((0, 4)), *_verdicts(bundle, some, legal, risks)])
-        yield rows, appraiser.appraise(some, legal, read, risks, forests)
-
-
-def _verdicts(bundle: Bundle, some: Positions, legal: LegalMoves, risks: Risks) -> Iterator[Array]:
-    """The forests', where `StandardAgent.forest_chances` would ask for them."""
-    offers, (own, kind) = np.flatnonzero(legal.options), mask_bits(legal.kans).nonzero()
-    if len(rows := np.concatenate([offers, own])):
-        # The forests take each kan on the seat's own turn as a decision of its own.
-        group, option = mask_bits(legal.options[offers]).nonzero()
-        kan = np.where(some.counts[own, kind] == 4, Action.ANKAN, Action.KAKAN)
-        tile = np.concatenate([legal.offered[offers][group], kind])
-        group, option = np.append(group, np.arange(len(offers), len(rows))), np.append(option, kan)
-        columns = call_inputs(some[rows], risks[rows], group, tile, option)
-        matrix, forests = as_matrix(columns), np.where(has_route(columns), FOREST_OF[option], "")
-        for name in sorted(set(forests.tolist()) - {""}):
-            of = forests == name
-            chance = bundle[name](matrix[of])[0][:, 0]
-            yield np.column_stack([rows[group[of]], option[of], KIND[tile[of]], chance])
-    if len(rows := np.flatnonzero(legal.riichi)):
-        chance = bundle["riichi"](as_matrix(riichi_inputs(some[rows], risks[rows])))[0][:, 0]
-        yield np.column_stack(np.broadcast_arrays(rows, Action.RIICHI, -1, chance))
+        reading = Reading(risks, river_risks(some, read), np.ones(len(rows), bool))
+        forecast = agent.forecaster.forecast(some, legal, reading, some.unseen)
+        estimates = estimate(agent.stakes, some, legal, rules_of(some), reading, forecast)
+        yield rows, value(estimates, agent.weights)
 
 
 def _key(hand: Array, step: Array, seat: Array, is_offer: Array | bool) -> Array:

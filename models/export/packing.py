@@ -11,7 +11,6 @@ import torch
 
 from machiyomi import __version__
 from machiyomi.agent import costs
-from machiyomi.agent.appraisal import term_names
 from machiyomi.agent.bundle import CARD, MANIFEST, Models, load_bundle, write_bundle
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.inputs.version import FEATURE_VERSION
@@ -62,9 +61,8 @@ def pack(
     files = _files(store, records, samples)
     files[GAMES_FILE] = store.training_games(tables).dumps()
     if "moves" in records:
-        # Stored, so that the bundle plays alike when a later release has another prior.
-        weights = costs.weights_of(files.get(costs.FILE), term_names())
-        files[costs.FILE] = costs.stored_weights(weights, term_names())
+        # Until `improve` fits its own, a new bundle has its base's weights or the packaged one's.
+        files.setdefault(costs.FILE, load_bundle().files[costs.FILE])
     graphs = [graph for name in records for graph in RECIPES[name].graphs]
     about = {
         "feature_version": version,

@@ -1,9 +1,8 @@
 """Random forests for chi, pon, kan and riichi."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,41 +10,51 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
 from machiyomi.agent.bundle import Model, Models
+from machiyomi.agent.opponents import decision_risks
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
-from machiyomi.features.arrays import Array, mask_bits
-from machiyomi.features.inputs.choices import FOREST_OF, as_matrix
+from machiyomi.features.arrays import Array
+from machiyomi.features.inputs.candidates import Action, LegalMoves, candidates
+from machiyomi.features.inputs.forests import FOREST_NAMES, Questions, questions
+from machiyomi.features.inputs.solo import solo
 from machiyomi.features.tables.shards import Shard, shard_names
-from machiyomi.models.choices import Choices, call_choices, riichi_choices
-from machiyomi.models.decisions import REPEAT_WEIGHT, repeated_chances
-from machiyomi.models.examples import chosen, readings
+from machiyomi.models.decisions import REPEAT_WEIGHT, Decisions, decisions
+from machiyomi.models.examples import CHUNK, last_discards, pieces, readings
 from machiyomi.models.export.graphs import forest_onnx
 from machiyomi.models.recipe import Recipe, Run, Sample, with_last_row
 from machiyomi.models.settings import FORESTS, Forests
 from machiyomi.models.training.corpus import Corpus
 
 _EARLIER_CHOICES = ("was_tenpai", "same_waits", "throws_drawn")
-"""Inputs that only tell what the player chose a turn ago. Bundles before feature version 3 need
+"""Inputs that only tell what the player chose a turn ago. Bundles of feature versions 1 and 2 need
 them, so they stay, but as zeros no tree splits on them."""
+
+_ACTIONS = {
+    "chi": (Action.CHI_LOW, Action.CHI_MIDDLE, Action.CHI_HIGH),
+    "pon": (Action.PON,),
+    "kan": (Action.DAIMINKAN, Action.KAKAN, Action.ANKAN),
+    "riichi": (Action.RIICHI,),
+}
 
 
 @dataclass
 class _Examples:
     matrices: list[Array] = field(default_factory=list)
     labels: list[Array] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)
     rows: int = 0
     decisions: int = 0
     acted: int = 0
+    """These two count every chance, a repeated dama too."""
 
-    def add(self, choices: Choices, rows: Array) -> None:
-        shown = [name not in _EARLIER_CHOICES for name in choices.columns]
-        self.matrices.append(as_matrix(choices.columns)[rows] * shown)
-        self.labels.append(choices.taken[rows])
-        self.names = list(choices.columns)
-        self.rows += int(rows.sum())
-        self.acted += int(choices.taken[rows].sum())
-        self.decisions += len(np.unique(choices.decision[rows]))
+
+def asks(legal: LegalMoves) -> dict[str, Array]:
+    """By forest: the decisions in which it has a say."""
+    return {
+        "chi": legal.options & (1 << Action.PON) - 1 != 0,
+        "pon": legal.options >> Action.PON & 1 != 0,
+        "kan": legal.options >> Action.DAIMINKAN | legal.kans != 0,
+        "riichi": legal.riichi != 0,
+    }
 
 
 def fit_forests(
@@ -72,7 +81,7 @@ def fit_forests(
             "rows": examples.rows,
             "rate": (examples.acted + 0.5) / (examples.decisions + 1),
             "importances": dict(
-                zip(examples.names, forest.feature_importances_.round(5), strict=True)
+                zip(FOREST_NAMES[name], forest.feature_importances_.round(5), strict=True)
             ),
         }
     return forests, notes
@@ -89,23 +98,35 @@ def _gather(
         wanted = [name for name in names if gathered[name].rows < max_rows]
         if not wanted or not len(shard.games):
             continue
-        read, calls = readings(models, shard), chosen(shard.calls)
-        options = mask_bits(shard.calls["options"][calls])[:, : len(FOREST_OF)]
-        calls = calls[(options & np.isin(FOREST_OF, wanted)).any(1)]
-        riichi = chosen(shard.riichi)[: None if "riichi" in wanted else 0]
-        kept = ~repeated_chances(shard)[riichi] | (riichi % round(1 / REPEAT_WEIGHT) == 0)
-        if not kept.all():
-            # The rate, which is the report's baseline, is of every chance.
-            gathered["riichi"].decisions += int((~kept).sum())
-            gathered["riichi"].acted += int(shard.riichi["declared"][riichi[~kept]].sum())
-        riichi = riichi[kept]
-        for choices in chain(
-            call_choices(models, shard, read, calls), riichi_choices(models, shard, read, riichi)
-        ):
-            for name in wanted:
-                if name in choices.forest:
-                    gathered[name].add(choices, choices.forest == name)
+        every = decisions(shard)
+        # A dama is seen again every turn, so few of its repeats are kept.
+        kept = ~every.repeats | (np.arange(len(every.hand)) % round(1 / REPEAT_WEIGHT) == 0)
+        asked = np.any([asks(every.legal)[name] for name in wanted], 0)
+        for name in wanted:
+            gathered[name].decisions += int(asks(every.legal)[name].sum())
+            gathered[name].acted += int(np.isin(every.action, _ACTIONS[name]).sum())
+        for (name, _, inputs), taken in _examples(models, shard, every, asked & kept):
+            if name in wanted:
+                shown = [each not in _EARLIER_CHOICES for each in FOREST_NAMES[name]]
+                gathered[name].matrices.append(inputs * shown)
+                gathered[name].labels.append(taken)
+                gathered[name].rows += len(taken)
     return gathered
+
+
+def _examples(
+    models: Models, shard: Shard, every: Decisions, wanted: Array
+) -> Iterator[tuple[Questions, Array]]:
+    """With whether each move was made."""
+    read, latest = readings(models, shard), last_discards(shard, every.positions)
+    for rows in pieces(np.flatnonzero(wanted), CHUNK):
+        positions, legal = every.positions[rows], every.legal[rows]
+        found = candidates(positions, legal)
+        verdict = decision_risks(models, positions, read[latest[rows]])
+        alone = solo(positions, legal, found, positions.unseen)
+        taken = np.bincount(found.moves(), every.chose(rows, found)) > 0
+        for each in questions(positions, legal, found, alone, verdict):
+            yield each, taken[each.moves]
 
 
 class _Forests(Recipe[Forests]):
@@ -130,12 +151,13 @@ class _Forests(Recipe[Forests]):
         return lambda matrix: [forest.predict(matrix)[:, None].astype(np.float32)]
 
     def sample_inputs(self, models: Models, shard: Shard, graph: str) -> list[Sample]:
-        read = readings(models, shard)
-        if graph == "riichi":
-            choices = riichi_choices(models, shard, read, np.arange(len(shard.riichi)))
-        else:
-            choices = call_choices(models, shard, read, np.arange(len(shard.calls)))
-        return with_last_row(as_matrix(next(choices).columns))
+        every = decisions(shard)
+        asked = asks(every.legal)
+        # The three forests for calls take the same inputs, and a shard may have no kan.
+        wanted = asked["riichi"] if graph == "riichi" else asked["chi"] | asked["pon"]
+        found = (each for each, _ in _examples(models, shard, every, wanted))
+        inputs = next(x.inputs for x in found if (x.forest == "riichi") == (graph == "riichi"))
+        return with_last_row(inputs)
 
     def onnx(self, trained: Any, graph: str, sample: Sample) -> bytes:
         return forest_onnx(trained[graph])

@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 _FOLLOWED = (
-    "agent.move_model",
     "features.inputs.",
     "models.networks.",
     "models.recipes.",

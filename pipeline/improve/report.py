@@ -17,15 +17,21 @@ _NAMES = {
     "push_or_fold": "Push or fold",
     "riichi": "Riichi",
     "call": "Calls",
+    "lost_shanten": "A lost shanten",
+    "needless_risk": "Needless risk",
+    "thin_riichi": "Riichi on two tiles or fewer",
+    "furiten": "Furiten",
+    "yakuless_call": "A call without a yaku",
 }
 _ROUNDS = (
     "Gains are in places a game against three of the other bot, so more is better. A candidate is "
-    "kept if its whole interval is above 0. Strength is measured on deals that chose nothing, "
+    "kept if its whole interval is above 0, and a first fit unless all of it is below. Strength is "
+    "measured on fresh deals, "
     "against the bot that the rounds started from: "
 )
 _STARTS = {"bundle": "the bundle's own.", "scratch": "the networks' raw estimates, with no fit."}
 _PROOF = (
-    "Each pair is the bot's move and another, played out by the bot on one wall, in games that "
+    "Each pair is the bot's move and another, played out by the policy on one wall, in games that "
     "fitted nothing. Costs are in places. A slope of 1 means that moves cost what the bot says."
 )
 

@@ -6,24 +6,26 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from machiyomi.agent import costs
-from machiyomi.agent.appraisal import term_names
 from machiyomi.agent.bundle import CARD, Bundle, load_bundle, write_bundle
+from machiyomi.agent.costs import Weights
+from machiyomi.agent.legacy.version3 import improved_weights
+from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.arena.selfplay import calibration
-from machiyomi.arena.selfplay.games import Trials
+from machiyomi.arena.selfplay.proof import proof
+from machiyomi.arena.selfplay.trials import Trials, joined
 from machiyomi.common.errors import MachiyomiError
-from machiyomi.common.files import refuse_overwrite, write_text
+from machiyomi.common.files import refuse_overwrite
+from machiyomi.common.folders import OutputFolder
 from machiyomi.common.locks import owning
-from machiyomi.features.arrays import Array
 from machiyomi.models.tracking import check_tracking, tracked_run
 from machiyomi.pipeline.improve.report import card_section, write_report
 from machiyomi.pipeline.improve.tasks import Mapper, SelfPlay
 
 log = logging.getLogger(__name__)
 FOLDER, RECORD = "improved", "improve.json"
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
+_OUTPUTS = "bundle.zip", "report.html", RECORD
 
 
 @dataclass(frozen=True)
@@ -46,34 +48,37 @@ def improve(bundle_path: Path, work: Path, plan: Plan, mapper: Mapper) -> dict[s
     refuse_overwrite(folder / "bundle.zip", [bundle_path])
     with owning(work), owning(folder):
         check_tracking(work)
+        out = OutputFolder(folder, _is_from_first_release)
+        out.check(*_OUTPUTS)
         record = _open_record(folder, bundle, plan)
-        played = f"played-{record['bundle']}-{plan.seed}" + "-scratch" * plan.from_scratch
+        played = f"rollouts-{record['bundle']}-{plan.seed}" + "-scratch" * plan.from_scratch
         play = SelfPlay(bundle_path, folder / played, plan.seed, mapper)
-        stored = costs.UNFITTED if plan.from_scratch else bundle.files.get(costs.FILE)
-        first = costs.weights_of(stored, term_names())
+        first = Weights.unfitted() if plan.from_scratch else ValueAgent(bundle).weights
         rounds = record["rounds"]
-        weights = np.array(record.get("weights", first))
+        weights = Weights.loads(json.dumps(record["weights"]).encode()) if rounds else first
         parts = [play.trials(f"round-{n}", each["games"], weights) for n, each in enumerate(rounds)]
         while len(rounds) < plan.rounds:
             parts.append(play.trials(f"round-{len(rounds)}", plan.games, weights))
-            weights = _judge(play, plan, calibration.joined(parts), first, weights, rounds)
-            record |= {"weights": weights.tolist(), "proof": None}
-            _save(folder, bundle, record, weights)
+            weights = _judge(play, plan, joined(parts), first, weights, rounds)
+            record |= {"weights": json.loads(weights.dumps()), "proof": None}
+            _save(out, bundle, record, weights)
         if plan.proof_games:
             trials = play.trials(f"proof-{len(rounds)}", plan.proof_games, weights)
-            record["proof"] = {"games": plan.proof_games, **calibration.proof(trials, weights)}
-        _save(folder, bundle, record, weights)
+            record["proof"] = {"games": plan.proof_games, **proof(trials, weights)}
+        _save(out, bundle, record, weights)
         _track(work, plan, record)
     return record
 
 
 def _judge(
-    play: SelfPlay, plan: Plan, trials: Trials, first: Array, weights: Array, rounds: list[Any]
-) -> Array:
+    play: SelfPlay, plan: Plan, trials: Trials, first: Weights, weights: Weights, rounds: list[Any]
+) -> Weights:
     """Adds a round to `rounds`, and returns the weights to go on with."""
-    number, candidate = len(rounds), calibration.fitted_weights(trials, weights, term_names())
+    number, candidate = len(rounds), calibration.fitted_weights(trials, weights)
     gain = play.match(f"match-{number}", plan.match_games, candidate, weights)
-    kept, strength = (gain[1] or 0) > 0, rounds[-1]["strength"] if rounds else [0.0, 0.0, 0.0]
+    # The raw estimates have earned no benefit of the doubt, so a first fit need only not lose.
+    end = gain[1] if weights.is_fitted else gain[2]
+    kept, strength = end is not None and end > 0, rounds[-1]["strength"] if rounds else [0.0] * 3
     if kept:
         # The match that chose it flatters it, so its strength is measured on other deals.
         strength = play.match(f"strength-{number}", plan.match_games, candidate, first)
@@ -91,7 +96,13 @@ def _judge(
         "round %d: the candidate gains %s (%s to %s) of a place a game, so it is %s",
         *(number + 1, *gain, "kept" if kept else "not kept"),
     )
-    return calibration.rescaled(trials, candidate if kept else weights)
+    # As they are stored, so that a resumed run goes on as an unbroken one does.
+    return Weights.loads(calibration.rescaled(trials, candidate if kept else weights).dumps())
+
+
+def _is_from_first_release(path: Path) -> bool:
+    """That release's folder has a record, and no checksums."""
+    return (path.parent / RECORD).is_file() and any(path.parent.glob("played-*"))
 
 
 def _open_record(folder: Path, bundle: Bundle, plan: Plan) -> dict[str, Any]:
@@ -103,6 +114,10 @@ def _open_record(folder: Path, bundle: Bundle, plan: Plan) -> dict[str, Any]:
         return {**fresh, "rounds": [], "proof": None}
     try:
         record: dict[str, Any] = {"start": "bundle"} | json.loads(path.read_bytes())
+        if record["format_version"] == 1:
+            record["format_version"] = _FORMAT_VERSION
+            if "weights" in record:
+                record["weights"] = json.loads(improved_weights(record["weights"]).dumps())
         differing = [key for key, value in fresh.items() if record[key] != value]
     except (KeyError, TypeError, ValueError) as error:
         raise MachiyomiError(f"{path}: damaged; delete it and run again") from error
@@ -114,14 +129,16 @@ def _open_record(folder: Path, bundle: Bundle, plan: Plan) -> dict[str, Any]:
     return record
 
 
-def _save(folder: Path, bundle: Bundle, record: dict[str, Any], weights: Array) -> None:
+def _save(out: OutputFolder, bundle: Bundle, record: dict[str, Any], weights: Weights) -> None:
     summary = {key: record[key] for key in ("seed", "start", "rounds", "proof")}
     card = bundle.card.partition("\n## Self-play\n")[0] + card_section(record)
-    files = {costs.FILE: costs.stored_weights(weights, term_names()), CARD: card.encode()}
+    files = {costs.FILE: weights.dumps(), CARD: card.encode()}
     about = {key: value for key, value in bundle.manifest.items() if key != "checksums"}
-    write_bundle(folder / "bundle.zip", {**bundle.files, **files}, about | {"improve": summary})
-    write_report(folder / "report.html", record)
-    write_text(folder / RECORD, json.dumps(record))
+    with out.replacing("bundle.zip") as scratch:
+        write_bundle(scratch, {**bundle.files, **files}, about | {"improve": summary})
+    with out.replacing("report.html") as scratch:
+        write_report(scratch, record)
+    out.write_text(RECORD, json.dumps(record))
 
 
 def _track(work: Path, plan: Plan, record: dict[str, Any]) -> None:

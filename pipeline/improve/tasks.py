@@ -12,9 +12,10 @@ from zipfile import BadZipFile
 import numpy as np
 
 from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.costs import Weights
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.arena.selfplay.calibration import joined
-from machiyomi.arena.selfplay.games import Trials, hand_match, try_moves
+from machiyomi.arena.selfplay.hand_match import hand_match
+from machiyomi.arena.selfplay.trials import Trials, joined, try_moves
 from machiyomi.common import intervals
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes
@@ -22,7 +23,7 @@ from machiyomi.common.progress import progress
 from machiyomi.features.arrays import Array
 
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-_USUAL_SPREAD = 0.3
+_USUAL_SPREAD = 0.5
 """Of a game's gain in placement."""
 _GAMES_A_TASK = 40
 
@@ -36,13 +37,17 @@ class SelfPlay:
     seed: int
     mapper: Mapper
 
-    def trials(self, name: str, games: int, weights: Array) -> Trials:
-        parts = self._run(name, games, partial(_try, self._source(), weights))
+    def trials(self, name: str, games: int, weights: Weights) -> Trials:
+        parts = self._run(name, games, partial(_try, self._source(), weights), name)
         return joined([Trials(*part) for part in parts])
 
-    def match(self, name: str, games: int, challenger: Array, field: Array) -> list[float | None]:
+    def match(
+        self, name: str, games: int, challenger: Weights, field: Weights
+    ) -> list[float | None]:
         """The challenger's gain in placement a game, with its 95% interval."""
-        parts = self._run(name, games, partial(_match, self._source(), challenger, field))
+        players = blake2b(challenger.dumps() + field.dumps(), digest_size=6).hexdigest()
+        work = partial(_match, self._source(), challenger, field)
+        parts = self._run(name, games, work, f"{name}-{players}")
         gains = np.concatenate([gains for (gains,) in parts])
         return intervals.mean(gains, _USUAL_SPREAD).rounded(4)
 
@@ -50,10 +55,11 @@ class SelfPlay:
         return self.bundle.resolve(), load_bundle(self.bundle).manifest["checksums"]
 
     def _run(
-        self, name: str, games: int, work: Callable[[list[int]], tuple[Array, ...]]
+        self, name: str, games: int, work: Callable[[list[int]], tuple[Array, ...]], stem: str
     ) -> list[list[Array]]:
+        """`stem` names the files, and must tell apart all that their results depend on."""
         spans = [range(games)[at : at + _GAMES_A_TASK] for at in range(0, games, _GAMES_A_TASK)]
-        paths = {self.folder / f"{name}-{span[0]}-{span[-1]}.npz": span for span in spans}
+        paths = {self.folder / f"{stem}-{span[0]}-{span[-1]}.npz": span for span in spans}
         due = {path: span for path, span in paths.items() if not path.exists()}
         seeds = ([self._seed(name, game) for game in span] for span in due.values())
         done = progress(self.mapper(work, seeds), f"{name}: tasks", len(due)) if due else ()
@@ -75,19 +81,19 @@ def _read(path: Path) -> list[Array]:
         raise MachiyomiError(f"{path}: damaged; delete it, and it is played again") from error
 
 
-def _agent(source: tuple[Path, Any], weights: Array) -> ValueAgent:
+def _agent(source: tuple[Path, Any], weights: Weights) -> ValueAgent:
     bundle = load_bundle(source[0])
     if bundle.manifest["checksums"] != source[1]:
         raise MachiyomiError(f"{source[0]}: a worker has another bundle at this path")
     return ValueAgent(bundle).with_weights(weights)
 
 
-def _try(source: tuple[Path, Any], weights: Array, seeds: list[int]) -> tuple[Array, ...]:
+def _try(source: tuple[Path, Any], weights: Weights, seeds: list[int]) -> tuple[Array, ...]:
     return tuple(try_moves(_agent(source, weights), seeds))
 
 
 def _match(
-    source: tuple[Path, Any], challenger: Array, field: Array, seeds: list[int]
+    source: tuple[Path, Any], challenger: Weights, field: Weights, seeds: list[int]
 ) -> tuple[Array, ...]:
     agent = _agent(source, field)
     return (hand_match(agent.with_weights(challenger), agent, seeds),)

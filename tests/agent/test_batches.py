@@ -11,7 +11,7 @@ from golden.probes import BUNDLES
 
 from machiyomi.agent.bundle import load_bundle, playing_models
 from machiyomi.agent.interface import choose_batch
-from machiyomi.agent.standard import StandardAgent
+from machiyomi.agent.legacy.imitation import ImitationAgent
 from machiyomi.features.inputs.history import history_of, snapshot
 from machiyomi.game.events import Call, Discard, Draw, Pass, Riichi
 from machiyomi.game.replay import replays
@@ -23,7 +23,7 @@ from support.scripts import scripted
 @pytest.fixture(scope="module")
 def played():
     """Snapshots of decisions, and what an agent said to each while the hand was at that point."""
-    agent, found = StandardAgent(load_bundle(BUNDLES[2])), []
+    agent, found = ImitationAgent(load_bundle(BUNDLES[2])), []
     for game in telling_hands([*simulated_games(1), *wild_games(25)], 1):
         for replay, events in replays(game):
             for event in events:
@@ -39,7 +39,7 @@ def played():
 @pytest.mark.parametrize("size", [2, 7, 1000])
 def test_no_answer_depends_on_the_size_or_order_of_its_batch(played, size):
     agent, shuffled = (
-        StandardAgent(load_bundle(BUNDLES[2])),
+        ImitationAgent(load_bundle(BUNDLES[2])),
         random.Random(size).sample(played, len(played)),
     )
     for start in range(0, len(shuffled), size):
@@ -52,13 +52,13 @@ def test_no_answer_depends_on_the_size_or_order_of_its_batch(played, size):
 
 def test_the_move_chosen_is_the_most_preferred(played):
     chosen = choose_batch(
-        StandardAgent(load_bundle(BUNDLES[2])), [decision for decision, *_ in played]
+        ImitationAgent(load_bundle(BUNDLES[2])), [decision for decision, *_ in played]
     )
     assert chosen == [max(weights, key=weights.get) for _, weights, _ in played]
 
 
 def test_an_empty_batch_has_no_answers():
-    agent = StandardAgent(load_bundle(BUNDLES[2]))
+    agent = ImitationAgent(load_bundle(BUNDLES[2]))
     assert agent.choose_batch([]) == agent.weigh_batch([]) == agent.threats_batch([]) == []
 
 
@@ -66,11 +66,11 @@ def test_the_lstm_reads_a_hand_once_for_all_its_seats_and_moments(played):
     bundle, calls = load_bundle(BUNDLES[2]), []
     models = {name: bundle[name] for name in playing_models(2)}
     models["reader"] = lambda *inputs: calls.append(inputs) or bundle["reader"](*inputs)
-    agent, seats = StandardAgent(models), [seat for (seat, _), *_ in played]
-    agent.readings(seats)
+    agent, seats = ImitationAgent(models), [seat for (seat, _), *_ in played]
+    agent.reader.opponents.readings(seats)
     assert calls
     calls.clear()
-    agent.readings([snapshot(seat) for seat in reversed(seats)])
+    agent.reader.opponents.readings([snapshot(seat) for seat in reversed(seats)])
     assert not calls
 
 
@@ -86,7 +86,7 @@ def test_a_snapshot_keeps_its_moment_and_takes_no_events():
 
 
 def test_nothing_is_kept_of_a_finished_hand():
-    agent, seat = StandardAgent(load_bundle(BUNDLES[2])), scripted([], ". . . . .>").seen_by(0)
+    agent, seat = ImitationAgent(load_bundle(BUNDLES[2])), scripted([], ". . . . .>").seen_by(0)
     agent.threats(seat)
     history = weakref.ref(history_of(seat.table))
     del seat
@@ -95,7 +95,7 @@ def test_nothing_is_kept_of_a_finished_hand():
 
 
 def test_a_subclass_that_overrides_choose_is_asked_through_it():
-    class FirstTile(StandardAgent):
+    class FirstTile(ImitationAgent):
         def choose(self, seat, moves):
             super().choose(seat, moves)
             return moves[0]
@@ -103,4 +103,4 @@ def test_a_subclass_that_overrides_choose_is_asked_through_it():
     seat = scripted(["123456m99p23478s"], "1z>").seen_by(0)
     decision = seat, [move for move in seat.legal_moves() if type(move) is Discard]
     assert choose_batch(FirstTile(load_bundle(BUNDLES[2])), [decision]) == [decision[1][0]]
-    assert choose_batch(StandardAgent(load_bundle(BUNDLES[2])), [decision]) != [decision[1][0]]
+    assert choose_batch(ImitationAgent(load_bundle(BUNDLES[2])), [decision]) != [decision[1][0]]

@@ -40,11 +40,11 @@ def test_a_lead_counts_for_more_as_the_hands_run_out():
     ],
 )
 def test_endings_pay_with_honba_and_sticks(ending, deltas):
-    _, scores = MODEL.endings((25000, 25000, 25000, 24000), 0, 1, 1, 2)
+    _, scores = MODEL.endings((25000, 25000, 25000, 24000), 0, 1, 1)
     assert tuple(scores[ending] - (25000, 25000, 25000, 24000)) == deltas
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(16))
 def test_the_table_of_endings_ends_games_as_the_engine_does(seed):
     random = Random(seed)
     winds = 1 + seed % 2
@@ -55,8 +55,11 @@ def test_the_table_of_endings_ends_games_as_the_engine_does(seed):
     )
     # Seats are renumbered, as in a log in which seat 1 dealt first.
     deal = Deal(round_, 1, 1, (round_ + 1) % 4, 0, tuple(np.roll(scores, 1)), ((),) * 4)
-    table = Table(deal, Rules(winds=winds))
-    chances, after = MODEL.endings(scores, round_, 1, 1, winds)
+    words = ["tenhou", "m-league", "no-agari-yame", "no-tenpai-renchan,no-bankruptcy"][
+        seed // 2 % 4
+    ]
+    table = Table(deal, Rules(winds=winds).changed(words))
+    chances, after = MODEL.endings(scores, round_, 1, 1, table.rules)
     for ending in [*random.sample(range(ABORT), 25), ABORT]:
         deltas = tuple(np.roll(after[ending] - scores, 1))
         if ending < DRAWS.start:

@@ -149,8 +149,8 @@ def test_it_passes_a_ron_that_ends_the_game_last_while_third_is_near(round_):
 
 
 def test_it_takes_an_ordinary_win():
-    best = values_after(["234m 567p 22p 345s 67s"], "1z 8s", dora="1z")[0]
-    assert (best.move, best.points, best.win, best.deal_in) == (Win(0, 1), 2900, 1, 0)
+    best = values("234m 567p 22p 345s 67s", offered="8s", seat="E", turn=9, dora="1z")[0]
+    assert (type(best.move), best.points, best.win, best.deal_in) == (Win, 2900, 1, 0)
 
 
 @pytest.mark.parametrize("hand", ["19m 19p 19s 1234566z", "119m 19p 19s 123457z"])

@@ -8,9 +8,9 @@ import pytest
 from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
+from machiyomi.agent.legacy.imitation import ImitationAgent
 from machiyomi.agent.objective import Objective
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.analysis.analyst import Analyst, make_analyst
 from machiyomi.analysis.review import review_game
 from machiyomi.analysis.summary import summarise
@@ -60,7 +60,7 @@ def reviewed(game, tmp_path_factory):
 
 
 def analyst(agent=None):
-    return Analyst(StandardAgent(old_bundle()), agent and (lambda: agent))
+    return Analyst(ImitationAgent(old_bundle()), agent and (lambda: agent))
 
 
 def decisions(hands, seat):

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from machiyomi.agent.move_model import expand
-from machiyomi.agent.opponents import READING
+from machiyomi.agent.opponents import READING, river_risks
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.features.inputs.candidates import legal_moves
 from machiyomi.features.inputs.history import snapshot
+from machiyomi.features.inputs.moves import move_inputs
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.standings import standings
 from machiyomi.game.engine import Engine
@@ -30,8 +30,11 @@ def fingerprints():
         engine.step(chosen)
     positions = Positions.of_seats([seat for seat, _ in decisions])
     readings = random.normal(-1, 1, (len(decisions), 3, READING)).astype(np.float32)
-    inputs, _, _, names = expand(
-        positions, legal_moves(decisions), readings, random.rand(len(decisions)) < 0.9
+    inputs, _, _, names = move_inputs(
+        positions,
+        legal_moves(decisions),
+        river_risks(positions, readings),
+        random.rand(len(decisions)) < 0.9,
     )
     columns = {
         f"{array} {name}": getattr(inputs, array)[..., place]

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.legacy.imitation import ImitationAgent
 from machiyomi.agent.opponents import READING, every_pair
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.models.training.store import earlier_network
 from support.scripts import scripted
@@ -18,7 +18,7 @@ def seat():
 
 
 def test_a_bundle_of_feature_version_1_answers_as_under_the_release_that_made_it(seat):
-    agent = StandardAgent(load_bundle(FIRST_BUNDLE))
+    agent = ImitationAgent(load_bundle(FIRST_BUNDLE))
     threats = agent.threats(seat)
     manzu = [0.041544, 0.0, 0.059736, 0.048293, 0.0, 0.047745, 0.073395, 0.034397, 0.052478]
     assert threats.ron[2, :9] == pytest.approx(manzu, abs=2e-6)

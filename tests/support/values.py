@@ -6,8 +6,8 @@ import numpy as np
 from golden.probes import BUNDLES
 
 from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.legacy.imitation import ImitationAgent
 from machiyomi.agent.objective import PLACEMENT
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.values import MoveValue
 from machiyomi.analysis.outlook import outlook
 from machiyomi.game.events import Call, CallType, Discard, NoWin, Riichi, Win
@@ -21,7 +21,7 @@ def old_bundle():
     return load_bundle(BUNDLES[2])
 
 
-class CountingValuer(StandardAgent):
+class CountingValuer(ImitationAgent):
     objective = PLACEMENT
 
     def __init__(self):

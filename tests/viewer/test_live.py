@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from machiyomi.agent.legacy.imitation import ImitationAgent
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.analysis.analyst import make_model
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import Discard
@@ -49,7 +49,7 @@ def watched_player(game, model=None):
 
 
 def greedy_watcher():
-    return Watcher(StandardAgent(old_bundle()), "greedy")
+    return Watcher(ImitationAgent(old_bundle()), "greedy")
 
 
 def test_the_live_view_knows_only_its_seat_and_reads_as_a_review_does(game, reviewed):
@@ -99,7 +99,7 @@ def test_a_broken_hand_does_not_stop_the_view(game):
 def test_play_goes_on_while_a_request_is_stuck(game):
     entered, release = threading.Event(), threading.Event()
 
-    class Stuck(StandardAgent):
+    class Stuck(ImitationAgent):
         def threats_batch(self, seats):
             entered.set()
             release.wait(30)

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from machiyomi.agent.legacy.imitation import ImitationAgent
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.game.events import Win
 from machiyomi.game.tiles import NAMES
 from machiyomi.protocols.client import Client
@@ -48,7 +48,7 @@ def new_bot(game, page):
     bots = []
 
     def new_bot(bot="standard", port=0):
-        model = CountingValuer() if bot == "greedy" else StandardAgent(old_bundle())
+        model = CountingValuer() if bot == "greedy" else ImitationAgent(old_bundle())
         bots.append(Live(game, model, bot, port))
         return bots[-1]
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from machiyomi.agent.legacy.imitation import ImitationAgent
 from machiyomi.agent.opponents import Threats
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.analysis.analyst import Analyst, make_analyst
 from machiyomi.analysis.review import review_game
 from machiyomi.cli.main import app
@@ -81,7 +81,7 @@ def test_a_deal_in_leads_to_its_position(page, reviewed):
 
 
 def test_a_bundle_without_values_lists_disagreements(page, game, tmp_path):
-    analyst = Analyst(StandardAgent(old_bundle()))
+    analyst = Analyst(ImitationAgent(old_bundle()))
     review = review_game(replace(game, hands=game.hands[:1]), lambda: analyst, [2], "", "standard")
     (tmp_path / "game.html").write_text(render_page(review), encoding="utf-8")
     visit(page, tmp_path / "game.html")

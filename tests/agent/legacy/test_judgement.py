@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from machiyomi.agent.judgement import has_route, is_pointless, should_abort, should_win
+from machiyomi.agent.legacy.judgement import has_route, is_pointless, should_abort, should_win
 from machiyomi.features.facts import option_of
 from machiyomi.features.inputs.choices import call_inputs
 from machiyomi.features.inputs.positions import Positions

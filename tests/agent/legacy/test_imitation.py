@@ -7,9 +7,9 @@ import pytest
 from golden.probes import BUNDLES
 
 from machiyomi.agent.bundle import load_bundle, playing_models
-from machiyomi.agent.judgement import is_pointless
+from machiyomi.agent.legacy.imitation import ImitationAgent
+from machiyomi.agent.legacy.judgement import is_pointless
 from machiyomi.agent.simple import RandomAgent
-from machiyomi.agent.standard import StandardAgent
 from machiyomi.arena.play import play_game
 from machiyomi.features.inputs.choices import as_matrix
 from machiyomi.game import engine
@@ -44,14 +44,14 @@ def models_with(**chances):
 
 def choice(hands, script, index, **chances):
     seat = scripted(hands, script).seen_by(index)
-    return StandardAgent(models_with(**chances)[0]).choose(seat, seat.legal_moves())
+    return ImitationAgent(models_with(**chances)[0]).choose(seat, seat.legal_moves())
 
 
 class Checked:
     """The standard agent, held to its promises at every decision."""
 
     def __init__(self, offered, defence):
-        self._agent, self._offered = StandardAgent(load_bundle(BUNDLES[2]), defence), offered
+        self._agent, self._offered = ImitationAgent(load_bundle(BUNDLES[2]), defence), offered
 
     def choose(self, seat, moves):
         before = bytes(seat.tiles), bytes(seat.counts), len(seat.table.history)
@@ -65,7 +65,7 @@ class Checked:
 
 
 def test_it_finishes_a_game_with_no_illegal_move():
-    agents = [StandardAgent(load_bundle(BUNDLES[2]), defence=seat % 2 == 0) for seat in range(4)]
+    agents = [ImitationAgent(load_bundle(BUNDLES[2]), defence=seat % 2 == 0) for seat in range(4)]
     game = play_game(agents, 0, Rules(winds=1))
     verify(game)
     assert game.final_scores
@@ -118,12 +118,12 @@ def test_a_red_five_goes_into_the_meld_and_is_the_last_five_to_be_thrown():
     call = choice(["", "550m345p2267s478p"], ". . 5m", 1, pon=1, kan=0)
     assert call.consumed == tuple(parse_tiles("50m"))
     seat = scripted(["50m147p147s12345z"], "7z>").seen_by(0)
-    preferences = StandardAgent(load_bundle(BUNDLES[2])).discard_preferences(seat)
+    preferences = ImitationAgent(load_bundle(BUNDLES[2])).discard_preferences(seat)
     assert preferences[tile("0m")] == 0 < preferences[tile("5m")]
 
 
 def test_discard_preferences_cover_the_legal_discards_only():
-    agent, hand = StandardAgent(load_bundle(BUNDLES[2])), scripted(["", "34560m1199p1177z"], "2m")
+    agent, hand = ImitationAgent(load_bundle(BUNDLES[2])), scripted(["", "34560m1199p1177z"], "2m")
     assert agent.discard_preferences(hand.seen_by(1)) == {}
     hand.play("1chi:34m")
     preferences = agent.discard_preferences(hand.seen_by(1))
@@ -143,10 +143,10 @@ def test_only_defence_heeds_a_riichi(hand, then):
         script = f". . 1z>{'*' if riichi else '1z'} {'. ' * then.endswith('>')}{then}"
         seat = scripted([hand, "", PINFU], script).seen_by(0)
         assert seat.table.riichi[2] == riichi
-        agent = StandardAgent(load_bundle(BUNDLES[2]), defence)
+        agent = ImitationAgent(load_bundle(BUNDLES[2]), defence)
         assert (agent.threats(seat).tenpai[2] == 1) == riichi
         models, fed = models_with()
-        found = StandardAgent(models, defence).weigh(seat, seat.legal_moves())
+        found = ImitationAgent(models, defence).weigh(seat, seat.legal_moves())
         return found, [array.tolist() for each in fed.values() for call in each for array in call]
 
     assert weights(False, True) == weights(False, False)
@@ -158,7 +158,7 @@ def test_a_forest_is_asked_what_it_was_trained_on_even_if_another_option_is_rule
     seat = scripted(hands, "5m").seen_by(1)
     assert sorted(is_pointless(seat, call) for call in seat.claims()) == [False, True]
     models, fed = models_with()
-    StandardAgent(models).weigh(seat, seat.legal_moves())
+    ImitationAgent(models).weigh(seat, seat.legal_moves())
     shard, bundle = (
         shard_of([scripted(hands, "5m 6s 2ron").game()], tmp_path),
         load_bundle(BUNDLES[2]),

@@ -1,0 +1,1 @@
+"""Plays the bundles of earlier feature versions. docs/formats.md says what they hold."""
