@@ -126,7 +126,8 @@ class Rules:
         """
         alike = [name for name, rules in PRESETS.items() if rules.uma == self.uma]
         choices = ([name, *self._changes_from(PRESETS[name])] for name in alike or PRESETS)
-        return ",".join(min(choices, key=len))
+        shortest = min(choices, key=len)
+        return ",".join(shortest)
 
     def _changes_from(self, usual: "Rules") -> list[str]:
         words = [

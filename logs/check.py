@@ -1,7 +1,6 @@
 """Replays logs against their own results, and says what became of each."""
 
 import pickle
-import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -13,6 +12,7 @@ from typing import Literal
 
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
+from machiyomi.common.sqlite import scratch_database
 from machiyomi.common.workers import ordered_map
 from machiyomi.crawler.collections import read_logs
 from machiyomi.crawler.raw import RawLog
@@ -103,13 +103,8 @@ class _Findings:
         self.games = 0
         self._count = 0
         self._copies = Copies()
-        self._database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        self._database.executescript(
-            """
-            PRAGMA journal_mode = OFF;
-            CREATE TABLE findings (number INTEGER PRIMARY KEY, finding);
-            BEGIN;
-            """
+        self._database = scratch_database(
+            "CREATE TABLE findings (number INTEGER PRIMARY KEY, finding)"
         )
 
     def close(self) -> None:
@@ -120,19 +115,23 @@ class _Findings:
         return map(self._get, range(self._count))
 
     def add(self, finding: _Finding, outline: Outline | None) -> None:
-        if outline and (number := self._copies.holder(outline)) is not None:
-            holder = self._get(number)
-            holder.take_place_of(finding, DUPLICATE)
-            self._put(number, holder)
-        elif outline:
-            self.games += 1
-            for number in self._copies.add(self._count, outline):
-                lesser = self._get(number)
-                finding.take_place_of(lesser, f"{finding.verdict.source} is a fuller copy")
-                self._put(number, lesser)
-                self.games -= 1
+        if outline:
+            self._settle_copies(finding, outline)
         self._put(self._count, finding)
         self._count += 1
+
+    def _settle_copies(self, finding: _Finding, outline: Outline) -> None:
+        meeting = self._copies.meet(self._count, outline)
+        if meeting.holder is not None:
+            holder = self._get(meeting.holder)
+            holder.take_place_of(finding, DUPLICATE)
+            self._put(meeting.holder, holder)
+            return
+        self.games += 1 - len(meeting.replaced)
+        for number in meeting.replaced:
+            lesser = self._get(number)
+            finding.take_place_of(lesser, f"{finding.verdict.source} is a fuller copy")
+            self._put(number, lesser)
 
     def _get(self, number: int) -> _Finding:
         query = "SELECT finding FROM findings WHERE number = ?"

@@ -6,11 +6,11 @@ some of its hands, its beginning, or one seat's view of it. Only sound logs are 
 
 import pickle
 import re
-import sqlite3
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 from zlib import crc32
 
+from machiyomi.common.sqlite import scratch_database
 from machiyomi.game.record import Game, Hand, deal_of, is_finished, moves_of, setting_of
 from machiyomi.game.tiles import HIDDEN
 
@@ -44,7 +44,7 @@ class Outline:
         if game.unfinished:
             hands.append(game.unfinished)
             played.append(moves_of(game.unfinished))
-        by_key = {}
+        by_key: dict[int, bytes] = {}
         for hand, moves in zip(hands, played, strict=True):
             ending = _RESULT if is_finished(hand) else b""
             if game.final_scores is not None and hand is hands[-1]:
@@ -105,36 +105,37 @@ def _begins(moves: bytes, start: bytes) -> bool:
     )
 
 
+class Meeting(NamedTuple):
+    """How a new log stands to those before it, which are given by their numbers."""
+
+    holder: int | None
+    """One that is at least as good a copy."""
+    replaced: list[int]
+
+
 class Copies:
     """The best copy so far of each game. It is kept in a scratch file, so memory stays flat."""
 
     def __init__(self) -> None:
-        self._database = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        self._database.executescript(
-            """
-            PRAGMA journal_mode = OFF;
-            CREATE TABLE best (number INTEGER PRIMARY KEY, outline);
-            CREATE TABLE keys (key, number, PRIMARY KEY (key, number)) WITHOUT ROWID;
-            BEGIN;
-            """
+        self._database = scratch_database(
+            "CREATE TABLE best (number INTEGER PRIMARY KEY, outline)",
+            "CREATE TABLE keys (key, number, PRIMARY KEY (key, number)) WITHOUT ROWID",
         )
 
     def close(self) -> None:
         self._database.close()
 
-    def holder(self, outline: Outline) -> int | None:
-        """The number of a log that is at least as good a copy of this game."""
-        for number, kept in self._related(outline):
+    def meet(self, number: int, outline: Outline) -> Meeting:
+        """Keep a log, unless one that is kept is at least as good a copy of its game."""
+        related = self._related(outline)
+        for other, kept in related:
             if kept.holds(outline) and not outline.replaces(kept):
-                return number
-        return None
-
-    def add(self, number: int, outline: Outline) -> list[int]:
-        """Keep a log that has no `holder`, and return the numbers of those that it replaces."""
-        lesser = [other for other, kept in self._related(outline) if outline.replaces(kept)]
-        self._database.executemany("DELETE FROM best WHERE number = ?", zip(lesser))
+                return Meeting(holder=other, replaced=[])
+        replaced = [other for other, kept in related if outline.replaces(kept)]
+        for other in replaced:
+            self._database.execute("DELETE FROM best WHERE number = ?", (other,))
         self.restore(number, outline)
-        return lesser
+        return Meeting(holder=None, replaced=replaced)
 
     def restore(self, number: int, outline: Outline) -> None:
         """Keep a log that is known to be no copy of another."""
@@ -143,7 +144,7 @@ class Copies:
         self._database.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
 
     def _related(self, outline: Outline) -> list[tuple[int, Outline]]:
-        keys = ",".join(map(str, (outline.id, *outline.moves)))
-        related = f"SELECT number FROM keys WHERE key IN ({keys})"
-        rows = self._database.execute(f"SELECT * FROM best WHERE number IN ({related})")
+        keys = outline.id, *outline.moves
+        related = f"SELECT number FROM keys WHERE key IN ({','.join('?' * len(keys))})"
+        rows = self._database.execute(f"SELECT * FROM best WHERE number IN ({related})", keys)
         return [(number, pickle.loads(stored)) for number, stored in rows]

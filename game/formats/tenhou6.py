@@ -130,7 +130,8 @@ def read_tenhou6(text: str, first_line: int = 1) -> Game:
             with reading("the document"):
                 document = _unwrapped(value)
                 entries = list(document["log"])
-            numbers = range(entry_count, entry_count := entry_count + len(entries))
+            numbers = range(entry_count, entry_count + len(entries))
+            entry_count = numbers.stop
             if document in documents:
                 continue
             documents.append(document)
@@ -144,14 +145,14 @@ def read_tenhou6(text: str, first_line: int = 1) -> Game:
         begun = _HAND_START.findall(text, text.rfind('"log"', 0, error.offset), error.offset)
         name = round_name(int(begun[-1][0]) % 16, int(begun[-1][1])) if begun else None
         raise located(error, name, *lines_at(text, [error.offset], first_line)) from error
+    if not hands:
+        raise located("no finished hand", None, first_line)
     is_problem = not any(map(is_finished, hands))
     unfinished = () if is_problem or is_finished(hands[-1]) else hands.pop()
     for number, hand in zip(kept, hands, strict=False):
         if not (is_problem or is_finished(hand)):
             line = _line(number, text, first_line)
             raise located("the hand lacks its result", deal_of(hand), line)
-    if not hands:
-        raise located("no finished hand", None, first_line)
     with reading("the header"):
         totals = None if unfinished or is_problem else documents[-1].get("sc")
         game = _game(documents[0], totals, hands)
@@ -199,9 +200,11 @@ def _lines(text: str, first_line: int, numbers: Sequence[int]) -> list[list[int]
 
 
 def _game(document: dict[str, Any], totals: Any, hands: Sequence[Hand]) -> Game:
-    rule, names = document.get("rule") or {}, document.get("name") or ()
+    rule: Any = document.get("rule") or {}
+    names = document.get("name") or ()
     if isinstance(rule, list):  # A tournament lobby's settings, the third being the game type.
-        rule = rule_of(tenhou.rules_of(game_type := int(rule[2], 16)), tenhou.room_of(game_type))
+        game_type = int(rule[2], 16)
+        rule = rule_of(tenhou.rules_of(game_type), tenhou.room_of(game_type))
     label, ref = str(rule.get("disp") or ""), str(document.get("ref") or "")
     final = scores_in(totals[:8:2]) if totals else None
     header = _majsoul_header(label, ref)
@@ -220,12 +223,13 @@ def _game(document: dict[str, Any], totals: Any, hands: Sequence[Hand]) -> Game:
     return Game(tuple(hands), final, rules.changed(rule.get("ruleset")), names, header)
 
 
-def rule_of(rules: Rules, room: str) -> dict[str, object]:
+def rule_of(rules: Rules, room: str) -> dict[str, Any]:
     """The `rule` of a document."""
     label = ROOM_MARKS[room] + "東南"[rules.winds - 1]
     label += "喰" * rules.open_tanyao + "赤" * rules.red_fives
-    rule = {"disp": label} | dict.fromkeys(("aka", "aka51", "aka52", "aka53"), int(rules.red_fives))
-    return {**rule, "ruleset": words} if (words := tenhou.own_rules(rules)) else {**rule}
+    reds = dict.fromkeys(("aka", "aka51", "aka52", "aka53"), int(rules.red_fives))
+    words = tenhou.own_rules(rules)
+    return {"disp": label, **reds, **({"ruleset": words} if words else {})}
 
 
 def _lobby_rules(site: Rules, rule: dict[str, Any], label: str, winds: int) -> Rules:

@@ -188,10 +188,10 @@ class _Run:
         changed_shards = set()
         for outline in outlines:
             game = outline.id
-            if (holder := self._copies.holder(outline)) is not None:
-                fuller |= {game: holder} if holder != game else {}
-                continue
-            for lesser in self._copies.add(game, outline):
+            meeting = self._copies.meet(game, outline)
+            if meeting.holder is not None and meeting.holder != game:
+                fuller[game] = meeting.holder
+            for lesser in meeting.replaced:
                 if lesser == game:  # The same play, but now with the names or the final scores.
                     self._index.mark_outdated(game)
                     continue

@@ -1,8 +1,9 @@
 """What an extraction knows of each log and game, kept on disk so that memory stays flat."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
+
+from machiyomi.common.sqlite import scratch_database
 
 
 class LogStatus(Enum):
@@ -18,15 +19,10 @@ class Index:
 
     def __init__(self, rules: str) -> None:
         self._rules = rules
-        self._database = sqlite3.connect("", isolation_level=None)  # "" is a scratch file.
-        self._database.executescript(
-            """
-            PRAGMA journal_mode = OFF;
-            CREATE TABLE games (id INTEGER PRIMARY KEY, shard, outdated, wanted DEFAULT 0);
-            CREATE TABLE logs (fingerprint INTEGER PRIMARY KEY, game, met DEFAULT 0);
-            CREATE INDEX games_by_shard ON games (shard);
-            BEGIN;
-            """
+        self._database = scratch_database(
+            "CREATE TABLE games (id INTEGER PRIMARY KEY, shard, outdated, wanted DEFAULT 0)",
+            "CREATE TABLE logs (fingerprint INTEGER PRIMARY KEY, game, met DEFAULT 0)",
+            "CREATE INDEX games_by_shard ON games (shard)",
         )
 
     def close(self) -> None:
