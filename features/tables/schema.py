@@ -20,7 +20,8 @@ def _column(name: str, type_: pa.DataType, meaning: str, nullable: bool = False)
 
 
 def _since_2(name: str, type_: pa.DataType, meaning: str) -> pa.Field:
-    return _column(name, type_, f"Since version 2: {meaning}", nullable=True)
+    """Tables of version 1 lack it, and are read with nulls there."""
+    return _column(name, type_, meaning, nullable=True)
 
 
 def _per_opponent(name: str, type_: pa.DataType, meaning: str) -> list[pa.Field]:
@@ -60,15 +61,15 @@ SCHEMAS: dict[str, pa.Schema] = {
         _column("open_tanyao", _FLAG, "All simples counts in an open hand"),
         _column("hands", _STEP, "Finished hands"),
         _column("final_scores", _SCORES, "By seat; null if the log is unfinished", nullable=True),
-        _since_2("rules", pa.string(), "the rules followed, in the words of `--rules`"),
+        _since_2("rules", pa.string(), "The rules followed, in the words of `--rules`"),
         _since_2("log_id", pa.string(), "Tenhou's log id or Mahjong Soul's uuid"),
-        _since_2("date", pa.timestamp("ms"), "the start, in Japan's time; Tenhou gives the hour"),
-        _since_2("room", pa.string(), "such as `phoenix`, `expert`, `jade` or `throne`"),
+        _since_2("date", pa.timestamp("ms"), "The start, in Japan's time; Tenhou gives the hour"),
+        _since_2("room", pa.string(), "Such as `phoenix`, `expert`, `jade` or `throne`"),
         _since_2("dans", _TEXTS, "by seat, such as `3 kyu`, `7 dan` or `Master 2`"),
         _since_2(
             "ratings",
             pa.list_(pa.float64()),
-            "by seat, Tenhou's rating or Mahjong Soul's points within the rank",
+            "By seat, Tenhou's rating or Mahjong Soul's points within the rank",
         ),
     ),
     "hands": _table(
@@ -95,7 +96,7 @@ SCHEMAS: dict[str, pa.Schema] = {
         _column("points", _POINTS, "The win's value, without honba and sticks"),
         _since_2("yaku", _TEXTS, "their names, with `Dora`, `Aka Dora` and `Ura Dora` once each"),
     ),
-    "actions": _table(
+    "Actions": _table(
         *_KEY,
         _column("step", _STEP, "Its place in the hand; step 0 is the first dora indicator"),
         _column("seat", _SMALL, "Who acted; the dealer for an indicator"),
