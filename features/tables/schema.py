@@ -65,7 +65,7 @@ SCHEMAS: dict[str, pa.Schema] = {
         _since_2("log_id", pa.string(), "Tenhou's log id or Mahjong Soul's uuid"),
         _since_2("date", pa.timestamp("ms"), "The start, in Japan's time; Tenhou gives the hour"),
         _since_2("room", pa.string(), "Such as `phoenix`, `expert`, `jade` or `throne`"),
-        _since_2("dans", _TEXTS, "by seat, such as `3 kyu`, `7 dan` or `Master 2`"),
+        _since_2("dans", _TEXTS, "By seat, such as `3 kyu`, `7 dan` or `Master 2`"),
         _since_2(
             "ratings",
             pa.list_(pa.float64()),
@@ -94,9 +94,9 @@ SCHEMAS: dict[str, pa.Schema] = {
         _column("han", _SMALL, "With every dora; 13 for each yakuman"),
         _column("fu", _STEP, "Rounded up; 0 for a yakuman"),
         _column("points", _POINTS, "The win's value, without honba and sticks"),
-        _since_2("yaku", _TEXTS, "their names, with `Dora`, `Aka Dora` and `Ura Dora` once each"),
+        _since_2("yaku", _TEXTS, "Their names, with `Dora`, `Aka Dora` and `Ura Dora` once each"),
     ),
-    "Actions": _table(
+    "actions": _table(
         *_KEY,
         _column("step", _STEP, "Its place in the hand; step 0 is the first dora indicator"),
         _column("seat", _SMALL, "Who acted; the dealer for an indicator"),
