@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from random import random
 from typing import NamedTuple, TypedDict
 
 from machiyomi.analysis.schema import COSTLY, Candidate, MoveName, Reading, Review, Step
@@ -69,8 +70,8 @@ def _reading_prompts(steps: Sequence[Step], hand: int, seat: int) -> Iterator[Pr
     threats = list(_threats(steps, seat))
 
     def prompt(kind: ReadingKind, threat: _Threat) -> Prompt:
-        stake = threat.reading["value"][threat.opponent]
-        return Prompt(seat, hand, threat.step, Drill.READING, kind, stake, threat.opponent)
+        # In no order, since one card of a hand would give away the other.
+        return Prompt(seat, hand, threat.step, Drill.READING, kind, random(), threat.opponent)
 
     def safe_tiles(threat: _Threat) -> int:
         held = threat.reading["tiles"].values()

@@ -43,6 +43,8 @@ def import_waiting(library: Library) -> Iterator[None]:
             for source, job in islice(_jobs(library, entry), handled, None):
                 _do(library, entry, source, job)
                 yield
+                if not (latest := library.imports.get(entry.id)) or latest.done:
+                    break  # The player has stopped it.
         except Exception as error:
             _refuse(library, entry, entry.name, error)
         library.imports.finish(entry)
@@ -145,6 +147,8 @@ def _take_settings(library: Library, other: Library) -> None:
 def _take_game(library: Library, other: Library, entry: Entry) -> Shelved:
     if not (log := other.games.log(entry.id)):
         raise MachiyomiError("its log is missing")
+    if not entry.is_sound:
+        raise MachiyomiError("its entry is damaged")
     game = (raw := raw_log(log)).game()
     facts = replace(facts_of(raw, game), title=entry.title, site=Site(entry.site), date=entry.date)
     facts = replace(facts, names=entry.names, seen_from=entry.seen_from)

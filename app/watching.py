@@ -28,7 +28,7 @@ class Watcher:
         if not self.is_due:
             return
         began, folder = time.monotonic(), self._library.settings.watched
-        stamps = dict(_files(Path(folder))) if folder else {}
+        stamps = dict(_files(Path(folder), self._library.database.path)) if folder else {}
         if settled := stamps.items() & self._stamps.items():
             taken = set(map(tuple, self._library.database.rows("SELECT path, stamp FROM watched")))
             for path, stamp in sorted(settled - taken):
@@ -39,11 +39,12 @@ class Watcher:
         self._next_look = now + max(_PAUSE_SECONDS, (now - began) / _LARGEST_SHARE_OF_TIME)
 
 
-def _files(top: Path) -> Iterator[tuple[str, str]]:
+def _files(top: Path, library: Path) -> Iterator[tuple[str, str]]:
     """Each file's path, with its size and time. Hidden and very large ones are passed over."""
+    own = (".", library.name)  # The library changes whenever a file is queued.
     for folder, subfolders, names in os.walk(top):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        for path in (Path(folder, name) for name in names if not name.startswith(".")):
+        for path in (Path(folder, name) for name in names if not name.startswith(own)):
             # SQLite cannot keep a name that is not valid Unicode.
             with suppress(OSError, UnicodeEncodeError):
                 str(path).encode()

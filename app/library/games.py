@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import sqlite3
 import unicodedata
 from collections import Counter
@@ -14,6 +15,7 @@ from typing import NamedTuple
 from machiyomi.app.library.database import Database
 
 NOT_MINE = -1
+_DATE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d")
 
 
 class Site(StrEnum):
@@ -69,6 +71,13 @@ class Entry(Facts):
     @property
     def place(self) -> int | None:
         return self.places[self.seat] if self.places and self.seat is not None else None
+
+    @property
+    def is_sound(self) -> bool:
+        """For one from another library, which would otherwise break every list that it is in."""
+        dates = (_DATE.fullmatch(date) for date in (self.date or self.added, self.added))
+        seats = {self.seen_from, None if self.chosen_seat == NOT_MINE else self.chosen_seat}
+        return all(dates) and len(self.names) == 4 and seats <= {None, 0, 1, 2, 3}
 
     def own_seat(self, names: Collection[str]) -> int | None:
         """Which seat is the player's, given their names."""

@@ -4,7 +4,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -143,6 +143,13 @@ class Imports:
         )
         if entry.file and entry.origin != Origin.WATCHED:
             self.path(entry).unlink(missing_ok=True)
+
+    def stop(self) -> None:
+        """Give up what has not been read yet, except a game that was played here."""
+        for entry in self.waiting():
+            if entry.origin != Origin.PLAYED:
+                with suppress(PermissionError):  # On Windows, the file that is being read.
+                    self.finish(entry)
 
     def dismiss(self) -> None:
         with self._database.transaction() as connection:

@@ -58,6 +58,11 @@ def follow(request: Request) -> Response:
     return waiting_page(request, for_game=True)
 
 
+def stop(request: Request) -> Response:
+    context_of(request).library.imports.stop()
+    return see("/")
+
+
 def dismiss(request: Request) -> Response:
     context_of(request).library.imports.dismiss()
     return see("/")
@@ -68,6 +73,7 @@ ROUTES = [
     Route("/imports/library", upload_library, methods=["POST"], max_body_size=LARGEST_LIBRARY),
     Route("/imports/links", paste, methods=["POST"]),
     Route("/imports/simulated", simulate, methods=["POST"]),
+    Route("/imports/stop", stop, methods=["POST"]),
     Route("/imports/dismiss", dismiss, methods=["POST"]),
     Route("/imports/{number}", follow),
 ]

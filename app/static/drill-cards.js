@@ -80,9 +80,6 @@ const move = {
 const threat = ({ opponent }, { players }) => html("p", { class: "muted" }, players[opponent].riichi ? _("They are in riichi.") : _("They look ready to win."));
 
 const readingAndTruth = ({ opponent }, { reading, truth }, ...modelSays) => [
-  html("h3", {}, _("The model's reading")),
-  html("p", {}, _("Tenpai: {chance}. A deal-in would cost about {points}.", { chance: percent(reading.tenpai[opponent]), points: points(100 * Math.round(reading.value[opponent] / 100)) })),
-  modelSays,
   html("h3", {}, _("The truth")),
   html(
     "p",
@@ -90,6 +87,9 @@ const readingAndTruth = ({ opponent }, { reading, truth }, ...modelSays) => [
     truth[opponent].waits.length > 0 ? _("They were waiting on {tiles}", { tiles: tiles(truth[opponent].waits) }) : _("They were not tenpai."),
     truth[opponent].furiten && span("flaw", _("furiten")),
   ),
+  html("h3", {}, _("The model's reading")),
+  html("p", {}, _("Tenpai: {chance}. A deal-in would cost about {points}.", { chance: percent(reading.tenpai[opponent]), points: points(100 * Math.round(reading.value[opponent] / 100)) })),
+  modelSays,
 ];
 
 const chanceOver = (chance) => div(["over", heat(chance)], (100 * chance).toFixed(1));

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -103,6 +104,36 @@ def test_a_game_that_was_accepted_outlives_a_kill(app):
 
     assert app.address == address
     assert app.get(reply.json()["address"]).url == f"{address}games/{app.library.games.all()[0].id}"
+
+
+@pytest.mark.skipif(
+    not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs a limit on a running process"
+)
+def test_a_disk_that_fills_up_is_named_and_the_work_goes_on_after_it(app):
+    server, log = psutil.Process(app.process.pid), write_mjai(short_game(hands=1)).encode()
+    usual = server.rlimit(psutil.RLIMIT_FSIZE)
+
+    @contextmanager
+    def full_for(processes):
+        for process in processes:
+            process.rlimit(psutil.RLIMIT_FSIZE, (100, usual[1]))
+        try:
+            yield
+        finally:
+            for process in processes:
+                process.rlimit(psutil.RLIMIT_FSIZE, usual)
+
+    with full_for([server]):
+        replies = app.post("/imports/file", data=log), app.post("/settings", data={"names": "Me"})
+        assert [reply.status_code for reply in replies] == [507, 507]
+        assert "Your library is as it was" in replies[0].json()["error"]
+    assert list(app.home.glob("inbox/*")) == []
+
+    with full_for(server.children()):
+        app.post("/imports/file", data=log)
+        until(lambda: "The work is held up" in app.get("/").text)
+    app.settle()
+    assert [entry.problem for entry in app.library.games.all()] == [None]
 
 
 def test_a_bundle_that_cannot_be_used_stops_the_app_and_is_named(tmp_path):

@@ -312,6 +312,20 @@ def test_an_import_goes_on_after_a_kill(library):
     assert list(library.database.path.with_name("inbox").iterdir()) == []
 
 
+def test_an_import_that_is_stopped_keeps_its_games_so_far_and_a_played_game_goes_on(library):
+    queue(library, "all.zip", zipped({str(seed): write_mjai(short_game(seed)) for seed in (0, 1)}))
+    library.add_played(write_mjai(short_game(2)), "tenhou", 3)
+    reading = import_waiting(library)
+    next(reading)
+    library.imports.stop()
+    list(reading)
+
+    assert [(entry.site, entry.seat) for entry in library.games.all()] == [
+        ("other", None),
+        ("played", 3),
+    ]
+
+
 def test_a_full_disk_blames_no_log_and_loses_none(library):
     library.change_settings(ME)
     names = ("Me", Random(0).randbytes(9000).hex(), "", "")  # It fits in no page that is there.
@@ -364,7 +378,10 @@ def test_what_is_no_library_of_this_version_is_refused_and_left_alone(library, t
     with pytest.raises(MachiyomiError, match="a library of version 2"):
         Library(newer)
     assert newer.read_bytes() == before
+    give(library, "game", write_mjai(short_game(hands=1)))
+    library.database.rows("UPDATE games SET chosen_seat = 9, title = 'old.db'")
     for data, reason in [
+        (library.export().read_bytes(), "damaged"),
         (before, "version 2"),
         (b"", "not a machiyomi library"),
         (cut, "malformed"),

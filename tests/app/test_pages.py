@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from machiyomi.app.drills import reading_at, steps_until
+from machiyomi.app.drills import option_of, options_of, reading_at, steps_until
 from machiyomi.app.library.cards import Drill
 from machiyomi.app.library.settings import Settings
 from machiyomi.game.mjai import write_mjai
@@ -22,10 +22,6 @@ READY = "[data-state=ready]"
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 
 
-def file(name, text):
-    return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
-
-
 @pytest.fixture
 def mine(app):
     app.library.change_settings(Settings(names=("Me",)))
@@ -34,8 +30,8 @@ def mine(app):
 
 @pytest.fixture
 def three_games(mine):
-    """An East game on Tenhou in 2024, and the beginnings of one in 2020 and of one elsewhere."""
-    mine.add(write_mjlog(whole_game(0)), f"{LOG_ID}.xml")
+    """East games: on Tenhou in 2024 and in 2020, and one elsewhere that has no date."""
+    mine.add(write_mjlog(short_game(0, hands=1)), f"{LOG_ID}.xml")
     mine.add(write_mjlog(short_game(1, hands=1)), "2020010100gm-00e1-0000-0123abcd.xml")
     mine.add(write_mjai(short_game(2, hands=1)), "elsewhere.mjson")
     return mine
@@ -77,6 +73,7 @@ def test_a_simulated_game_opens_as_a_review(app, page):
     page.click("#simulate")
 
     expect(page.locator("#title")).to_contain_text("Simulated")
+    assert [(entry.site, entry.seat) for entry in app.library.games.all()] == [("simulated", 0)]
 
 
 def test_a_folder_and_pasted_links(mine, page, tmp_path):
@@ -158,8 +155,10 @@ def test_progress_is_filtered_and_every_page_fits_a_phone(three_games, new_page)
     assert games(since="2024-04-01", until="2024-04-01") == [0]
     assert games(site="tenhou", winds="2") == []
 
-    for path in ("", "progress", "drills", "drills/mistakes", "settings"):
-        page.goto(three_games.address + path, wait_until="networkidle")
+    last_drawn = {"": READY, "progress": ".cards", "drills": ".deck", "settings": "#save"}
+    for path, selector in (last_drawn | {"drills/mistakes": "#hand .column"}).items():
+        page.goto(three_games.address + path)
+        page.wait_for_selector(selector)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
 
 
@@ -170,6 +169,17 @@ def open_card(app, page, path):
     page.wait_for_selector("#hand .column")
     card = app.library.cards.get(sent.value.json()["card"]["id"])
     return card, app.library.analyses.review(card.game), sent.value
+
+
+def play(page, reading, at):
+    """Answers with that candidate, by keyboard."""
+    option = option_of(reading["decision"]["candidates"][at])
+    cuts = [{"type": "dahai", "pai": name} for name in tiles(page, "#hand .column:enabled")]
+    others = [each for each in options_of(reading) if each["move"]["type"] != "dahai"]
+    offered = [{"move": move, "discard": None} for move in cuts] + others
+    for _ in range(offered.index(option) + 1):
+        page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
 
 
 def test_a_mistake_is_drilled_by_keyboard_and_gives_nothing_away(mine, page):
@@ -183,10 +193,7 @@ def test_a_mistake_is_drilled_by_keyboard_and_gives_nothing_away(mine, page):
 
     decision = reading_at(review, card)["decision"]
     played = decision["candidates"][decision["played"]]
-    assert played["move"]["type"] == "dahai", "a random player's costliest move is a discard"
-    for _ in range(tiles(page, "#hand .column:enabled").index(played["discard"]) + 1):
-        page.keyboard.press("ArrowRight")
-    page.keyboard.press("Enter")
+    play(page, reading_at(review, card), decision["played"])
     expect(page.locator("#verdict.wrong")).to_be_visible()
     expect(page.locator("#reason")).to_contain_text(played["reason"])
     expect(page.locator("#card")).to_contain_text("comes back in 10 minutes")
@@ -196,8 +203,7 @@ def test_a_mistake_is_drilled_by_keyboard_and_gives_nothing_away(mine, page):
     page.keyboard.press("Enter")
     expect(page.locator("#card")).not_to_have_attribute("data-card", str(card.id))
     second = mine.library.cards.get(int(page.get_attribute("#card", "data-card")))
-    best = reading_at(review, second)["decision"]["candidates"][0]
-    page.click(f"#hand .column[data-tile='{best['discard']}']")
+    play(page, reading_at(review, second), 0)
     expect(page.locator("#verdict.right")).to_be_visible()
     page.click("#retire")
     expect(page.locator("#verdict")).to_have_count(0)
@@ -282,6 +288,6 @@ def test_the_language_follows_the_browser_until_it_is_switched(mine, new_page):
     expect(page.locator("#sections a").first).to_have_text("牌谱")
     page.goto(f"{mine.address}games/{game}")
     expect(page.locator("#reason")).to_contain_text("。")
-    page.goto(f"{mine.address}drills/mistakes")
-    page.click("#hand .column:enabled")
+    card, review, _ = open_card(mine, page, "drills/mistakes")
+    play(page, reading_at(review, card), 0)
     expect(page.locator("#reason")).to_contain_text("。")
