@@ -7,6 +7,14 @@ from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 60_000  # Only a failure waits this long.
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+# This replaces Playwright's own list, so it starts with what of that uses the network or delays a
+# page. The rest start processes that cost as much as the page does.
+UNUSED = (
+    "AimEnabled,DialMediaRouteProvider,HttpsUpgrades,LensOverlay,MediaRouter,Translate,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,DestroyProfileOnBrowserClose,"
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,"
+    "WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton"
+)
 expect.set_options(timeout=PATIENCE)
 
 
@@ -15,7 +23,8 @@ def browser():
     """Not for the session, as Playwright's event loop would stay in the way of other tests'."""
     chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+        options = [*QUIET, f"--disable-features={UNUSED}"]
+        yield driver.chromium.launch(executable_path=chromium, args=options)
 
 
 @pytest.fixture

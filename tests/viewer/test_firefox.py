@@ -1,4 +1,10 @@
-"""The main path in Firefox."""
+"""The main paths in Firefox."""
+
+from machiyomi.agent.simple import GreedyAgent
+from machiyomi.protocols.client import Client
+from machiyomi.viewer.live import Watcher
+from machiyomi.viewer.watch import watching
+from support.values import CountingValuer
 
 PAGE_DOWN, DOWN = "\ue00f", "\ue015"
 
@@ -35,3 +41,19 @@ def test_the_main_path(firefox, valued):
         firefox.press(key)
     assert place(firefox)[0] == seat
     assert place(firefox)[1] > hand
+
+
+def test_a_live_game_outlasts_its_bot_and_a_reload(firefox, game):
+    player = Client(GreedyAgent())
+    with watching(player, Watcher(CountingValuer(), "greedy")) as address:
+        player.start_game(1, game.rules)
+        for event in game.hands[0][:3]:
+            player.observe(event)
+        firefox.open(address)
+        firefox.wait_for(".river [data-tile]")
+        firefox.evaluate("navigator.serviceWorker.ready")
+    firefox.wait_for("#notice:not(:empty)")
+    assert "until you close this tab" in firefox.text("#notice")
+    firefox.send("browsingContext.reload", context=firefox.context, wait="complete")
+    firefox.wait_for(".river [data-tile]")
+    assert firefox.text("#title") == "Live, game 1"

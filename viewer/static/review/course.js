@@ -29,7 +29,7 @@ const polyline = (corners) => corners.map(([x, place]) => `${across(x).toFixed(2
 // In practice it is only a map of the questions: the lines would tell their costs and how play went on.
 export function drawCourse({ jump }) {
   const { review, practice } = view;
-  const account = review.summary.seats[view.seat].placement;
+  const { placement: account, rating } = review.summary.seats[view.seat];
   if (!account) return fill("course");
   const course = courseOf(view);
   const now = across(view.hand + view.step / stepsOf(view.hand).length);
@@ -42,23 +42,28 @@ export function drawCourse({ jump }) {
     const { hand, step } = nearest(dots.filter((dot) => toDot(dot) < DOT_SPACING), toDot) ?? nearest(course, toDecision);
     jump({ hand, step });
   };
-  const plot = (marks) =>
-    html(
-      "div",
-      { id: "plot", class: "plot", onclick: seek },
-      svg(
-        "svg",
-        { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": _("Expected place, and where luck alone would have put it") },
-        svg("path", { class: "grid", d: grid.join("") }),
-        !practice && lines(course, account),
-        svg("path", { class: "now", d: `M${now} -4V104` }),
-      ),
-      !practice && PLACE_NAMES.map((place, at) => html("span", { class: "place", style: `top:${down(at + 1)}%` }, place)),
-      div("rounds", review.hands.map(round)),
-      div("dots", marks),
-    );
+  const plot = html(
+    "div",
+    { id: "plot", class: "plot", onclick: seek },
+    svg(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": _("Expected place, and where luck alone would have put it") },
+      svg("path", { class: "grid", d: grid.join("") }),
+      !practice && lines(course, account),
+      svg("path", { class: "now", d: `M${now} -4V104` }),
+    ),
+    !practice && PLACE_NAMES.map((place, at) => html("span", { class: "place", style: `top:${down(at + 1)}%` }, place)),
+    div("rounds", review.hands.map(round)),
+    div("dots"),
+  );
   // The dots are spaced in pixels, so they wait until the plot has its size.
-  fill("course", div("account", practice ? html("h2", {}, _("Questions")) : legend(account)), plot([]));
+  const isRated = !practice && !review.self_review && Number.isFinite(rating);
+  fill(
+    "course",
+    isRated && div("rating", html("b", {}, Math.round(rating)), span("label", _("rating"))),
+    div("account", practice ? html("h2", {}, _("Questions")) : legend(account)),
+    plot,
+  );
   const dots = spaced(course, byId("plot").getBoundingClientRect());
   fill(byId("plot").lastChild, dots.map((each) => dot(each, jump)));
 }

@@ -7,7 +7,7 @@ addEventListener("install", (event) => event.waitUntil(caches.open(CACHE).then((
 async function served(request) {
   const reply = await fetch(request).catch(() => null);
   // A new visit is not answered from the cache, as the port may by now be another program's.
-  if (!reply) return (request.cache === "no-cache" && (await caches.match("/"))) || Response.error();
+  if (!reply) return (request.cache !== "default" && (await caches.match("/"))) || Response.error();
   if (!reply.headers.has("X-Live-View")) await Promise.all([caches.delete(CACHE), registration.unregister()]);
   return reply;
 }
