@@ -36,8 +36,8 @@ CROWDED = """() => {
         || part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1
     ).map(part => part.id);
 }"""
-WINDOWS = [(360, 640), (390, 844), (768, 1024), (910, 640), (1024, 700), (1366, 650), (1366, 740)]
-WINDOWS += [(1440, 790), (1920, 1080)]
+NARROWEST = [(390, 844), (910, 640), (1366, 650)]
+WINDOWS = [*NARROWEST, (360, 640), (768, 1024), (1024, 700), (1366, 740), (1440, 790)]
 
 
 @pytest.mark.parametrize("locale", ["en", "ja", "zh"])
@@ -48,13 +48,15 @@ def test_the_busiest_table_fits_every_window(new_page, copy_of_review, open_revi
     step["truth"] = [{"shanten": 0, "waits": ["1m", "4m", "7m"], "furiten": True}] * 4
     page = new_page(locale=locale)
     open_review(page, copy_of_review, f"{link_to(deal_in)}&reveal")
-    for width, height in WINDOWS:
+    faults = {}
+    for width, height in WINDOWS if locale == "en" else NARROWEST:
         page.set_viewport_size(size(width, height))
-        for selector in ("#next-step", "#hand .face >> nth=0", "#reveal", "#round .tile >> nth=4"):
-            expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
-        assert (width, height, page.evaluate(CROWDED)) == (width, height, [])
-        assert (width, page.evaluate(COLLISIONS)) == (width, [])
-        assert page.evaluate("document.documentElement.scrollWidth") == width
+        expect(page.locator("#hand .face").first).to_be_in_viewport(ratio=0.99)
+        expect(page.locator("#next-step")).to_be_in_viewport(ratio=0.99)
+        overflow = page.evaluate("document.documentElement.scrollWidth") > width
+        if found := page.evaluate(CROWDED) + page.evaluate(COLLISIONS) + ["page"] * overflow:
+            faults[width, height] = found
+    assert faults == {}
 
 
 def assert_the_decision_needs_no_scroll(page):

@@ -72,7 +72,7 @@ def test_a_pao_payment_says_who_fed_what(page, show):
     script = "9m 5z 0pon:55z >1s 6z 0pon:66z >5s . 7z 0pon:77z >9s . . 4m 0ron"
     show(scripted(hands, script).game())
     assert text(page, ".pao") == "Pao: C fed the yakuman's last set, and so must pay for it."
-    assert page.locator("#result td.loss").all_inner_texts()[-2:] == ["\u221216,000"] * 2
+    assert page.locator("#result td.loss").all_inner_texts()[-2:] == ["\u221224,000"] * 2
 
 
 def test_a_leftover_riichi_stick_is_in_the_one_final_score(page, show):
