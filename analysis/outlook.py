@@ -239,11 +239,19 @@ def _yaku_in_sight(
     value_honours: Sequence[Kind],
     unseen: Counts,
 ) -> list[str]:
-    """Far from tenpai: the yaku whose misfits can go in the exchanges that it needs anyway."""
+    """Far from tenpai: the yaku whose misfits the hand can do without."""
     melded = [KIND_OF[tile] for meld in melds for tile in meld.tiles]
 
     def fits(misfits: Sequence[Kind]) -> bool:
-        return not set(melded) & set(misfits) and sum(counts[k] for k in misfits) <= shanten
+        spare = sum(counts[kind] for kind in misfits)
+        if set(melded) & set(misfits) or spare > shanten:
+            return False
+        # Lone tiles stand in for the misfits. An open hand will go a step back for its yaku.
+        lone = [kind for kind in misfits if kind >= EAST or kind % 3 == 0][-spare:] if spare else []
+        rest = bytearray(0 if kind in misfits else count for kind, count in enumerate(counts))
+        for kind in lone:
+            rest[kind] = 1
+        return acceptance(rest)[0] <= shanten + (not occasion.riichi)
 
     def has_runs(starts: Sequence[Kind]) -> bool:
         """At least seven of the nine tiles, with room for the runs beside the other melds."""

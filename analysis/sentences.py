@@ -26,6 +26,8 @@ SENTENCES = {
     "yaku_by_draw": N_("Drawing {draws} could give it {yaku}."),
     "yaku_by_luck": N_("As it stands, only the hand's last tile or a kan could give it one."),
     "secures_yaku": N_("{best} secures a yaku."),
+    "calls_dora": N_("{best} adds a dora to the hand."),
+    "can_call": N_("{best} plays for {yaku}, so the hand can also call."),
     "call_gains_nothing": N_("{other} opens the hand without bringing it nearer tenpai."),
     "better_waits": N_("{best} leads to a wider final wait."),
     "better_shape": N_(
@@ -40,7 +42,9 @@ SENTENCES = {
         "would widen it."
     ),
     "keeps_yakuhai": N_("{best} keeps {tile}, of which a set would be a yaku."),
-    "keeps_connector": N_("{best} lets a lone tile go and keeps {tile}, which fits more runs."),
+    "keeps_connector": N_(
+        "{best} keeps {tile}, which fits more runs than the tile that it lets go."
+    ),
     # Winning more
     "riichi_value": N_("{best} raises the value of a win to about {value}, from {other_value}."),
     "stays_closed": N_(
@@ -104,6 +108,8 @@ SENTENCES = {
     "gives_last_draw": N_("{other} would shift the last draw to a player in riichi."),
     # What the best move gives up
     "worth_the_risk": N_("That is worth a risk of {risk}."),
+    "best_furiten": N_("{best} does leave the hand furiten, so it cannot ron."),
+    "both_furiten": N_("The wait is furiten either way, so the hand cannot ron."),
     "slower": N_("{best} does give up speed: {shanten} instead of {other_shanten}."),
     "fewer_tiles": N_("{best} does leave fewer useful tiles: {tiles} against {other_tiles}."),
     # Wins, aborts and the last hands

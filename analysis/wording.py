@@ -141,7 +141,7 @@ def _move_name(move: MoveName, beside: MoveName, _: Translator) -> str:
         case "hora":
             return _("ron") if beside["type"] in ("none", "chi", "pon", "daiminkan") else _("tsumo")
         case "ryukyoku":
-            return _("aborting the hand")
+            return _("aborting")
     return _("passing")
 
 

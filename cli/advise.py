@@ -42,7 +42,8 @@ def advise(
         list[str] | None,
         _option(
             'Discards in order, without the one offered: "left:1m 9p E". SEAT is right, across, '
-            "left or a wind; without it they are yours.",
+            "left or a wind; without it they are yours. After a tile, ' marks tsumogiri and ^ "
+            "that it was called.",
             "[SEAT:]TILES",
         ),
     ] = None,

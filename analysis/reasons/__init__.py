@@ -42,6 +42,8 @@ def explain(
     if other.cost < NEAR_TIE:
         claims = [claim for claim in claims if claim["kind"] not in _OPINIONS]
     claims = claims or [Claim(kind="about_as_good" if other.cost < NEAR_TIE else "no_one_figure")]
+    if best_hand.furiten:
+        claims.insert(1, Claim(kind="both_furiten" if other_hand.furiten else "best_furiten"))
     if count := _count_not_yet_given(pair, claims):
         claims.append(count)
     if len(claims + conditions) == 1 or claims[0]["kind"] == "no_one_figure":
@@ -56,16 +58,16 @@ def _for_the_best(pair: Pair, conditions: list[Claim]) -> list[Claim]:
     found = [*speed.advantages(pair), *defence.advantages(pair), *paying]
     found.sort(key=lambda each: -each.points)
 
+    most = found[0].points if found else 0
+    found = found[:1] + [each for each in found[1:] if each.points >= _WORTH_A_WORD * most > 0]
+    # A chance to win that has no cause to its name follows one that has.
+    found.sort(key=lambda each: each.claims[0]["kind"] == "wins_more")
+
     claims = []
-    # These decide a choice by themselves, unless the tile's own risk does.
-    if not found or found[0].claims[0]["kind"] != "risk":
+    if pair.other.risk - pair.best.risk < defence.PUSH:
         enough = places.higher_place(pair) if places.is_last_hand(pair.seat.table) else None
-        if lead := enough or speed.reason_for_dama(pair):
-            claims.append(lead)
-    for advantage in found:
-        if advantage is found[0] or advantage.points >= _WORTH_A_WORD * found[0].points > 0:
-            claims += advantage.claims
-    return claims
+        claims = [enough] if enough else speed.decisive(pair)
+    return claims + [claim for advantage in found for claim in advantage.claims]
 
 
 def _without_repeats(claims: list[Claim]) -> list[Claim]:

@@ -11,7 +11,8 @@ from machiyomi.game.table import OTHERS
 from machiyomi.game.tiles import EAST, KIND_OF, NAMES, Tile
 
 _DEAL_IN = 6000
-_PUSH = 0.03
+PUSH = 0.03
+"""From this much more risk, a move is a push."""
 _IPPATSU, _LAST_DRAW = 150, 120
 """About what each costs one of a riichi's three opponents."""
 
@@ -22,12 +23,12 @@ def advantages(pair: Pair) -> Iterator[Advantage]:
     later = _later(other.deal_in, other.risk) - _later(best.deal_in, best.risk)
     # A deal-in also ends a hand that might have won.
     stake = _DEAL_IN + best.win * best.win_points
-    if now >= _PUSH:  # The tiles that must follow it are a part of the same push.
+    if now >= PUSH:  # The tiles that must follow it are a part of the same push.
         yield Advantage(now * stake + max(later, 0) * _DEAL_IN, [_risk(pair), *_about_risk(pair)])
     elif now >= 0.002 and visibly_more(other.risk, best.risk, 1):
         yield Advantage(now * stake, [_risk(pair), *_about_risk(pair)])
 
-    if now < _PUSH and later >= 0.003 and visibly_more(other.deal_in, best.deal_in):
+    if now < PUSH and later >= 0.003 and visibly_more(other.deal_in, best.deal_in):
         claim = _later_cause(pair)
         claim.update({"deal_in": best.deal_in, "other_deal_in": other.deal_in})
         stick = 1000 * (1 - other.win) if claim["kind"] == "riichi_cannot_fold" else 0

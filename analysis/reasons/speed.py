@@ -15,7 +15,10 @@ _DENIED = 1500
 _THIN, _NARROW = 3, 4
 _WORTH_WAITING_FOR = 8
 """Unseen tiles that would widen a narrow wait."""
+_TIME_TO_WAIT = 24
+"""Tiles left in the wall."""
 _MANGAN = 7700
+_OPEN_YAKU = ("Tanyao", "Yakuhai", "Honitsu", "Toitoi")
 
 
 def advantages(pair: Pair) -> Iterator[Advantage]:
@@ -34,15 +37,29 @@ def advantages(pair: Pair) -> Iterator[Advantage]:
         yield Advantage(max(gain, 0) * worth, cause)
 
 
-def reason_for_dama(pair: Pair) -> Claim | None:
-    """What the hand itself says against a riichi."""
+def decisive(pair: Pair) -> list[Claim]:
+    """What settles a choice for a player before any figure does."""
+    best, other = pair.best_hand, pair.other_hand
+    if claim := _reason_for_dama(pair):
+        return [claim]
+    if type(pair.other.move) is Call:
+        is_pointless = best.closed and not other.closed and other.shanten >= best.shanten
+        return flaw(pair) or [Claim(kind="call_gains_nothing")] * is_pointless
+    steps_back = best.shanten == 1 and other.shanten == 0 and other.acceptance <= _NARROW
+    in_time = pair.seat.table.tiles_left >= _TIME_TO_WAIT and pair.best.win >= 0.7 * pair.other.win
+    if steps_back and in_time and best.acceptance >= 4 * _NARROW and not flaw(pair):
+        return [_better_shape(pair)]
+    return []
+
+
+def _reason_for_dama(pair: Pair) -> Claim | None:
     seat, hand = pair.seat, pair.best_hand
     if not pair.dama_is_best or not hand.acceptance:
         return None
     least = min(wait.points or 0 for wait in hand.waits if wait.left)
     if not hand.furiten and least >= _MANGAN * (1.5 if seat.index == seat.table.dealer else 1):
         return Claim(kind="already_mangan", ron=least)
-    if hand.acceptance <= _NARROW and seat.table.tiles_left >= 24:
+    if hand.acceptance <= _NARROW and seat.table.tiles_left >= _TIME_TO_WAIT:
         draws, unseen = draws_that_widen(seat, hand), seat.unseen()
         if sum(unseen[kind] for kind in draws) >= _WORTH_WAITING_FOR:
             return Claim(kind="can_improve", tiles=hand.acceptance, draws=_names(draws))
@@ -80,7 +97,8 @@ def flaw(pair: Pair) -> list[Claim]:
     if other.dead and not best.dead:
         return [Claim(kind="dead_wait", waits=waits)]
     # A closed tenpai can still declare, so against a slower hand its lack of a yaku is no flaw.
-    if other.yakuless and not best.yakuless and (best.shanten == 0 or not other.closed):
+    can_ron = not (best.yakuless or best.furiten)
+    if other.yakuless and can_ron and (best.shanten == 0 or not other.closed):
         gives_one = type(pair.best.move) is Riichi
         return [Claim(kind="no_yaku"), *([] if gives_one else way_to_a_yaku(pair.seat, other))]
     if other.furiten and not best.furiten:
@@ -99,19 +117,19 @@ def _count(pair: Pair) -> list[Claim]:
     if secures and not _makes_yakuhai(pair.seat, pair.other.move) and best.shanten <= other.shanten:
         nearer = [pair.distances("shanten")] if best.shanten < other.shanten else []
         return [Claim(kind="secures_yaku"), *nearer]
+    takes_dora = type(pair.best.move) is Call and best.dora > other.dora and bool(best.yaku)
+    dora = [Claim(kind="calls_dora")] * takes_dora
     if best.shanten < other.shanten:
-        return [pair.distances("shanten")]
+        return [pair.distances("shanten"), *dora]
     if best.shanten > other.shanten:
         return []
-    if best.closed and not other.closed:
-        return [Claim(kind="call_gains_nothing")]
     if best.acceptance <= other.acceptance:
         return []
     if best.shanten == 0:
         return [pair.counts("thin_wait" if other.acceptance <= _THIN else "wider_wait")]
     count = pair.counts("more_tiles")
     if not _ends_in_better_waits(best, other):
-        return [count]
+        return [*dora, count]
     waits_weigh_more = best.final_wait * other.acceptance > best.acceptance * other.final_wait
     return [Claim(kind="better_waits"), count][:: 1 if waits_weigh_more else -1]
 
@@ -120,14 +138,21 @@ def _shape(pair: Pair) -> list[Claim]:
     """Why a hand wins more though it is no nearer, and has no more useful tiles."""
     best, other = pair.best_hand, pair.other_hand
     if best.shanten > other.shanten and best.acceptance > other.acceptance:
-        return [{**pair.counts("better_shape"), "other_shanten": other.shanten}]
+        return [_better_shape(pair)]
     if pair.dama_is_best and not (best.yakuless or best.furiten):
         return [Claim(kind="riichi_warns")]
     if _ends_in_better_waits(best, other):
         return [Claim(kind="better_waits")]
     if _waits_on_the_outside(best) and other.waits and not _waits_on_the_outside(other):
         return [Claim(kind="easier_wait", waits=_names(best.useful))]
+    opens = [name for name in best.yaku if name in _OPEN_YAKU]
+    if opens and best.shanten and other.closed and not set(other.yaku) & set(_OPEN_YAKU):
+        return [Claim(kind="can_call", yaku=opens[:1])]
     return _kept_tile(pair)
+
+
+def _better_shape(pair: Pair) -> Claim:
+    return {**pair.counts("better_shape"), "other_shanten": pair.other_hand.shanten}
 
 
 def _kept_tile(pair: Pair) -> list[Claim]:
@@ -140,7 +165,8 @@ def _kept_tile(pair: Pair) -> list[Claim]:
     if _may_be_yakuhai(seat, kept.tile) and not _may_be_yakuhai(seat, cut.tile):
         return [Claim(kind="keeps_yakuhai", tile=NAMES[kept.tile])]
     runs, fewer = (len(RUNS_THROUGH[KIND_OF[move.tile]]) for move in (kept, cut))
-    if runs > fewer and _is_isolated(seat, KIND_OF[cut.tile]):
+    loses_nothing = pair.best_hand.acceptance == pair.other_hand.acceptance
+    if runs > fewer and (loses_nothing or _is_isolated(seat, KIND_OF[cut.tile])):
         return [Claim(kind="keeps_connector", tile=NAMES[kept.tile])]
     return []
 

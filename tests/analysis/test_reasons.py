@@ -106,6 +106,15 @@ REASONS = {
         "Chi with 2p and 4p leaves a tenpai with no yaku, so it cannot ron. "
         "Drawing 5s, 6s, or 7s could give it tanyao.",
     ),
+    "a call into no yaku, though it wins more": (
+        "234m 678p 55s 24p 79s C", {"offered": "3p"}, ("pass", {"win": 0.1, "deal_in": 0.05}),
+        ("call C", {"win": 0.15}), "calls", "Chi with 2p and 4p leaves a tenpai with no yaku",
+    ),
+    "a furiten riichi": (
+        "234m 567p 99p 123s 56s C", {"rivers": ["4s"]}, ("riichi C", {"win_points": 6000}),
+        ("cut C", {}), "riichi",
+        "Riichi raises the value of a win to about 6,000, from 4,000. The wait is furiten either",
+    ),
     "already mangan": (
         "234m 567p 22p 345s 67s C", {"dora": "2p"}, ("cut C", {"win": 0.6}), ("riichi C", {}),
         "riichi", "Staying dama already pays 7,700 or more by ron, so riichi adds little.",

@@ -15,7 +15,14 @@ from machiyomi.game.progression import next_hand
 from machiyomi.game.scoring.settlement import ranks, win_deltas
 from machiyomi.game.scoring.value import YAKU_NAMES, Occasion, hand_value
 from machiyomi.game.table import OTHERS
-from machiyomi.game.tiles import DORA_OF, KIND_OF, TERMINALS_AND_HONOURS, TILE_NAMED, count_kinds
+from machiyomi.game.tiles import (
+    DORA_OF,
+    KIND_OF,
+    TERMINALS_AND_HONOURS,
+    TILE_NAMED,
+    count_kinds,
+    kinds_in,
+)
 
 CALLS = {"chi": 1, "pon": 2, "daiminkan": 3, "kakan": 4, "ankan": 5}
 FIELDS = {"value": "win_points"}
@@ -23,6 +30,11 @@ FIELDS = {"value": "win_points"}
 
 def kind(name):
     return KIND_OF[TILE_NAMED[name]]
+
+
+def runs(name):
+    rank = kind(name) % 9
+    return 0 if kind(name) >= 27 else min(rank + 1, 9 - rank, 3)
 
 
 @cache
@@ -72,6 +84,14 @@ class After:
     @property
     def count(self):
         return sum(self.seat.unseen()[each] for each in self.useful)
+
+    @property
+    def furiten(self):
+        me, barred = self.seat.index, set(self.river)
+        if self.table.riichi[me]:
+            barred |= set(kinds_in(self.table.passed[me]))
+            barred |= {KIND_OF[self.table.offered]} if self.type == "none" else set()
+        return self.shanten == 0 and bool(barred & set(self.useful))
 
     @property
     def dora(self):
@@ -169,7 +189,7 @@ def check(seat, best, other, claim):
         "wider_wait": lambda: a.shanten == b.shanten == 0 and a.count > b.count,
         "thin_wait": lambda: a.shanten == b.shanten == 0 and b.count < min(a.count, 4),
         "dead_wait": lambda: (b.shanten, b.count, b.useful) == (0, 0, waits),
-        "furiten": lambda: b.useful == waits and (set(waits) & b.river or table.riichi[me]),
+        "furiten": lambda: b.useful == waits and b.furiten,
         "no_yaku": lambda: b.shanten == 0 and not any(map(b.value, b.useful)),
         "wait_without_yaku": lambda: set(waits) < set(b.useful) and not any(map(b.value, waits)),
         "no_yaku_in_sight": lambda: not b.closed and not b["hand"]["yaku"],
@@ -186,7 +206,11 @@ def check(seat, best, other, claim):
         "already_mangan": lambda: b.type == "reach" and min(a.rons()) == claim["ron"] >= 7700,
         "can_improve": lambda: a.shanten == 0 and all(map(widens, claim["draws"])),
         "keeps_yakuhai": lambda: claim["tile"] == b.cut != a.cut and kind(b.cut) in honours,
-        "keeps_connector": lambda: claim["tile"] == b.cut and seat.counts[kind(a.cut)] == 1,
+        "keeps_connector": lambda: claim["tile"] == b.cut and runs(b.cut) > runs(a.cut),
+        "can_call": lambda: set(claim["yaku"]) <= set(a["hand"]["yaku"]) - set(b["hand"]["yaku"]),
+        "calls_dora": lambda: a.type in CALLS and a.dora > b.dora,
+        "both_furiten": lambda: a.furiten and b.furiten,
+        "best_furiten": lambda: a.furiten and not b.furiten,
         "riichi_value": lambda: richer and a.type == "reach" != b.type,
         "stays_closed": lambda: richer and a.closed and not b.closed,
         "more_dora": lambda: richer and a.dora > b.dora,
