@@ -25,22 +25,23 @@ stages:
       - data/work/tables
       - models/settings.py
       - agent/opponents.py
-      - features/arrays.py
-      - features/facts.py
-      - features/inputs/danger.py
-      - features/inputs/history.py
-      - features/inputs/positions.py
-      - features/inputs/public.py
+      - features
+      - game
       - models/examples.py
       - models/networks/danger.py
       - models/networks/ensemble.py
       - models/networks/shapes.py
-      - models/networks/upgrades.py
+      - models/recipe.py
       - models/recipes/danger.py
       - models/training/bootstrap.py
+      - models/training/corpus.py
+      - models/training/loader.py
       - models/training/optimiser.py
       - models/training/trainer.py
-    outs: [data/work/models/danger/model.pt, data/work/models/danger/record.json]
+      - models/training/validation.py
+    outs:
+      - data/work/models/danger/model.pt: {persist: true}
+      - data/work/models/danger/record.json: {persist: true}
 
   reader:
     cmd: machiyomi train --work data/work --params params.yaml --only reader
@@ -49,18 +50,20 @@ stages:
       - data/work/tables
       - models/settings.py
       - agent/opponents.py
-      - features/arrays.py
-      - features/facts.py
-      - features/inputs/history.py
-      - features/inputs/positions.py
-      - features/inputs/public.py
-      - features/inputs/turns.py
+      - features
+      - game
       - models/examples.py
       - models/networks/reader.py
+      - models/recipe.py
       - models/recipes/reader.py
+      - models/training/corpus.py
+      - models/training/loader.py
       - models/training/optimiser.py
       - models/training/trainer.py
-    outs: [data/work/models/reader/model.pt, data/work/models/reader/record.json]
+      - models/training/validation.py
+    outs:
+      - data/work/models/reader/model.pt: {persist: true}
+      - data/work/models/reader/record.json: {persist: true}
 
   baselines:
     cmd: machiyomi train --work data/work --params params.yaml --only baselines
@@ -68,20 +71,22 @@ stages:
     deps:
       - data/work/tables
       - models/settings.py
-      - features/arrays.py
-      - features/facts.py
-      - features/inputs/history.py
-      - features/inputs/positions.py
-      - features/inputs/public.py
+      - features
       - models/evaluation/baselines.py
       - models/examples.py
       - models/networks/counts.py
       - models/networks/ensemble.py
+      - models/recipe.py
       - models/recipes/baselines.py
       - models/training/bootstrap.py
+      - models/training/corpus.py
+      - models/training/loader.py
       - models/training/optimiser.py
       - models/training/trainer.py
-    outs: [data/work/models/baselines/model.pt, data/work/models/baselines/record.json]
+      - models/training/validation.py
+    outs:
+      - data/work/models/baselines/model.pt: {persist: true}
+      - data/work/models/baselines/record.json: {persist: true}
 
   scaling:
     cmd: machiyomi train --work data/work --params params.yaml --only scaling
@@ -90,23 +95,24 @@ stages:
       - data/work/tables
       - models/settings.py
       - agent/opponents.py
-      - features/arrays.py
-      - features/facts.py
-      - features/inputs/danger.py
-      - features/inputs/history.py
-      - features/inputs/positions.py
-      - features/inputs/public.py
+      - features
+      - game
       - models/examples.py
       - models/networks/danger.py
       - models/networks/ensemble.py
       - models/networks/shapes.py
-      - models/networks/upgrades.py
+      - models/recipe.py
       - models/recipes/danger.py
       - models/recipes/scaling.py
       - models/training/bootstrap.py
+      - models/training/corpus.py
+      - models/training/loader.py
       - models/training/optimiser.py
       - models/training/trainer.py
-    outs: [data/work/models/scaling/model.pt, data/work/models/scaling/record.json]
+      - models/training/validation.py
+    outs:
+      - data/work/models/scaling/model.pt: {persist: true}
+      - data/work/models/scaling/record.json: {persist: true}
 
   blend:
     cmd: machiyomi train --work data/work --params params.yaml --only blend
@@ -117,21 +123,20 @@ stages:
       - data/work/models/reader/model.pt
       - models/settings.py
       - agent/opponents.py
-      - features/arrays.py
-      - features/facts.py
-      - features/inputs/danger.py
-      - features/inputs/history.py
-      - features/inputs/positions.py
-      - features/inputs/public.py
+      - features
+      - game
       - models/examples.py
       - models/networks/blend.py
-      - models/networks/ensemble.py
-      - models/networks/shapes.py
-      - models/networks/upgrades.py
+      - models/recipe.py
       - models/recipes/blend.py
+      - models/training/corpus.py
+      - models/training/loader.py
       - models/training/optimiser.py
       - models/training/trainer.py
-    outs: [data/work/models/blend/model.pt, data/work/models/blend/record.json]
+      - models/training/validation.py
+    outs:
+      - data/work/models/blend/model.pt: {persist: true}
+      - data/work/models/blend/record.json: {persist: true}
 
   forests:
     cmd: machiyomi train --work data/work --params params.yaml --only forests
@@ -143,25 +148,15 @@ stages:
       - data/work/models/blend/model.pt
       - models/settings.py
       - agent/opponents.py
-      - features/arrays.py
-      - features/endings.py
-      - features/facts.py
-      - features/inputs/candidates.py
-      - features/inputs/choices.py
-      - features/inputs/context.py
-      - features/inputs/discards.py
-      - features/inputs/history.py
-      - features/inputs/positions.py
-      - features/inputs/prospects.py
-      - features/inputs/public.py
-      - features/inputs/risks.py
-      - game/shanten.py
-      - game/scoring/yaku.py
-      - models/choices.py
+      - features
+      - game
       - models/decisions.py
       - models/examples.py
+      - models/recipe.py
       - models/recipes/forests.py
-    outs: [data/work/models/forests/forests.pickle, data/work/models/forests/record.json]
+    outs:
+      - data/work/models/forests/forests.pickle: {persist: true}
+      - data/work/models/forests/record.json: {persist: true}
 
   moves:
     cmd: machiyomi train --work data/work --params params.yaml --only moves
@@ -170,30 +165,52 @@ stages:
       - data/work/tables
       - data/work/models/reader/model.pt
       - models/settings.py
-      - agent/move_model.py
       - agent/opponents.py
-      - features/arrays.py
-      - features/endings.py
-      - features/facts.py
-      - features/inputs/candidates.py
-      - features/inputs/context.py
-      - features/inputs/discards.py
-      - features/inputs/habits.py
-      - features/inputs/history.py
-      - features/inputs/moves.py
-      - features/inputs/positions.py
-      - features/inputs/prospects.py
-      - features/inputs/public.py
-      - features/inputs/risks.py
-      - game/shanten.py
-      - game/scoring/yaku.py
+      - features
+      - game
       - models/decisions.py
       - models/examples.py
       - models/networks/moves.py
+      - models/recipe.py
       - models/recipes/moves.py
+      - models/training/corpus.py
+      - models/training/loader.py
       - models/training/optimiser.py
       - models/training/trainer.py
-    outs: [data/work/models/moves/model.pt, data/work/models/moves/record.json]
+      - models/training/validation.py
+    outs:
+      - data/work/models/moves/model.pt: {persist: true}
+      - data/work/models/moves/record.json: {persist: true}
+
+  outcomes:
+    cmd: machiyomi train --work data/work --params params.yaml --only outcomes
+    params: [preset, seed, split, outcomes]
+    deps:
+      - data/work/tables
+      - data/work/models/reader/model.pt
+      - data/work/models/moves/model.pt
+      - models/settings.py
+      - agent/listing.py
+      - agent/opponents.py
+      - agent/policy.py
+      - agent/reading.py
+      - features
+      - game
+      - models/decisions.py
+      - models/examples.py
+      - models/exploration.py
+      - models/networks/moves.py
+      - models/networks/outcomes.py
+      - models/recipe.py
+      - models/recipes/outcomes.py
+      - models/training/corpus.py
+      - models/training/loader.py
+      - models/training/optimiser.py
+      - models/training/trainer.py
+      - models/training/validation.py
+    outs:
+      - data/work/models/outcomes/model.pt: {persist: true}
+      - data/work/models/outcomes/record.json: {persist: true}
 
   placement:
     cmd: machiyomi train --work data/work --params params.yaml --only placement
@@ -201,24 +218,55 @@ stages:
     deps:
       - data/work/tables
       - models/settings.py
-      - features/arrays.py
-      - features/endings.py
-      - features/facts.py
-      - features/inputs/candidates.py
-      - features/inputs/history.py
-      - features/inputs/positions.py
-      - features/inputs/prospects.py
-      - features/inputs/public.py
-      - features/inputs/standings.py
-      - game/shanten.py
-      - game/scoring/yaku.py
+      - features
+      - game
       - models/decisions.py
       - models/examples.py
       - models/networks/placement.py
+      - models/recipe.py
       - models/recipes/placement.py
+      - models/training/corpus.py
+      - models/training/loader.py
       - models/training/optimiser.py
       - models/training/trainer.py
-    outs: [data/work/models/placement/model.pt, data/work/models/placement/record.json]
+      - models/training/validation.py
+    outs:
+      - data/work/models/placement/model.pt: {persist: true}
+      - data/work/models/placement/record.json: {persist: true}
+
+  mixture:
+    cmd: machiyomi train --work data/work --params params.yaml --only mixture
+    params: [preset, seed, split, mixture]
+    deps:
+      - data/work/tables
+      - data/work/models/danger/model.pt
+      - data/work/models/reader/model.pt
+      - data/work/models/blend/model.pt
+      - data/work/models/forests/forests.pickle
+      - data/work/models/moves/model.pt
+      - data/work/models/outcomes/model.pt
+      - data/work/models/placement/model.pt
+      - models/settings.py
+      - agent/costs.py
+      - agent/forecast.py
+      - agent/mixture.py
+      - agent/objective.py
+      - agent/opponents.py
+      - agent/placement.py
+      - agent/policy.py
+      - agent/reading.py
+      - agent/stakes.py
+      - agent/valuation.py
+      - features
+      - game
+      - models/decisions.py
+      - models/examples.py
+      - models/recipe.py
+      - models/recipes/forests.py
+      - models/recipes/mixture.py
+    outs:
+      - data/work/models/mixture/model.pt: {persist: true}
+      - data/work/models/mixture/record.json: {persist: true}
   # ...to here.
 
   export:

@@ -1,9 +1,11 @@
 """PyTorch datasets that stream each task's inputs and labels from the tables.
 
-Their examples are the rows that `evaluate` scores. docs/research.md lists what each one holds.
+They are read and expanded by the trainers' own code, but hold every row that `evaluate` scores,
+where a trainer draws a sample. docs/research.md lists what each one holds.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -14,15 +16,13 @@ import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
 from machiyomi.agent.bundle import load_bundle
-from machiyomi.agent.opponents import decision_risks
 from machiyomi.common.errors import MachiyomiError, require_type
-from machiyomi.features.arrays import KIND, Array
-from machiyomi.features.inputs.choices import as_matrix
+from machiyomi.features.arrays import Array, group_starts
+from machiyomi.features.inputs.candidates import MOST_CANDIDATES, Action
 from machiyomi.features.inputs.danger import danger_inputs
-from machiyomi.features.inputs.discards import SLOTS, discard_inputs
 from machiyomi.features.inputs.names import INPUT_NAMES
 from machiyomi.features.tables.shards import ALL_BUCKETS, Shard
-from machiyomi.models.choices import call_choices, riichi_choices
+from machiyomi.models.decisions import Decisions, decisions, expansions
 from machiyomi.models.evaluation.rows import (
     DANGER_TASKS,
     DECISION_KEYS,
@@ -30,21 +30,25 @@ from machiyomi.models.evaluation.rows import (
     TaskRows,
     task_rows,
 )
-from machiyomi.models.examples import CHUNK, chosen, last_discards, pieces, readings
+from machiyomi.models.examples import CHUNK, chosen, pieces
+from machiyomi.models.recipes import forests
 from machiyomi.models.settings import PARTS, Split
 from machiyomi.models.training.corpus import pieces_of
+from machiyomi.models.training.loader import Batch, Batches, Cursor, Streams
 
 __all__ = [
     "CallDataset",
     "DangerDataset",
     "DiscardDataset",
+    "MoveDataset",
     "RiichiDataset",
     "Split",
     "TenpaiDataset",
 ]
 
-_Columns = dict[str, Array]
 _PARTS = ("training", *PARTS, "all")
+_MOVES = INPUT_NAMES["moves"]
+_DISCARDS = 14
 
 
 class _Options(TypedDict, total=False):
@@ -73,7 +77,7 @@ class _TaskDataset(IterableDataset[dict[str, Any]]):
         """Without `batch_size` it yields single examples, for the loader to put in batches.
 
         `shuffle` mixes the examples of about a hundred games at a time, in a new order after each
-        `set_epoch`. `bundle` gives the risks among the inputs of discards, calls and riichi.
+        `set_epoch`. `bundle` gives the risks among the inputs of moves, calls and riichi.
         """
         require_type(tables, str | PathLike, "the path of a folder of tables")
         require_type(split, Split | None, "a Split")
@@ -105,19 +109,25 @@ class _TaskDataset(IterableDataset[dict[str, Any]]):
         order = np.arange(len(self._pieces))
         if self._shuffle:
             order = np.random.default_rng(seed).permutation(order)
-        for index in order[worker.id :: worker.num_workers] if worker else order:
-            random = np.random.default_rng([*seed, index, 1]) if self._shuffle else None
-            chunks = self._examples(self._pieces[index].read(), random)
-            for batch in _in_batches(chunks, self._batch_size or CHUNK):
-                tasks = batch.pop("task").tolist()
-                tensors = {"task": tasks} | {k: torch.from_numpy(v) for k, v in batch.items()}
-                if self._batch_size:
-                    yield tensors
-                else:
-                    rows = zip(*tensors.values(), strict=True)
-                    yield from (dict(zip(tensors, row, strict=True)) for row in rows)
+        cursors = [Cursor(stream) for stream in range(worker.num_workers if worker else 1)]
+        for step in filter(None, Streams(partial(self._visit, order, seed), len(order), cursors)):
+            tensors = {
+                name: values.tolist() if name == "task" else torch.from_numpy(values)
+                for name, values in step.batch.items()
+            }
+            if self._batch_size:
+                yield tensors
+            else:
+                rows = zip(*tensors.values(), strict=True)
+                yield from (dict(zip(tensors, row, strict=True)) for row in rows)
 
-    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[_Columns]:
+    def _visit(self, order: Array, seed: list[int], visit: int) -> Batches:
+        """The number of batches is not known ahead, and nothing here needs it."""
+        random = np.random.default_rng([*seed, order[visit], 1]) if self._shuffle else None
+        chunks = self._examples(self._pieces[order[visit]].read(), random)
+        return 0, _in_batches(chunks, self._batch_size or CHUNK)
+
+    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[Batch]:
         raise NotImplementedError
 
 
@@ -140,7 +150,7 @@ class DangerDataset(_TaskDataset):
             raise MachiyomiError(f"against must be riichi, open or closed, not {against!r}")
         super().__init__(tables, part, **options)
 
-    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[_Columns]:
+    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[Batch]:
         tasks = task_rows(shard)
         rows = [tasks[task] for task in self._tasks]
         mask, label = np.any([each.mask for each in rows], axis=0), rows[0].labels
@@ -153,39 +163,64 @@ class TenpaiDataset(_TaskDataset):
 
     input_names = INPUT_NAMES["danger"]
 
-    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[_Columns]:
+    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[Batch]:
         tasks = task_rows(shard)
         rows = [tasks[task] for task in TENPAI_TASKS]
         for pair, columns in _pairs(shard, rows, random):
             yield columns | {"label": rows[0].labels[pair].astype(np.float32)}
 
 
+class MoveDataset(_TaskDataset):
+    """An example is a decision of any kind, with a slot for each move. `label` marks the one made.
+
+    These are the inputs of the policy.
+    """
+
+    input_names = {array: names for array, names in _MOVES.items() if names}  # noqa: RUF012
+
+    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[Batch]:
+        every = decisions(shard)
+        groups = pieces(_ordered(np.flatnonzero(~every.forced), random), CHUNK)
+        for rows, expansion in expansions(load_bundle(self._bundle), shard, every, groups):
+            inputs, found = expansion.inputs, expansion.candidates
+            slots = partial(_in_slots, found.decision, MOST_CANDIDATES)
+            yield _decision_keys(shard, every, rows, "move") | {
+                "after": slots(inputs.after),
+                "move": slots(inputs.move),
+                "habits": slots(inputs.habits),
+                "facts": inputs.facts,
+                "planes": inputs.planes,
+                "action": slots(found.action, -1),
+                "called": slots(found.called, -1),
+                "tile": slots(found.discard, -1),
+                "mask": slots(np.ones(len(found.decision), bool)),
+                "label": slots(every.chose(rows, found).astype(np.float32)),
+            }
+
+
 class DiscardDataset(_TaskDataset):
     """An example is a discard, with a slot for each tile that could go. `label` is the slot."""
 
     input_names = {  # noqa: RUF012
-        "candidates": (*INPUT_NAMES["policy"]["candidates"], "red"),
-        "facts": INPUT_NAMES["policy"]["facts"],
+        "candidates": (*(f"after_{name}" for name in _MOVES["after"]), *_MOVES["move"]),
+        "facts": _MOVES["facts"],
     }
 
-    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[_Columns]:
-        bundle, legal = load_bundle(self._bundle), task_rows(shard)["discard"].mask
-        positions, read = shard.positions(shard.discards), readings(bundle, shard)
-        latest = last_discards(shard, positions)
-        for rows in pieces(_ordered(np.flatnonzero(legal.any(1)), random), CHUNK):
-            some = positions[rows]
-            inputs = discard_inputs(some, decision_risks(bundle, some, read[latest[rows]]))
-            tile = np.argsort(~legal[rows], axis=1, kind="stable")[:, :SLOTS]
-            mask = np.take_along_axis(legal[rows], tile, 1)
-            slot = (KIND[tile][..., None] == inputs.kinds[:, None]).argmax(2)
-            by_tile = np.take_along_axis(inputs.candidates, slot[..., None], 1)
-            yield _keys(shard, "discards", rows) | {
-                "task": np.full(len(rows), "discard"),
-                "tile": np.where(mask, tile, -1),
-                "candidates": np.dstack([by_tile, tile >= 34]) * mask[..., None],
+    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[Batch]:
+        every, discards = decisions(shard), shard.discards
+        thrown = np.flatnonzero(np.isin(every.action, (Action.DISCARD, Action.RIICHI)))
+        groups = pieces(_ordered(thrown[~discards["forced"][discards["online"]]], random), CHUNK)
+        for rows, expansion in expansions(load_bundle(self._bundle), shard, every, groups):
+            inputs, found = expansion.inputs, expansion.candidates
+            plain = found.action == Action.DISCARD
+            slots = partial(_in_slots, found.decision[plain], _DISCARDS)
+            tile = slots(found.discard[plain], -1)
+            yield _decision_keys(shard, every, rows, "discard") | {
+                "tile": tile,
+                "candidates": slots(np.hstack([inputs.after, inputs.move])[plain]),
                 "facts": inputs.facts,
-                "mask": mask,
-                "label": (tile == shard.discards["tile"][rows, None]).argmax(1),
+                "mask": tile >= 0,
+                "label": (tile == every.discard[rows, None]).argmax(1),
             }
 
 
@@ -194,16 +229,18 @@ class CallDataset(_TaskDataset):
 
     input_names = INPUT_NAMES["chi"]
 
-    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[_Columns]:
-        bundle, rows = load_bundle(self._bundle), _ordered(chosen(shard.calls), random)
-        for each in call_choices(bundle, shard, readings(bundle, shard), rows):
-            yield _keys(shard, "calls", each.decision) | {
-                "task": each.forest,
-                "tile": shard.calls["tile"][each.decision].astype(np.int64),
-                "option": each.columns["option"].astype(np.int64),
-                "inputs": as_matrix(each.columns),
-                "label": each.taken.astype(np.float32),
-            }
+    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[Batch]:
+        every = decisions(shard)
+        rows = _ordered(np.flatnonzero(every.legal.options | every.legal.kans), random)
+        for each in forests.examples(load_bundle(self._bundle), shard, every, rows):
+            if each.forest != "riichi":
+                offered = every.legal.offered[each.decision]
+                yield _decision_keys(shard, every, each.decision, each.forest) | {
+                    "tile": np.where(offered < 0, each.called, offered),
+                    "option": each.action,
+                    "inputs": each.inputs,
+                    "label": each.taken.astype(np.float32),
+                }
 
 
 class RiichiDataset(_TaskDataset):
@@ -211,21 +248,25 @@ class RiichiDataset(_TaskDataset):
 
     input_names = INPUT_NAMES["riichi"]
 
-    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[_Columns]:
-        bundle, rows = load_bundle(self._bundle), _ordered(chosen(shard.riichi), random)
-        first = task_rows(shard)["riichi_first"].mask
-        for each in riichi_choices(bundle, shard, readings(bundle, shard), rows):
-            yield _keys(shard, "riichi", each.decision) | {
-                "task": each.forest,
-                "first_chance": first[each.decision],
-                "inputs": as_matrix(each.columns),
-                "label": each.taken.astype(np.float32),
-            }
+    def _examples(self, shard: Shard, random: np.random.Generator | None) -> Iterator[Batch]:
+        every, riichi = decisions(shard), shard.riichi
+        chances = _turns(shard.hand_of(riichi), riichi["step"])
+        first = chances[task_rows(shard)["riichi_first"].mask]
+        turns = _turns(every.hand, every.positions.step)
+        rows = np.flatnonzero((every.legal.riichi > 0) & np.isin(turns, chances[chosen(riichi)]))
+        bundle = load_bundle(self._bundle)
+        for each in forests.examples(bundle, shard, every, _ordered(rows, random)):
+            if each.forest == "riichi":
+                yield _decision_keys(shard, every, each.decision, each.forest) | {
+                    "first_chance": np.isin(turns[each.decision], first),
+                    "inputs": each.inputs,
+                    "label": each.taken.astype(np.float32),
+                }
 
 
 def _pairs(
     shard: Shard, tasks: list[TaskRows], random: np.random.Generator | None
-) -> Iterator[tuple[tuple[Array, Array], _Columns]]:
+) -> Iterator[tuple[tuple[Array, Array], Batch]]:
     """Chunks of the pairs of a discard and an opponent that have a row in one of those tasks."""
     has_rows = np.array([each.mask.reshape(3 * len(each.mask), -1).any(1) for each in tasks])
     names, positions = np.array([each.task for each in tasks]), shard.positions(shard.discards)
@@ -241,17 +282,40 @@ def _pairs(
         yield (row, side), columns
 
 
-def _keys(shard: Shard, table: str, rows: Array) -> _Columns:
+def _keys(shard: Shard, table: str, rows: Array) -> Batch:
     return {name: getattr(shard, table)[name][rows].astype(np.int64) for name in DECISION_KEYS}
+
+
+def _decision_keys(shard: Shard, every: Decisions, rows: Array, task: str) -> Batch:
+    return {
+        "task": np.full(len(rows), task),
+        **{name: shard.hands[name][every.hand[rows]].astype(np.int64) for name in ("game", "hand")},
+        "step": every.positions.step[rows],
+        "seat": every.positions.seat[rows],
+    }
+
+
+def _turns(hand: Array, step: Array) -> Array:
+    """One number for both."""
+    turns: Array = hand << 16 | step
+    return turns
+
+
+def _in_slots(decision: Array, slots: int, values: Array, empty: int = 0) -> Array:
+    """From a row a candidate to (decisions, slots, ...)."""
+    starts = group_starts(decision)
+    padded = np.full((len(starts), slots, *values.shape[1:]), empty, values.dtype)
+    padded[decision, np.arange(len(decision)) - starts[decision]] = values
+    return padded
 
 
 def _ordered(rows: Array, random: np.random.Generator | None) -> Array:
     return random.permutation(rows) if random else rows
 
 
-def _in_batches(chunks: Iterator[_Columns], size: int) -> Iterator[_Columns]:
+def _in_batches(chunks: Iterator[Batch], size: int) -> Iterator[Batch]:
     """Only the last may be smaller."""
-    waiting: list[_Columns] = []
+    waiting: list[Batch] = []
     for chunk in chunks:
         waiting.append(chunk)
         if (count := sum(len(each["task"]) for each in waiting)) >= size:
@@ -263,5 +327,5 @@ def _in_batches(chunks: Iterator[_Columns], size: int) -> Iterator[_Columns]:
         yield _joined(waiting)
 
 
-def _joined(chunks: list[_Columns]) -> _Columns:
+def _joined(chunks: list[Batch]) -> Batch:
     return {name: np.concatenate([each[name] for each in chunks]) for name in chunks[0]}

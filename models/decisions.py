@@ -127,14 +127,18 @@ def decisions(shard: Shard) -> Decisions:
 
 
 def expansions(
-    models: Models, shard: Shard, every: Decisions, groups: list[Array], random: np.random.Generator
+    models: Models,
+    shard: Shard,
+    every: Decisions,
+    groups: list[Array],
+    random: np.random.Generator | None = None,
 ) -> Iterator[tuple[Array, Expansion]]:
-    """Each group of rows, with the move networks' inputs."""
+    """Each group of rows, with the move networks' inputs. Given `random`, a few are blind."""
     read, latest = readings(models, shard), last_discards(shard, every.positions)
     for rows in groups:
         some, reading = every.positions[rows], read[latest[rows]]
         is_quiet = (reading[..., TENPAI].max(1) < 0.01) & ~some.public.riichi_turn[:, 1:].any(1)
-        sees = ~is_quiet | (random.random(len(rows)) > _BLIND_SHARE)
+        sees = ~is_quiet | (random.random(len(rows)) > _BLIND_SHARE if random else True)
         yield rows, move_inputs(some, every.legal[rows], river_risks(some, reading), sees)
 
 

@@ -11,12 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from machiyomi.agent.bundle import Model, Models
-from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.arrays import Array
-from machiyomi.features.inputs.version import KNOWN_FEATURE_VERSIONS
 from machiyomi.features.tables.shards import Shard
 from machiyomi.models.export.graphs import Signature, network_onnx
-from machiyomi.models.settings import EnsembleFit, Fit
+from machiyomi.models.records import Record
+from machiyomi.models.settings import Fit, with_sizes
 from machiyomi.models.training.corpus import Corpus
 from machiyomi.models.training.loader import Batches, Tensors
 from machiyomi.models.training.saving import saved
@@ -57,8 +56,8 @@ class Run(Context[S]):
     hardware: Hardware
     graphs: tuple[str, ...] = ()
     """Which of the recipe's graphs to train."""
-    earlier: tuple[Path, Any] | None = None
-    """A bundle or work folder, and its network to fine-tune."""
+    earlier: Any = None
+    """A network to fine-tune."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,8 +72,6 @@ class Recipe(Generic[S]):
     """The model whose section of params.yaml it shares."""
     needs: tuple[str, ...] = ()
     """Models whose outputs are among its inputs."""
-    feature_versions: range = KNOWN_FEATURE_VERSIONS
-    """Those of the bundles that hold it."""
     file: ClassVar[str] = "model.pt"
     is_data_parallel: ClassVar[bool] = False
     """Whether every process of a `torchrun` takes part, or the first trains it alone."""
@@ -95,10 +92,10 @@ class Recipe(Generic[S]):
     def dumps(self, trained: Any) -> bytes:
         return b""
 
-    def load(self, path: Path) -> Any:
+    def load(self, path: Path, record: Record) -> Any:
         raise NotImplementedError
 
-    def function(self, trained: Any, graph: str, device: str = "cpu") -> Model:
+    def function(self, trained: Any, graph: str) -> Model:
         """The trainer's own model as a function of arrays, like a bundle's."""
         raise NotImplementedError
 
@@ -109,7 +106,7 @@ class Recipe(Generic[S]):
     def onnx(self, trained: Any, graph: str, sample: Sample) -> bytes:
         raise NotImplementedError
 
-    def other_files(self, record: dict[str, Any]) -> dict[str, bytes]:
+    def other_files(self, record: Any) -> dict[str, bytes]:
         """What it gives a bundle besides graphs."""
         return {}
 
@@ -128,10 +125,6 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
     fine_tunes: bool = True
     shards: Callable[[Corpus], list[str]] | None = None
     """Those to learn from, if not all."""
-    for_weights: Callable[[Tensors], N] | None = None
-    """The network that stored weights fit, if that depends on the settings or the release."""
-    upgrade: Callable[[N, Tensors], Tensors] | None = None
-    """Makes an earlier release's weights fit."""
     is_data_parallel: ClassVar[bool] = True
 
     @property
@@ -144,19 +137,13 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
         return Task(self.name, network, self.part, batches, partial(self.loss, network))
 
     def train(self, run: Run[F]) -> tuple[Any, dict[str, Any]]:
-        source, network = run.earlier or (None, None)
-        members = getattr(network, "members", None)
-        if members and isinstance(run.settings, EnsembleFit) and members != run.settings.members:
-            raise MachiyomiError(
-                f"{source}: its ensemble has {members} members; set {self.name}.members"
-            )
         hardware = run.hardware
         # The processes share each batch, so that the settings mean the same with any number.
         share = replace(run.settings, batch=-(-run.settings.batch // hardware.ranks.size))
         task = replace(
-            self.task(replace(run, settings=share), network),
+            self.task(replace(run, settings=share), run.earlier),
             shards=self.shards(run.corpus) if self.shards else None,
-            is_trained=network is not None,
+            is_trained=run.earlier is not None,
         )
         curve = Trainer(task, run.corpus, run.settings, run.seed, run.checkpoint, hardware).fit()
         return task.network, {
@@ -165,27 +152,22 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
             "processes": hardware.ranks.size,
         }
 
-    def restored(self, weights: Tensors) -> N:
-        network = self.for_weights(weights) if self.for_weights else self.network(self.full)
-        weights = self.upgrade(network, weights) if self.upgrade else weights
+    def restored(self, weights: Tensors, record: Record) -> N:
+        network = self.network(with_sizes(self.full, record["settings"]))
         network.load_state_dict({key: weights[key] for key in network.state_dict()})
         return network
 
     def dumps(self, trained: Any) -> bytes:
         return saved(trained.cpu().state_dict())
 
-    def load(self, path: Path) -> N:
-        return self.restored(torch.load(path, weights_only=True)).eval()
+    def load(self, path: Path, record: Record) -> N:
+        return self.restored(torch.load(path, weights_only=True), record).eval()
 
-    def function(self, trained: Any, graph: str, device: str = "cpu") -> Model:
-        network = trained.to(device)
-
+    def function(self, trained: Any, graph: str) -> Model:
         def run(*arrays: Array) -> list[Array]:
             with torch.no_grad():
-                outputs = network(*(torch.from_numpy(array).to(device) for array in arrays))
-            return [
-                x.cpu().numpy() for x in ((outputs,) if isinstance(outputs, Tensor) else outputs)
-            ]
+                outputs = trained(*map(torch.from_numpy, arrays))
+            return [x.numpy() for x in ((outputs,) if isinstance(outputs, Tensor) else outputs)]
 
         return run
 

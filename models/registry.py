@@ -4,19 +4,12 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
-from machiyomi.features.inputs.version import FEATURE_VERSION
 from machiyomi.models.recipe import Recipe
 from machiyomi.models.settings import MODELS, SPLITS, Preset, Settings
 
 RECIPES: dict[str, Recipe[Any]] = {
     name: import_module(f"machiyomi.models.recipes.{name}").RECIPE for name in MODELS
 }
-RECIPE_OF_GRAPH = {graph: recipe for recipe in RECIPES.values() for graph in recipe.graphs}
-
-
-def recipes(version: int = FEATURE_VERSION) -> list[Recipe[Any]]:
-    """Those that make a bundle of that feature version, each after those that it needs."""
-    return [recipe for recipe in RECIPES.values() if version in recipe.feature_versions]
 
 
 def all_needs(recipe: Recipe[Any]) -> list[str]:

@@ -1,10 +1,11 @@
 """The kinds of setting of a training run. Each model's recipe holds its presets' values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
+T = TypeVar("T")
 PARTS = ("test", "validation", "blend", "decisions", "opponents")
 """The parts of the split, in the order of their buckets."""
 MODELS = (
@@ -13,7 +14,6 @@ MODELS = (
     "baselines",
     "scaling",
     "blend",
-    "policy",
     "forests",
     "moves",
     "outcomes",
@@ -35,7 +35,7 @@ class Split:
     blend: int = 10
     """Games that the ensemble and the LSTM never saw, on which to learn how far to trust each."""
     decisions: int = 16
-    """Games that no opponent model saw, for the discard policy and the forests."""
+    """Games that no opponent model saw, for the forests."""
 
     def buckets(self, part: str) -> range:
         """Those of one of `PARTS`, or for "training", all but the test and validation ones."""
@@ -86,6 +86,12 @@ class SizedFit(Fit):
 @dataclass(frozen=True)
 class EnsembleFit(Fit):
     members: int = 5
+
+
+def with_sizes(settings: T, recorded: Mapping[str, Any]) -> T:
+    """`settings`, but for a network of the size that a record gives."""
+    sizes = {"members", "width", "depth"} & recorded.keys() & vars(settings).keys()
+    return replace(settings, **{key: recorded[key] for key in sizes})  # type: ignore[type-var]
 
 
 @dataclass(frozen=True)

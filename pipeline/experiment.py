@@ -7,6 +7,7 @@ from pathlib import Path
 
 from machiyomi.agent.bundle import Bundle, load_bundle
 from machiyomi.common.errors import MachiyomiError
+from machiyomi.features.inputs.version import FEATURE_VERSION
 from machiyomi.models.evaluation.results import Metrics, TaskFigures
 from machiyomi.models.evaluation.scoring import OTHER
 from machiyomi.models.registry import RECIPES
@@ -34,6 +35,11 @@ def run_experiment(
     unchanged = load_bundle(work / "bundle.zip")
     settings = read_params(None, settings_file, seed, settings_of(unchanged)).training
     _check_fair(unchanged, games.tables, settings)
+    if not only and unchanged.manifest["feature_version"] != FEATURE_VERSION:
+        raise MachiyomiError(
+            f"{unchanged.path} is of an earlier feature version, so every model has changed: "
+            "undo your change and `machiyomi run` first, or name a model with --only"
+        )
     chosen = dict.fromkeys(only, "asked for") or changes(unchanged, settings)
     if not chosen:
         raise MachiyomiError(

@@ -22,7 +22,13 @@ _LEAST = {
     "bot_games": 5,
 }
 """Every other number must be above 0."""
-_MOST = {"share": 1, "self_play_share": 1, "max_features": 1, "streams": 1024}
+_MOST = {
+    "share": 1,
+    "self_play_share": 1,
+    "self_play_visits": 1,
+    "max_features": 1,
+    "streams": 1024,
+}
 _DEEPEST = 8
 
 

@@ -98,7 +98,6 @@ RECIPE = _WithTables(
     part="opponents",
     shards=baseline_shards,
     network=lambda settings: CountMlps(settings.members),
-    for_weights=lambda weights: CountMlps(len(weights["layers.0.weight"])),
     dataset=dataset,
     loss=loss,
     inputs=by_row("counts"),

@@ -15,7 +15,6 @@ from machiyomi.features.tables.schema import OPPONENTS
 from machiyomi.features.tables.shards import Shard
 from machiyomi.models.examples import CHUNK, drawn, last_discards, mean_points, pieces, readings
 from machiyomi.models.networks.blend import Blend
-from machiyomi.models.networks.upgrades import widened_blend
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import Fit
 from machiyomi.models.training.loader import Batch, Batches, Tensors
@@ -95,7 +94,6 @@ RECIPE: NetworkRecipe[Fit, Blend] = NetworkRecipe(
     needs=("danger", "reader"),
     part="blend",
     network=lambda _: Blend(),
-    upgrade=widened_blend,
     dataset=dataset,
     loss=loss,
     inputs=by_row("planes", "facts", "members", "reading"),

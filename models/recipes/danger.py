@@ -15,7 +15,6 @@ from machiyomi.features.tables.shards import Shard
 from machiyomi.models.examples import CHUNK, drawn, last_discards, pieces
 from machiyomi.models.networks.danger import DangerEnsemble
 from machiyomi.models.networks.shapes import FACTORS, FLOOR, ShapeEnsemble
-from machiyomi.models.networks.upgrades import FirstEnsemble, is_first_ensemble
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import EnsembleFit
 from machiyomi.models.training.bootstrap import bootstrap_batches
@@ -91,11 +90,6 @@ def _samples(_: Models, shard: Shard) -> list[Sample]:
     return with_last_row(*every_pair(shard.positions(shard.discards)[:CHUNK])[:2])
 
 
-def _for_weights(weights: Tensors) -> ShapeEnsemble:
-    design = FirstEnsemble if is_first_ensemble(weights) else DangerEnsemble
-    return design(len(weights["layers.facts.weight"]))
-
-
 _FULL = EnsembleFit(epochs=6, share=0.15, batch=512, learning_rate=0.004)
 RECIPE = NetworkRecipe(
     name="danger",
@@ -103,7 +97,6 @@ RECIPE = NetworkRecipe(
     quick=replace(_FULL, epochs=4, share=0.25, batch=256),
     part="opponents",
     network=lambda settings: DangerEnsemble(settings.members),
-    for_weights=_for_weights,
     dataset=dataset,
     loss=loss,
     inputs=by_row("planes", "facts"),

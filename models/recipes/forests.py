@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
@@ -13,15 +13,16 @@ from machiyomi.agent.bundle import Model, Models
 from machiyomi.agent.opponents import decision_risks
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
-from machiyomi.features.arrays import Array
+from machiyomi.features.arrays import Array, group_starts
 from machiyomi.features.inputs.candidates import Action, LegalMoves, candidates
-from machiyomi.features.inputs.forests import FOREST_NAMES, Questions, questions
+from machiyomi.features.inputs.forests import FOREST_NAMES, questions
 from machiyomi.features.inputs.solo import solo
 from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.models.decisions import REPEAT_WEIGHT, Decisions, decisions
 from machiyomi.models.examples import CHUNK, last_discards, pieces, readings
 from machiyomi.models.export.graphs import forest_onnx
 from machiyomi.models.recipe import Recipe, Run, Sample, with_last_row
+from machiyomi.models.records import Record
 from machiyomi.models.settings import FORESTS, Forests
 from machiyomi.models.training.corpus import Corpus
 
@@ -37,8 +38,19 @@ _ACTIONS = {
 }
 
 
+class Examples(NamedTuple):
+    """For one forest: a row for each call or riichi that could be made."""
+
+    forest: str
+    inputs: Array
+    taken: Array
+    decision: Array
+    action: Array
+    called: Array
+
+
 @dataclass
-class _Examples:
+class _Gathered:
     matrices: list[Array] = field(default_factory=list)
     labels: list[Array] = field(default_factory=list)
     rows: int = 0
@@ -66,20 +78,20 @@ def fit_forests(
     """
     gathered, forests, notes = _gather(corpus, settings.max_rows, models, names), {}, {}
     for name in progress(names, "forests grown", len(names)):
-        examples = gathered.pop(name)
-        if not examples.rows:
+        own = gathered.pop(name)
+        if not own.rows:
             raise MachiyomiError(f"too few games to train: no {name} decision to learn from")
-        labels = np.concatenate(examples.labels)
+        labels = np.concatenate(own.labels)
         forest = forests[name] = RandomForestRegressor(
             settings.trees,
             max_leaf_nodes=settings.leaves,
             min_samples_leaf=5,
             max_features=settings.max_features,
             random_state=seed,
-        ).fit(np.concatenate(examples.matrices), labels)
+        ).fit(np.concatenate(own.matrices), labels)
         notes[name] = {
-            "rows": examples.rows,
-            "rate": (examples.acted + 0.5) / (examples.decisions + 1),
+            "rows": own.rows,
+            "rate": (own.acted + 0.5) / (own.decisions + 1),
             "importances": dict(
                 zip(FOREST_NAMES[name], forest.feature_importances_.round(5), strict=True)
             ),
@@ -89,8 +101,8 @@ def fit_forests(
 
 def _gather(
     corpus: Corpus, max_rows: int, models: Models, names: Sequence[str]
-) -> dict[str, _Examples]:
-    gathered = {name: _Examples() for name in names}
+) -> dict[str, _Gathered]:
+    gathered = {name: _Gathered() for name in names}
     # Shards come in a fixed shuffle, so that a full forest has not seen only the first collection.
     order = np.random.default_rng(0).permutation(shard_names(corpus.folder))
     for shard_name in progress(order, "forests: shards", len(order)):
@@ -105,7 +117,7 @@ def _gather(
         for name in wanted:
             gathered[name].decisions += int(asks(every.legal)[name].sum())
             gathered[name].acted += int(np.isin(every.action, _ACTIONS[name]).sum())
-        for (name, _, inputs), taken in _examples(models, shard, every, asked & kept):
+        for name, inputs, taken, *_ in examples(models, shard, every, np.flatnonzero(asked & kept)):
             if name in wanted:
                 shown = [each not in _EARLIER_CHOICES for each in FOREST_NAMES[name]]
                 gathered[name].matrices.append(inputs * shown)
@@ -114,19 +126,19 @@ def _gather(
     return gathered
 
 
-def _examples(
-    models: Models, shard: Shard, every: Decisions, wanted: Array
-) -> Iterator[tuple[Questions, Array]]:
-    """With whether each move was made."""
+def examples(models: Models, shard: Shard, every: Decisions, wanted: Array) -> Iterator[Examples]:
+    """Of the decisions in the rows `wanted`."""
     read, latest = readings(models, shard), last_discards(shard, every.positions)
-    for rows in pieces(np.flatnonzero(wanted), CHUNK):
+    for rows in pieces(wanted, CHUNK):
         positions, legal = every.positions[rows], every.legal[rows]
         found = candidates(positions, legal)
         verdict = decision_risks(models, positions, read[latest[rows]])
         alone = solo(positions, legal, found, positions.unseen)
         taken = np.bincount(found.moves(), every.chose(rows, found)) > 0
-        for each in questions(positions, legal, found, alone, verdict):
-            yield each, taken[each.moves]
+        for forest, moves, inputs in questions(positions, legal, found, alone, verdict):
+            first = group_starts(found.moves())[moves]
+            about = rows[found.decision[first]], found.action[first], found.called[first]
+            yield Examples(forest, inputs, taken[moves], *about)
 
 
 class _Forests(Recipe[Forests]):
@@ -143,10 +155,10 @@ class _Forests(Recipe[Forests]):
     def dumps(self, trained: Any) -> bytes:
         return pickle.dumps(trained)
 
-    def load(self, path: Path) -> Any:
+    def load(self, path: Path, record: Record) -> Any:
         return pickle.loads(path.read_bytes())
 
-    def function(self, trained: Any, graph: str, device: str) -> Model:
+    def function(self, trained: Any, graph: str) -> Model:
         forest = trained[graph]
         return lambda matrix: [forest.predict(matrix)[:, None].astype(np.float32)]
 
@@ -155,7 +167,7 @@ class _Forests(Recipe[Forests]):
         asked = asks(every.legal)
         # The three forests for calls take the same inputs, and a shard may have no kan.
         wanted = asked["riichi"] if graph == "riichi" else asked["chi"] | asked["pon"]
-        found = (each for each, _ in _examples(models, shard, every, wanted))
+        found = examples(models, shard, every, np.flatnonzero(wanted))
         inputs = next(x.inputs for x in found if (x.forest == "riichi") == (graph == "riichi"))
         return with_last_row(inputs)
 

@@ -110,5 +110,4 @@ RECIPE = _Mixture(
     full=MixtureFit(),
     quick=MixtureFit(max_rows=1000),
     needs=("forests", "moves", "outcomes", "placement"),
-    feature_versions=range(4, 5),
 )

@@ -69,13 +69,10 @@ def _samples(models: Models, shard: Shard) -> list[Sample]:
     return [tuple(batch[name] for name in MoveInputs._fields) for batch in batches]
 
 
-def _network(width: int, depth: int) -> Policy:
-    return Policy({name: len(each) for name, each in input_names().items()}, width, depth)
-
-
-def _for_weights(weights: Tensors) -> Policy:
-    blocks = {name.split(".")[1] for name in weights if name.startswith("blocks.")}
-    return _network(len(weights["facts.weight"]), len(blocks))
+def _network(settings: SizedFit) -> Policy:
+    return Policy(
+        {name: len(each) for name, each in input_names().items()}, settings.width, settings.depth
+    )
 
 
 _BY_CANDIDATE, _BY_DECISION = ("candidates",), ("decisions",)
@@ -84,10 +81,8 @@ RECIPE: NetworkRecipe[SizedFit, Policy] = NetworkRecipe(
     full=SizedFit(batch=1024, learning_rate=0.002, weight_decay=0.05, patience=12),
     quick=SizedFit(batch=256, learning_rate=0.003, width=64, depth=1),
     needs=("reader",),
-    feature_versions=range(3, 5),
     part="training",
-    network=lambda settings: _network(settings.width, settings.depth),
-    for_weights=_for_weights,
+    network=_network,
     dataset=dataset,
     loss=loss,
     inputs={

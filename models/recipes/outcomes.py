@@ -120,13 +120,10 @@ def _samples(models: Models, shard: Shard) -> list[Sample]:
     return with_last_row(*(batch[name] for name in OutcomeInputs._fields))
 
 
-def _network(width: int, depth: int) -> Outcomes:
-    return Outcomes({name: len(each) for name, each in input_names().items()}, width, depth)
-
-
-def _for_weights(weights: Tensors) -> Outcomes:
-    blocks = {name.split(".")[1] for name in weights if name.startswith("blocks.")}
-    return _network(len(weights["facts.weight"]), len(blocks))
+def _network(settings: SizedFit) -> Outcomes:
+    return Outcomes(
+        {name: len(each) for name, each in input_names().items()}, settings.width, settings.depth
+    )
 
 
 RECIPE: NetworkRecipe[OutcomeFit, Outcomes] = NetworkRecipe(
@@ -145,10 +142,8 @@ RECIPE: NetworkRecipe[OutcomeFit, Outcomes] = NetworkRecipe(
         share=0.15, learning_rate=0.002, weight_decay=0.2, width=64, depth=1, self_play=0.1
     ),
     needs=("reader", "moves"),
-    feature_versions=range(4, 5),
     part="training",
-    network=lambda settings: _network(settings.width, settings.depth),
-    for_weights=_for_weights,
+    network=_network,
     dataset=dataset,
     loss=loss,
     inputs=by_row(*OutcomeInputs._fields),

@@ -44,7 +44,6 @@ RECIPE: NetworkRecipe[Fit, Placement] = NetworkRecipe(
     name="placement",
     full=Fit(epochs=4, batch=512, learning_rate=0.003, weight_decay=0.05, patience=12),
     quick=Fit(epochs=8, batch=128, learning_rate=0.003, weight_decay=0.05),
-    feature_versions=range(3, 4),
     part="training",
     network=lambda _: Placement(len(STANDINGS)),
     dataset=dataset,

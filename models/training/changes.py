@@ -37,7 +37,8 @@ def changes(bundle: Bundle, settings: Settings) -> dict[str, str]:
     for name, record in bundle.manifest["training"].items():
         if name not in RECIPES or not RECIPES[name].graphs:
             continue
-        if record["settings"] != asdict(settings.models[RECIPES[name].section]):
+        asked = asdict(settings.models[RECIPES[name].section])
+        if asked | record["settings"] != asked:
             found.setdefault(name, "settings")
         elif not has_new_inputs and record.get("code") not in (None, code_digest(name)):
             found[name] = "code"

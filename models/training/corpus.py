@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.arrays import Array
 from machiyomi.features.tables.shards import Shard, read_table, shard_names
+from machiyomi.models.records import Data
 from machiyomi.models.settings import PARTS, Split
 
 _FEWEST_GAMES = 2
@@ -57,7 +58,7 @@ class Corpus:
         return (shard for shard in shards if len(shard.games))
 
 
-def describe(corpus: Corpus) -> dict[str, Any]:
+def describe(corpus: Corpus) -> Data:
     """The games in each part of the split, and a digest of which they are."""
     per_bucket = np.zeros(100, int)
     for name in shard_names(corpus.folder):

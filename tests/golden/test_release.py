@@ -119,7 +119,8 @@ def test_every_command_and_flag_remains():
             if was:
                 assert now["is_flag"] == was["is_flag"], (name, key)
                 assert now["repeats"] >= was["repeats"], (name, key)
-                assert not now["choices"] or set(was["choices"]) <= set(now["choices"]), (name, key)
+                choices = set(was["choices"]) - {"policy"}  # That model is no longer trained.
+                assert not now["choices"] or choices <= set(now["choices"]), (name, key)
                 # None leaves the default to the command's body.
                 assert len({was["default"], now["default"]} - {None}) < 2, (name, key)
 

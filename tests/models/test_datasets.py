@@ -12,6 +12,7 @@ import torch
 from golden.probes import BUNDLES, FILES, run
 from torch.utils.data import DataLoader
 
+from machiyomi.agent.bundle import load_bundle
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.models import datasets
 from machiyomi.models.datasets import Split
@@ -19,6 +20,8 @@ from machiyomi.models.evaluation.entry import opened_entry
 from machiyomi.models.evaluation.metrics import Tally
 from machiyomi.models.evaluation.predictions import write_predictions
 from machiyomi.models.evaluation.scoring import evaluate
+from machiyomi.models.recipe import Context
+from machiyomi.models.recipes import moves
 from machiyomi.models.training import corpus
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -69,6 +72,22 @@ def test_a_dataset_holds_the_rows_that_are_scored(rows, name, tasks):
     ours, scored = (x.groupby(keys).label.sum() for x in (found, rows[rows.task.isin(tasks)]))
     assert ours.sum() > 0
     assert ours.to_dict() == scored.to_dict()
+
+
+def test_the_move_dataset_holds_what_the_policy_learns_from(monkeypatch):
+    monkeypatch.setattr("machiyomi.models.decisions._BLIND_SHARE", -1)
+    monkeypatch.setattr(moves, "drawn", lambda rows, *_: rows)
+    batch = next(iter(datasets.MoveDataset(TABLES, "test", batch_size=100, **OPTIONS)))
+    shard = corpus.pieces_of(TABLES, THREE_GAMES)[0].read()
+    context = Context(moves.RECIPE.quick, 0, load_bundle(BUNDLES[2]))
+    learnt = next(iter(moves.dataset(context, shard, np.random.default_rng(0))[1]))
+    for name, theirs in {"after": "after", "move": "move", "label": "chosen"}.items():
+        ours = batch[name][batch["mask"]].numpy()
+        assert ours == pytest.approx(learnt[theirs][: len(ours)].astype(float), abs=1e-6)
+    assert batch["facts"].numpy() == pytest.approx(learnt["facts"][:100], abs=1e-6)
+    assert batch["label"].any(1).all()
+    for array, names in datasets.MoveDataset.input_names.items():
+        assert batch[array].shape[-1] == len(names)
 
 
 def test_an_input_is_where_its_name_says():

@@ -16,13 +16,13 @@ from machiyomi.agent.bundle import load_bundle
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.models.recipe import Context, NetworkRecipe
-from machiyomi.models.registry import RECIPES, recipes
+from machiyomi.models.registry import RECIPES
 from machiyomi.models.settings import Precision
 from machiyomi.models.training.loader import Parcel
 from machiyomi.models.training.ranks import joined
 from machiyomi.models.training.trainer import Hardware, Trainer
 
-NETWORKS = [recipe.name for recipe in recipes() if isinstance(recipe, NetworkRecipe)]
+NETWORKS = [recipe.name for recipe in RECIPES.values() if isinstance(recipe, NetworkRecipe)]
 
 
 class OnlyOnTheDevice(TorchDispatchMode):

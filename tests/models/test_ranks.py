@@ -1,38 +1,14 @@
 """Two training processes on loopback."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import torch
 
 from machiyomi.common.errors import MachiyomiError
 from support.rank import KILLED, KILLED_AFTER
-from support.training import LOOPBACK, free_port, small_corpus, train
+from support.training import small_corpus, train, two_processes
 
 pytestmark = pytest.mark.posix
-
-
-def launch(folder):
-    """As torchrun would, which takes longer to start than they do to train."""
-    paths = os.pathsep.join([str(Path(__file__).parents[1]), *sys.path])
-    shared = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port()), "WORLD_SIZE": "2"}
-    processes = [
-        subprocess.Popen(
-            [sys.executable, "-m", "support.rank", folder],
-            env=os.environ | LOOPBACK | shared | {"RANK": rank, "PYTHONPATH": paths},
-            stderr=subprocess.PIPE,
-            text=True,
-        )
-        for rank in "01"
-    ]
-    try:
-        return [(each.communicate(timeout=600)[1], each.returncode) for each in processes]
-    finally:
-        for each in processes:
-            each.kill()
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +18,7 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def launches(corpus):
-    return launch(corpus.folder), launch(corpus.folder)
+    return [two_processes("support.rank", corpus.folder) for _ in range(2)]
 
 
 @pytest.fixture

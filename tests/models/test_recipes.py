@@ -1,10 +1,10 @@
-import shutil
+import ast
 from pathlib import Path
 
 import pytest
 import yaml
 
-from machiyomi.models.registry import RECIPES, all_needs, recipes, rounds
+from machiyomi.models.registry import RECIPES, all_needs, rounds
 from machiyomi.models.settings import MODELS
 from machiyomi.models.training import sources
 from machiyomi.pipeline.dvc_stages import with_training_stages
@@ -25,28 +25,41 @@ def test_dvc_yaml_is_as_the_recipes_give_it():
     text = (ROOT / "dvc.yaml").read_text(encoding="utf-8")
     assert text == with_training_stages(text), "run python -m machiyomi.pipeline.dvc_stages"
     stages = yaml.safe_load(text)["stages"]
-    assert {recipe.name for recipe in recipes()} <= set(stages)
-    reached = {"game/shanten.py", "features/inputs/risks.py", "data/work/models/reader/model.pt"}
+    assert set(RECIPES) <= set(stages)
+    reached = {"game", "features", "models/decisions.py", "data/work/models/reader/model.pt"}
     assert reached <= set(stages["forests"]["deps"])
 
 
 @pytest.mark.parametrize(
-    ("module", "addition", "stale"),
+    ("module", "name", "stale"),
     [
-        ("features.inputs.danger", "NEW = 1", {"danger", "scaling", "blend"}),
-        ("features.inputs.choices", "NEW = 1", {"forests"}),
-        ("models.networks.reader", "NEW = 1", {"reader"}),
-        ("models.networks.reader", '"""A docstring."""  # and a comment', set()),
+        ("models.networks.reader", "Reader", {"reader"}),
+        ("models.networks.danger", "DangerEnsemble", {"danger", "scaling"}),
+        ("features.inputs.forests", "questions", {"forests", "mixture"}),
+        ("agent.opponents", "river_risks", {"moves", "outcomes", "mixture"}),
+        ("models.training.optimiser", "orthogonalised", set(MODELS) - {"forests", "mixture"}),
+        ("agent.value_agent", "ValueAgent", set()),
+        ("agent.opponents", "Threats", set()),
     ],
 )
-def test_a_change_of_code_makes_stale_the_models_that_it_reaches(
-    tmp_path, monkeypatch, module, addition, stale
-):
-    names = "danger", "reader", "baselines", "scaling", "blend", "forests"
-    before, path = {name: sources.code_digest(name) for name in names}, sources._path
-    edited = shutil.copy(path(module), tmp_path / "edited.py")
-    edited.write_text(edited.read_text(encoding="utf-8") + addition, encoding="utf-8")
-    tree = sources._tree
-    monkeypatch.setattr(sources, "_path", lambda name: edited if name == module else path(name))
-    monkeypatch.setattr(sources, "_tree", lambda n: (tree.__wrapped__ if n == module else tree)(n))
-    assert {name for name in names if sources.code_digest(name) != before[name]} == stale
+def test_a_change_of_code_makes_stale_the_models_that_run_it(monkeypatch, module, name, stale):
+    def edited(tree):
+        definition = next(each for each in tree.body if getattr(each, "name", "") == name)
+        definition.body.append(ast.parse("changed = 1").body[0])
+        return ast.unparse(tree)
+
+    assert made_stale(monkeypatch, module, edited) == stale
+
+
+def test_comments_formatting_and_unused_code_make_nothing_stale(monkeypatch):
+    def edited(tree):
+        return f'"""A docstring."""\nUNUSED = 1  # and a comment\n{ast.unparse(tree)}'
+
+    assert not made_stale(monkeypatch, "models.networks.reader", edited)
+
+
+def made_stale(monkeypatch, module, edited):
+    before, read = {name: sources.code_digest(name) for name in MODELS}, sources._source
+    changed = sources._Source(module, edited(ast.parse(sources._path(module).read_bytes())))
+    monkeypatch.setattr(sources, "_source", lambda name: changed if name == module else read(name))
+    return {name for name in MODELS if sources.code_digest(name) != before[name]}

@@ -160,7 +160,7 @@ def test_it_stops_once_validation_stops_improving(corpus, checkpoint):
 def test_fine_tuning_that_only_harms_keeps_the_weights_that_it_was_given(
     corpus, unbroken, checkpoint, caplog
 ):
-    harmful, given = replace(SETTINGS, epochs=1, learning_rate=1.0), deepcopy(unbroken[0])
+    harmful, given = replace(SETTINGS, epochs=1, learning_rate=30.0), deepcopy(unbroken[0])
     network, _ = train(corpus, checkpoint, harmful, network=given, is_trained=True)
     assert same_weights(network, unbroken[0])
     assert "the earlier weights are kept" in caplog.text

@@ -22,31 +22,37 @@ import yaml
 from dvc.repo import Repo
 from golden.probes import BUNDLES, FILES, run
 
-from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.bundle import in_batches, load_bundle
 from machiyomi.agent.levels import standard_agent
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import play_game
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.locks import owning
 from machiyomi.crawler.collections import read_logs
+from machiyomi.features.inputs.moves import input_names
 from machiyomi.features.tables.shards import Shard, shard_names
 from machiyomi.game.events import Call, CallType
 from machiyomi.game.replay import verify
 from machiyomi.game.scoring.settlement import ranks
 from machiyomi.game.view import View
+from machiyomi.models import recipe
 from machiyomi.models.evaluation.overlap import TrainingGames
 from machiyomi.models.evaluation.rows import OUTCOME_TASKS, task_rows
 from machiyomi.models.evaluation.summary import TASKS
-from machiyomi.models.export.packing import check_parity, sample_inputs
-from machiyomi.models.networks.upgrades import FirstEnsemble
+from machiyomi.models.export.graphs import onnx_weights
+from machiyomi.models.export.packing import check_parity
+from machiyomi.models.legacy.version3 import Moves
 from machiyomi.models.recipe import NetworkRecipe
-from machiyomi.models.registry import recipes
-from machiyomi.models.training.store import ModelStore, earlier_games, earlier_network
+from machiyomi.models.registry import RECIPES
+from machiyomi.models.training.fine_tuning import earlier_games, earlier_network
+from machiyomi.models.training.store import ModelStore
 from support.tiny import FIRST_BUNDLE, TINY_PARAMS, machiyomi
+from support.training import two_processes
 
 ROOT = Path(__file__).parents[2]
 GAMES = 30
-NETWORKS = [r.name for r in recipes() if isinstance(r, NetworkRecipe) and r.fine_tunes]
+NETWORKS = [r.name for r in RECIPES.values() if isinstance(r, NetworkRecipe) and r.fine_tunes]
+GRAPHS = [*NETWORKS, "baselines"]
 TINY = "--params", "params.yaml", "--jobs", 1
 
 
@@ -63,9 +69,26 @@ def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("対局 run")
     (home / "params.yaml").write_text(TINY_PARAMS)
     run("simulate", "--out", "logs", "--games", GAMES, "--jobs", 1, cwd=home)
-    result = machiyomi("run", "logs", "--work", "work", "--params", "params.yaml", cwd=home)
+    options = "--work", "work", "--params", "params.yaml", "--jobs", 2
+    result = machiyomi("run", "logs", *options, cwd=home)
     (home / "stdout.txt").write_text(result.stdout)
     return home
+
+
+@pytest.fixture
+def traced_once(home, monkeypatch):
+    """A network that is exported again gets the graph that it got before: tracing is slow."""
+    graphs = [load_bundle(home / "work/bundle.zip").files[f"{x}.onnx"] for x in GRAPHS]
+    export = recipe.network_onnx
+
+    def network_onnx(network, *arguments):
+        ours = network.state_dict()
+        for graph, theirs in zip(graphs, map(onnx_weights, graphs), strict=True):
+            if all(key in theirs and torch.equal(ours[key], theirs[key]) for key in ours):
+                return graph
+        return export(network, *arguments)
+
+    monkeypatch.setattr(recipe, "network_onnx", network_onnx)
 
 
 def test_every_task_is_scored_beside_a_baseline(home):
@@ -87,7 +110,8 @@ def test_the_bundle_holds_no_pickle_and_has_a_card(home):
     names = zipfile.ZipFile(home / "work/bundle.zip").namelist()
     assert {Path(name).suffix for name in names} == {".onnx", ".json", ".md"}
     assert "Tenhou's terms" in load_bundle(home / "work/bundle.zip").card
-    assert "costs.json" in load_bundle(home / "work/bundle.zip").files
+    for content in load_bundle(home / "work/bundle.zip").files.values():
+        assert b"site-packages" not in content, "no path of this machine's"
 
 
 def test_the_report_stands_alone(home):
@@ -146,7 +170,7 @@ def test_outcomes_are_labelled_as_the_hands_and_games_ended(home):
 def test_each_training_is_in_mlflow(home):
     with sqlite3.connect(home / "work/mlflow.db") as store:
         query = "select count(distinct run_uuid) from {} where key = ?"
-        assert store.execute(query.format("params"), ["seed"]).fetchone() == (len(recipes()),)
+        assert store.execute(query.format("params"), ["seed"]).fetchone() == (len(RECIPES),)
         curves = store.execute(query.format("metrics"), ["validation_loss"]).fetchone()
     assert curves == (len(NETWORKS) + 1,)
     assert list((home / "work/mlartifacts").rglob("bundle.zip"))
@@ -155,11 +179,20 @@ def test_each_training_is_in_mlflow(home):
 def test_the_export_check_notices_a_model_that_differs(home):
     store, bundle = ModelStore(home / "work/models"), load_bundle(home / "work/bundle.zip")
     tables = home / "work/tables"
-    inputs = sample_inputs(store, Shard(tables, shard_names(tables)[0]), ["forests"])
-    assert check_parity(store, bundle, inputs) < 1e-4
-    swapped = {name: bundle["pon" if name == "chi" else name] for name in inputs}
+    inputs = RECIPES["forests"].sample_inputs(store, Shard(tables, shard_names(tables)[0]), "chi")
+    assert check_parity(store, "chi", bundle.files["chi.onnx"], inputs) < 1e-4
     with pytest.raises(MachiyomiError, match="exported chi model differs"):
-        check_parity(store, swapped, inputs)
+        check_parity(store, "chi", bundle.files["pon.onnx"], inputs)
+
+
+@pytest.mark.parametrize("name", ["danger", "reader", "blend", "outcomes", "placement"])
+def test_an_exported_row_is_the_same_to_the_bit_in_any_batch(home, name):
+    bundle, tables = load_bundle(home / "work/bundle.zip"), home / "work/tables"
+    batch = RECIPES[name].sample_inputs(bundle, Shard(tables, shard_names(tables)[0]), name)[0]
+    together = in_batches(bundle[name], *batch)
+    for rows in (slice(0, 1), slice(5, 12)):
+        apart = in_batches(bundle[name], *(array[rows] for array in batch))
+        assert all(np.array_equal(x[rows], y) for x, y in zip(together, apart, strict=True))
 
 
 def with_tables(home, work):
@@ -168,49 +201,124 @@ def with_tables(home, work):
     shutil.copy(home / "work/mlflow.db", work)
 
 
-def fine_tune(home, work, earlier, **changes):
-    """Trains the networks, by steps too small to change them."""
-    params = yaml.safe_load(TINY_PARAMS)
-    for name in NETWORKS:
-        params[name] |= {"epochs": 1, "learning_rate": 1e-12, **changes.get(name, {})}
-    (work / "params.yaml").write_text(yaml.safe_dump(params))
-    with_tables(home, work)
-    options = "--params", work / "params.yaml", "--from", earlier, "--jobs", 1
-    stages = (f"--only={name}" for name in NETWORKS)
-    run("train", "--work", work, *options, *stages)
-
-
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_bundle_and_its_work_folder_hold_the_same_weights(home, name):
-    bundled, trained = (earlier_network(name, home / each) for each in ("work/bundle.zip", "work"))
+    sources = home / "work/bundle.zip", home / "work"
+    bundled, trained = (earlier_network(RECIPES[name], each).network for each in sources)
     assert all(map(torch.equal, bundled.parameters(), trained.parameters()))
 
 
-def test_fine_tuning_starts_from_the_earlier_weights(home, tmp_path):
-    fine_tune(home, tmp_path, home / "work/bundle.zip")
-    for name in NETWORKS:
-        tuned, given = (
-            ModelStore(work / "models").load(name) for work in (tmp_path, home / "work")
-        )
-        for ours, theirs in zip(tuned.parameters(), given.parameters(), strict=True):
-            assert torch.allclose(ours, theirs, atol=1e-7)
+def test_a_later_stage_keeps_the_size_and_records_every_stage_before_it(home, tmp_path, caplog):
+    """One command, from a settings file whose preset has a wider policy than the bundle."""
+    first, kept = home / "work/bundle.zip", [name for name in RECIPES if name != "moves"]
+    params = {
+        "split": yaml.safe_load(TINY_PARAMS)["split"],
+        "moves": {"share": 0.02, "learning_rate": 1e-12},
+        "origin": "The | same logs",
+        "base": str(first),
+        "keep": kept,
+        "improve": {"rounds": 0, "proof_games": 0},
+        "coach_reference": {"games": 7},
+    }
+    (tmp_path / "later.yaml").write_text(yaml.safe_dump(params))
+    with_tables(home, tmp_path)
+    options = "--params", tmp_path / "later.yaml", "--from", first, "--jobs", 1
+    options += "--test", min((home / "logs").iterdir())
+    with patch("machiyomi.pipeline.run.measure", return_value={"south": {}}) as measure:
+        run("run", home / "logs", "--work", tmp_path, *options)
+    assert "keeping its width of 32" in caplog.text
+    tuned, given = (ModelStore(work / "models").load("moves") for work in (tmp_path, home / "work"))
+    for ours, theirs in zip(tuned.parameters(), given.parameters(), strict=True):
+        assert torch.allclose(ours, theirs, atol=1e-7)
+
+    last, before = load_bundle(tmp_path / "improved/bundle.zip"), load_bundle(first)
+    training = last.manifest["training"]
+    assert training["moves"]["earlier"] == before.manifest["training"]["moves"]
+    assert all(training[name] == before.manifest["training"][name] for name in kept)
+    assert (training["moves"]["settings"]["width"], training["moves"]["processes"]) == (32, 1)
+    assert training["moves"]["precision"] in ("float32", "bfloat16")
+    assert r"The \| same logs" in last.card
+    assert "| moves, before that |" in last.card
+    assert measure.call_args.args[1:3] == (last.path, 7)
+    assert measure.call_args.kwargs["skipped"] == TrainingGames.of_bundle(last).games
+    assert json.loads((tmp_path / "coach-reference.json").read_text()) == {"south": {}}
 
 
-def test_fine_tuning_an_ensemble_of_another_size_names_the_setting(home, tmp_path):
-    with pytest.raises(MachiyomiError, match=r"1\.zip: its ensemble has 2 members; set danger\."):
-        fine_tune(home, tmp_path, FIRST_BUNDLE, danger={"members": 3})
+def test_a_network_of_another_design_is_trained_afresh_with_a_notice(home, tmp_path, caplog):
+    with_tables(home, tmp_path)
+    run("train", "--work", tmp_path, "--only=placement", *TINY, "--from", FIRST_BUNDLE, cwd=home)
+    assert re.search(r"placement: training afresh, as \S+1\.zip has none of", caplog.text)
+    fit = {name for name in NETWORKS if earlier_network(RECIPES[name], FIRST_BUNDLE)}
+    assert fit == {"reader"}
+    assert earlier_network(RECIPES["danger"], BUNDLES[2])
 
 
-def test_a_bundle_of_feature_version_1_is_fine_tuned_exported_and_compared(home):
-    with_tables(home, home / "tuned")
-    log, tuned = min((home / "logs").iterdir()), home / "tuned/bundle.zip"
-    only = "--only=danger", "--only=reader", "--only=blend", "--base", "work/bundle.zip"
-    run("train", "--work", "tuned", *TINY, *only, "--from", FIRST_BUNDLE, cwd=home)
-    run("export", "--work", "tuned", "--test", log, "--jobs", 1, cwd=home)
-    assert isinstance(earlier_network("danger", tuned), FirstEnsemble)
-    printed = run("evaluate", log, "--bundle", FIRST_BUNDLE, "--against", tuned, "--json")
-    tenpai = json.loads(printed)["tasks"]["tenpai_closed"]
-    assert tenpai["differences"]["other bundle"]["log_loss"]["value"] > 0
+def store_as_released(work, name, weights, record, version):
+    (folder := work / "models" / name).mkdir(parents=True, exist_ok=True)
+    torch.save(weights, folder / "model.pt")
+    record = record | {"feature_version": version, "fingerprint": name, "needs": {}}
+    (folder / "record.json").write_text(json.dumps(record))
+
+
+def test_a_work_folder_of_feature_version_1_exports(home, tmp_path):
+    """Its networks of earlier designs, that is. A base saves the time of tracing the others."""
+    first, log = load_bundle(FIRST_BUNDLE), min((home / "logs").iterdir())
+    with_tables(home, tmp_path)
+    today = ModelStore(home / "work/models").record("danger")
+    for name in ("danger", "blend", "policy"):
+        record = first.manifest["training"][name] | {key: today[key] for key in ("data", "split")}
+        store_as_released(tmp_path, name, onnx_weights(first.files[f"{name}.onnx"]), record, 1)
+    run("export", "--work", tmp_path, "--base", BUNDLES[2], "--test", log, "--jobs", 1)
+    exported, tables = load_bundle(tmp_path / "bundle.zip"), home / "work/tables"
+    assert exported.manifest["feature_version"] == 2
+    store, shard = ModelStore(tmp_path / "models"), Shard(tables, shard_names(tables)[0])
+    for name in ("danger", "blend", "policy"):
+        inputs = store.recipe(name).sample_inputs(first, shard, name)[0]
+        assert exported[name](*inputs)[0] == pytest.approx(first[name](*inputs)[0], abs=1e-3)
+
+
+def test_a_work_folder_of_feature_version_3_exports_and_is_not_fine_tuned(
+    home, tmp_path, traced_once
+):
+    with_tables(home, tmp_path)
+    later = shutil.ignore_patterns("outcomes", "mixture")
+    shutil.copytree(home / "work/models", tmp_path / "models", ignore=later)
+    joint = Moves({name: len(each) for name, each in input_names().items()})
+    record = ModelStore(tmp_path / "models").record("moves")
+    store_as_released(tmp_path, "moves", joint.state_dict(), record, 3)
+    run("export", "--work", tmp_path, "--test", min((home / "logs").iterdir()), "--jobs", 1)
+    manifest = load_bundle(tmp_path / "bundle.zip").manifest
+    assert (manifest["feature_version"], "win" in manifest["metrics"]["tasks"]) == (3, True)
+    assert earlier_network(RECIPES["moves"], tmp_path / "bundle.zip") is None
+    with pytest.raises(MachiyomiError, match="moves: of an earlier design; train it again"):
+        run("train", "--work", tmp_path, "--only=outcomes", *TINY, cwd=home)
+
+
+@pytest.mark.posix
+def test_train_runs_as_two_processes_of_which_one_writes(home, tmp_path):
+    with_tables(home, tmp_path)
+    command = "machiyomi", "train", "--work", tmp_path, "--only=placement", "--only=scaling", *TINY
+    (first, code), (second, other_code) = two_processes(*command, cwd=home)
+    assert (code, other_code) == (0, 0), first + second
+    assert ("placement: step" in first, "placement" in second) == (True, False)
+    assert ModelStore(tmp_path / "models").record("placement")["processes"] == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("evaluate logs --out", "metrics.json"),
+        ("evaluate logs --out", "report.html"),
+        ("run logs --work", "bundle.zip"),
+        ("export --work", "bundle.zip"),
+        ("experiment --work work --only pon --out", "report.html"),
+    ],
+)
+def test_a_file_of_the_users_is_left_alone(home, tmp_path, command, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(MachiyomiError, match=f"{name} was not written by this command"):
+        run(*command.split(), tmp_path, cwd=home)
+    assert (tmp_path / name).read_text() == "mine"
 
 
 def test_games_are_known_only_as_far_as_every_earlier_model_lists_its_own(home):
@@ -233,23 +341,30 @@ def test_a_bundle_differs_from_itself_by_nothing_and_knows_its_training_games(ho
     assert list(difference.values()) == [0, 0, 0]
 
 
-def test_the_same_seed_gives_the_same_metrics_and_a_rerun_trains_nothing(home, caplog, monkeypatch):
+def test_a_seed_gives_the_same_models_with_any_jobs_and_a_rerun_trains_nothing(
+    home, tmp_path, caplog, monkeypatch
+):
     shutil.copy(home / "work/mlflow.db", home / "elsewhere.db")
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{home / 'elsewhere.db'}")
-    run("run", "logs", "--work", "again", *TINY, cwd=home)
-    assert (home / "again/metrics.json").read_text() == (home / "work/metrics.json").read_text()
-    assert not (home / "again/mlflow.db").exists()
-    run("train", "--work", "again", *TINY, cwd=home)
-    assert caplog.text.count("up to date") == len(recipes())
+    shutil.copytree(home / "work/tables", tmp_path / "tables")
+    again = shutil.ignore_patterns("moves", "placement")
+    shutil.copytree(home / "work/models", tmp_path / "models", ignore=again)
+    run("train", "--work", tmp_path, *TINY, cwd=home)
+    assert caplog.text.count("up to date") == len(RECIPES) - 2
+    for file in ("models/moves/model.pt", "models/placement/model.pt"):
+        assert (tmp_path / file).read_bytes() == (home / "work" / file).read_bytes()
+    assert not (tmp_path / "mlflow.db").exists()
 
 
 def test_a_run_that_a_kill_kept_from_mlflow_is_logged_by_the_next_train(home, tmp_path):
     def runs():
         with closing(sqlite3.connect(tmp_path / "mlflow.db")) as store:
-            return store.execute("select count(*) from runs where name = 'train reader'").fetchone()
+            return store.execute(
+                "select count(*) from runs where name = 'train placement'"
+            ).fetchone()
 
     with_tables(home, tmp_path)
-    arguments = "train", "--work", tmp_path, "--only", "reader", *TINY
+    arguments = "train", "--work", tmp_path, "--only", "placement", *TINY
     with patch("machiyomi.models.training.run._track", side_effect=SystemExit(0)):
         run(*arguments, cwd=home)
     assert runs() == (1,)
@@ -330,14 +445,16 @@ def test_an_experiment_trains_only_what_changed(home, tmp_path):
         run("experiment", "--work", "work", "--out", tmp_path, cwd=home)
     shutil.copy(home / "work/mlflow.db", tmp_path)
     options = "--out", tmp_path, "--only", "pon", "--seed", 1, "--json", "--jobs", 1
+    options += "--test", min((home / "logs").iterdir())
     tasks = json.loads(run("experiment", "--work", "work", *options, cwd=home))["tasks"]
-    assert "pon" in tasks
     assert "danger_riichi" not in tasks
     old, new = (load_bundle(each / "bundle.zip").files for each in (home / "work", tmp_path))
     assert {name for name in new if new[name] != old[name]} == {"pon.onnx", "README.md"}
+    forests = load_bundle(tmp_path / "bundle.zip").manifest["training"]["forests"]
+    assert (forests["seed"], forests["earlier"]["seed"], len(forests["forests"])) == (1, 0, 4)
 
 
-def test_dvc_reruns_only_what_a_change_touches(home, tmp_path, monkeypatch):
+def test_dvc_reruns_only_what_a_change_touches(home, tmp_path, monkeypatch, traced_once, caplog):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DVC_NO_ANALYTICS", "1")
     monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path / ".dvc/site"))
@@ -357,6 +474,8 @@ def test_dvc_reruns_only_what_a_change_touches(home, tmp_path, monkeypatch):
     params["forests"]["trees"] = 3
     params["improve"] |= {"rounds": 0, "proof_games": 0}
     Path("params.yaml").write_text(yaml.safe_dump(params))
+    with Path("agent/opponents.py").open("a") as source:
+        source.write("# DVC sees this change, and `train` finds that no model does.\n")
     ran = []
 
     def in_this_process(_, command, **__):
@@ -365,6 +484,8 @@ def test_dvc_reruns_only_what_a_change_touches(home, tmp_path, monkeypatch):
 
     with patch("dvc.stage.run._run", in_this_process), Repo() as repo:
         repo.reproduce()
-    assert sorted(ran) == ["evaluate", "export", "forests", "improve"]
+    assert {"danger", "evaluate", "export", "improve"} <= set(ran)
+    assert "placement" not in ran
+    assert re.findall(r"(\w+): training", caplog.text) == ["forests", "mixture"]
     manifest = load_bundle(tmp_path / "data/work/bundle.zip").manifest
     assert manifest["training"]["forests"]["settings"]["trees"] == 3

@@ -14,7 +14,9 @@ danger: {members: 2, epochs: 2}
 reader: {epochs: 2}
 baselines: {members: 2, epochs: 1}
 blend: {epochs: 1}
-moves: {share: 0.5, batch: 64}
+moves: {share: 0.3, batch: 64, width: 32, precision: float32}
+outcomes: {width: 32, precision: float32}
+mixture: {max_rows: 100}
 placement: {epochs: 1}
 forests: {trees: 4, leaves: 30}
 """

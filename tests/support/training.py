@@ -1,6 +1,8 @@
 """A small corpus and a way to train on it, which worker processes can import too."""
 
+import os
 import socket
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -20,12 +22,27 @@ from support.games import simulated_games
 SETTINGS = Fit(epochs=2, batch=16, learning_rate=0.01, patience=12)
 SPLIT = Split(test=1, validation=30, blend=1, decisions=1)
 ONE_PROCESS = Hardware()
-LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
 
 
-def free_port():
+def two_processes(*arguments, cwd=None):
+    """Runs a module as torchrun would, on loopback. Gives each process's stderr and exit code."""
     with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+        port = server.getsockname()[1]
+    shared = os.environ | {
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(port),
+        "WORLD_SIZE": "2",
+        "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[1]), os.environ["PYTHONPATH"]]),
+    }
+    command = [sys.executable, "-m", *map(str, arguments)]
+    options = {"cwd": cwd, "stderr": subprocess.PIPE, "text": True}
+    ranks = [subprocess.Popen(command, env=shared | {"RANK": rank}, **options) for rank in "01"]
+    try:
+        return [(each.communicate(timeout=1200)[1], each.returncode) for each in ranks]
+    finally:
+        for each in ranks:
+            each.kill()
 
 
 def small_corpus(folder: Path) -> Corpus:

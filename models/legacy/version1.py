@@ -1,10 +1,14 @@
-"""Weights trained on feature version 1, as networks that take today's inputs and answer alike."""
+"""The opponent model of feature version 1, as networks that take the inputs of version 2."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from machiyomi.features.inputs.danger import FACTS, FIRST_FACTS, FIRST_PLANES
+from machiyomi.features.inputs.danger import FIRST_FACTS, FIRST_PLANES
+from machiyomi.models.networks.blend import Blend
 from machiyomi.models.networks.ensemble import MemberLinear
 from machiyomi.models.networks.shapes import ShapeEnsemble
 
@@ -46,13 +50,10 @@ class FirstEnsemble(ShapeEnsemble):
         return torch.cat([factors, torch.zeros_like(factors[:, :, :3])], 2), total
 
 
-def is_first_ensemble(weights: dict[str, Tensor]) -> bool:
-    return "layers.suit_shapes.weight" in weights
+class FirstBlend(Blend):
+    INPUTS = 98
+    """Of its context layer. Later facts come last among those, and are given no weight."""
 
-
-def widened_blend(blend: nn.Module, weights: dict[str, Tensor]) -> dict[str, Tensor]:
-    """The later facts come last among its inputs, and start with no weight."""
-    context = weights["context.weight"]
-    if context.shape[1] + FACTS - FIRST_FACTS != blend.state_dict()["context.weight"].shape[1]:
-        return weights
-    return weights | {"context.weight": pad(context, (0, FACTS - FIRST_FACTS))}
+    def load_state_dict(self, state_dict: Mapping[str, Any], *_: Any, **__: Any) -> Any:
+        context = pad(state_dict["context.weight"], (0, self.context.in_features - self.INPUTS))
+        return super().load_state_dict({**state_dict, "context.weight": context})

@@ -1,12 +1,7 @@
-import numpy as np
 import pytest
-import torch
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.legacy.imitation import ImitationAgent
-from machiyomi.agent.opponents import READING, every_pair
-from machiyomi.features.inputs.positions import Positions
-from machiyomi.models.training.store import earlier_network
 from support.scripts import scripted
 from support.tiny import FIRST_BUNDLE
 
@@ -26,16 +21,3 @@ def test_a_bundle_of_feature_version_1_answers_as_under_the_release_that_made_it
     assert threats.value == pytest.approx([0.0, 3132.02, 3366.09, 3085.42], abs=0.02)
     assert threats.spread[2, :3] == pytest.approx([0.002133, 0.0, 0.00062], abs=2e-6)
     assert agent.discard_preferences(seat)[27] == pytest.approx(0.101075, abs=2e-6)
-
-
-@pytest.mark.parametrize("name", ["danger", "blend"])
-def test_its_networks_come_to_fine_tuning_unchanged(seat, name):
-    bundle, inputs = load_bundle(FIRST_BUNDLE), every_pair(Positions.of(seat))[:2]
-    if name == "blend":
-        reading = np.random.default_rng(0).normal(size=(3, READING)).astype(np.float32)
-        inputs = *inputs, bundle["danger"](*inputs)[0], reading
-    with torch.no_grad():
-        outputs = earlier_network(name, FIRST_BUNDLE)(*map(torch.from_numpy, inputs))
-    outputs = [outputs] if name == "danger" else outputs
-    for ours, theirs in zip(outputs, bundle[name](*inputs), strict=True):
-        assert ours.numpy() == pytest.approx(theirs, abs=1e-4)

@@ -1,4 +1,4 @@
-"""The discard policy: a small network that scores each candidate, in imitation of the players."""
+"""The discard policy of feature versions 1 and 2: a small network that scores each candidate."""
 
 import torch
 from torch import Tensor, nn
