@@ -42,7 +42,7 @@ def test_the_readme_leads_to_every_page():
 @each_page
 def test_commands_have_the_options_shown(page):
     commands, text = get_command(app).commands, page.read_text(encoding="utf-8")
-    for name, rest in re.findall(r"(?m)(?:^ {4}|^\$ |^|`)machiyomi (\w+)([^`#\n]*)", text):
+    for name, rest in re.findall(r"(?m)(?:^ {4}|^\$ |^|`)machiyomi (\w[\w-]*)([^`#\n]*)", text):
         if options := set(re.findall(r"--[a-z-]+", rest)):
             known = {each for p in commands[name].params for each in (*p.opts, *p.secondary_opts)}
             assert options <= known, name
