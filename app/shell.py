@@ -33,6 +33,7 @@ def make_app(context: Context) -> Starlette:
     for part in _WITH_THE_BOT:
         module = context.bot_thread.submit(import_module, f"machiyomi.app.{part}.routes")
         routes.append(Mount(f"/{part}", _OnceLoaded(module)))
+    context.bot_thread.submit(_load_the_bot, context)
     pages = [route for page in (games, adding, progress, drills, settings) for route in page.ROUTES]
     errors = (HTTPException, MachiyomiError, OSError, sqlite3.OperationalError, ClientDisconnect)
     app = Starlette(
@@ -42,6 +43,13 @@ def make_app(context: Context) -> Starlette:
     )
     app.state.context = context
     return app
+
+
+def _load_the_bot(context: Context) -> None:
+    """So that the first position and the first move are as quick as the rest."""
+    from machiyomi.app.play.bots import adviser
+
+    adviser(context)
 
 
 class _OnceLoaded:

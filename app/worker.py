@@ -35,14 +35,14 @@ class Worker:
 
     def run(self) -> NoReturn:
         """Until Ctrl-C, or until it turns out that the bundle cannot be used."""
+        self._run_once(leaves_after_compiling=True)
         while True:
-            self._run_once()
-            time.sleep(_RESTART_SECONDS)
-            log.warning("the process that analyses games died, and is started again")
+            self._run_once(leaves_after_compiling=False)
 
-    def _run_once(self) -> None:
+    def _run_once(self, leaves_after_compiling: bool) -> None:
         news, sender = _SPAWN.Pipe(duplex=False)
-        process = _SPAWN.Process(target=_work, args=(sender, *self._arguments), daemon=True)
+        arguments = sender, *self._arguments, leaves_after_compiling
+        process = _SPAWN.Process(target=_work, args=arguments, daemon=True)
         with sender:
             process.start()
         try:
@@ -51,16 +51,28 @@ class Worker:
                     self.fault = message
                     self.ready.set()
                 raise message
+            process.join()
         finally:
             process.kill()
-            process.join()
+        if process.exitcode:
+            time.sleep(_RESTART_SECONDS)
+            log.warning("the process that analyses games died, and is started again")
 
 
-def _work(news: Connection, library: Path, bundle: Path | None, wanted: c_longlong) -> None:
+def _work(
+    news: Connection,
+    library: Path,
+    bundle: Path | None,
+    wanted: c_longlong,
+    leaves_after_compiling: bool,
+) -> None:
     start_worker(logging.INFO)
     logging.getLogger(progress.__name__).disabled = True  # The page shows the progress.
     from machiyomi.app.background import work
+    from machiyomi.common.compiling import has_compiled
 
+    if leaves_after_compiling and has_compiled():
+        return  # The next process loads the result, and does without the compiler's memory.
     try:
         work(library, bundle, lambda: wanted.value, news.send)
     except MachiyomiError as error:

@@ -30,7 +30,7 @@ from machiyomi.app.library import FILE_NAME, Library
 from machiyomi.crawler.collections import read_logs
 
 PAGE = {"Accept": "text/html"}
-HAND = "234m0567p3468s11z"
+HAND = "234m 0567p 3468s 11z"
 DRAWS = ("1m", "5m", "9m", "2p", "8p", "2s", "5s", "7s", "1z", "5z")
 COPYING = (
     """UPDATE games SET analysed = revision, (cost, mistakes, record) =
@@ -143,9 +143,11 @@ def first_run(app: App, dropped: list[bytes], rest: list[bytes], move_count: int
     report("a dropped game, until its review", [review("game&tw=0.log", log) for log in own], 3)
     report("the same, of all four seats", [review("game.log", unknown)], 3)
 
-    edits = ({"hand": HAND + drawn, "indicator": "3s"} for drawn in DRAWS)
-    asking = (partial(app.ask, "GET", "/position/answer", params=edit) for edit in edits)
-    report("an edited position", list(map(seconds, asking)), 0.2)
+    def edit(drawn: str) -> None:
+        position = {"hand": f"{HAND} {drawn}", "indicator": "3s"}
+        assert app.ask("GET", "/position/answer", params=position).json()["moves"]
+
+    report("an edited position", [seconds(partial(edit, drawn)) for drawn in DRAWS], 0.2)
     with playing(app, "") as move:
         for _ in range(move_count):
             move()
@@ -193,11 +195,12 @@ def main() -> None:
             first_run(first, logs[:split], logs[split:], arguments.moves)
         with closing(Library(home / FILE_NAME)) as library:
             analysed = copy_analyses(library)
+            size = library.database.value("PRAGMA page_count")
+            size *= library.database.value("PRAGMA page_size")
         with closing(App(home, environment)) as second:
             full_library(second)
         most = max(first.most_bytes, second.most_bytes)
         print(f"memory of all its processes: at most {most / 1e6:.0f} MB")
-        size = (home / FILE_NAME).stat().st_size
         print(f"the library: {size / 1e6:.0f} MB; {analysed} games had an analysis of their own")
 
 

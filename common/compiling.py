@@ -104,6 +104,11 @@ class _Notice(event.Listener):
         pass
 
 
+def has_compiled() -> bool:
+    """Whether this process ran the compiler, which never gives its memory back."""
+    return bool(_say_once.cache_info().currsize)
+
+
 @cache
 def _say_once() -> None:
     log.info("compiling for this processor, which takes up to 30 s; later starts reuse the result")

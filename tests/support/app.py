@@ -68,6 +68,7 @@ class RunningApp:
         self.library.close()
 
     def empty(self):
+        until(lambda: self.library.fingerprint)  # The worker has begun.
         self.settle()
         with self.library.database.transaction() as connection:
             for table in ("imports", "games", "watched"):
