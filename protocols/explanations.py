@@ -21,12 +21,14 @@ _NOT_CHOSEN = -10.0
 
 
 def explain(agent: "StandardAgent", seat: Seat, moves: Sequence[Move]) -> Message:
+    from machiyomi.agent.value_agent import ValueAgent  # Slow, and a plain bot may not need it.
+
     threats = agent.threats(seat)
     meta = {name: getattr(threats, name).tolist() for name in ("tenpai", "ron", "value")}
     if preferences := agent.discard_preferences(seat):
         meta["discard"] = {NAMES[tile]: float(weight) for tile, weight in preferences.items()}
     scored: list[tuple[Move, float]] = []
-    if moves and hasattr(agent, "values"):
+    if moves and isinstance(agent, ValueAgent):
         values = agent.values(seat, moves)
         meta["moves"] = write_values(values, seat)
         scored = _scored(values, agent.objective.for_length(seat.table.rules.winds).points)
