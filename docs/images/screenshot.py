@@ -16,6 +16,7 @@ from machiyomi.analysis.analyst import make_analyst
 from machiyomi.analysis.review import review_game
 from machiyomi.analysis.schema import Mistake, Review
 from machiyomi.arena.play import play_game
+from machiyomi.common.translation import Language
 from machiyomi.viewer.page import render_page
 
 SEED = 2
@@ -37,8 +38,9 @@ def main() -> None:
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page(viewport={"width": 1440, "height": 860}, device_scale_factor=1.25)
-        page.goto(f"about:blank#hand={place['hand']}&step={place['step']}")
-        page.set_content(render_page(review))
+        page.set_default_timeout(120_000)
+        page.goto(f"about:blank#hand={place['hand']}&step={place['step']}&least=0.02")
+        page.set_content(render_page(review, language=Language.ENGLISH))
         page.wait_for_selector("#hand .column")
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     palette = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)

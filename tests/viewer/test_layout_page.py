@@ -37,7 +37,7 @@ CROWDED = """() => {
     ).map(part => part.id);
 }"""
 NARROWEST = [(390, 844), (910, 640), (1366, 650)]
-WINDOWS = [*NARROWEST, (360, 640), (768, 1024), (1024, 700), (1366, 740), (1440, 790)]
+WINDOWS = [*NARROWEST, (360, 640), (768, 1024), (1024, 700), (1366, 730), (1440, 850)]
 
 
 @pytest.mark.parametrize("locale", ["en", "ja", "zh"])
