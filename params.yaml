@@ -20,10 +20,13 @@ forests:
   max_features: 0.3
 moves:
   patience: 4
+outcomes:
+  weight_decay: 0.2
+mixture: {}
 placement:
   learning_rate: 0.003
 
-# For DVC only: the options of `machiyomi improve`. These are enough to try it, not to gain.
+# The options of `machiyomi improve`, which is then a stage. These are enough to try it, not to gain.
 improve:
   rounds: 1
   games: 20

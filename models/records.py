@@ -78,7 +78,10 @@ def records_of(bundle: Bundle) -> dict[str, Record]:
         base = manifest.get("base", {"models": ()})
         for name, record in manifest["training"].items():
             is_kept = {"forests": "chi", "scaling": "danger"}.get(name, name) in base["models"]
-            records[name] = {"data": (base if is_kept else manifest)["data"]} | record
+            data = base["data"] if is_kept else manifest["data"]
+            if data["split"] == manifest["data"]["split"]:  # The same games, described once.
+                data = data | {"origin": manifest["data"]["origin"]}
+            records[name] = {"data": data} | record
     except (AttributeError, KeyError, TypeError) as error:
         raise BundleError(f"{bundle.path}: its manifest does not say how it was trained") from error
     return records

@@ -7,19 +7,15 @@ import numba
 import numpy as np
 
 from machiyomi.agent.bundle import Bundle
-from machiyomi.agent.legacy.judgement import has_route
-from machiyomi.agent.opponents import is_calm
 from machiyomi.common.compiling import compiled
 from machiyomi.features.arrays import FIVES, KIND, Array
-from machiyomi.features.inputs.choices import FOREST_OF, as_matrix
-from machiyomi.features.inputs.discards import discard_inputs
+from machiyomi.features.inputs.choices import FOREST_OF
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.tables.shards import Shard
 from machiyomi.game.shanten import acceptance_of, bitboard, copies, minus
-from machiyomi.models.choices import call_choices, riichi_choices
-from machiyomi.models.evaluation.opponents import Beliefs, Predictions
+from machiyomi.models.evaluation.opponents import Predictions
 from machiyomi.models.evaluation.rows import CALL_TASKS, RIICHI_TASKS, TaskRows
-from machiyomi.models.examples import CHUNK, chosen, pieces
+from machiyomi.models.examples import CHUNK, pieces
 
 _Bytes: TypeAlias = Annotated[Array, numba.uint8[:, ::1]]
 _Floats: TypeAlias = Annotated[Array, numba.float32[:, ::1]]
@@ -58,30 +54,6 @@ class Preferences:
         """The likeliest call if the chances of all sum to over a half, and else -1."""
         chances = self.calls * self.allowed
         return np.where(chances.sum(1, dtype=float) > 0.5, chances.argmax(1), -1)
-
-
-def preferences(bundle: Bundle, shard: Shard, beliefs: Beliefs) -> Preferences:
-    """Of a bundle of feature version 1 or 2."""
-    found, discards = Preferences.empty(shard), shard.discards
-    positions = shard.positions(discards)
-    for rows in pieces(np.flatnonzero(discards["online"] & ~discards["forced"]), CHUNK):
-        some = positions[rows]
-        tense = np.flatnonzero(~is_calm(some))
-        inputs = discard_inputs(some, beliefs.risks[rows[tense]].placed(tense, len(rows)))
-        scores = bundle["policy"](*inputs)[0]
-        odds = np.exp(scores - scores.max(1, keepdims=True))
-        row, slot = (inputs.kinds >= 0).nonzero()
-        tile = first_to_go(some)[row, inputs.kinds[row, slot]]
-        found.discards[rows[row], tile] = (odds / odds.sum(1, keepdims=True))[row, slot]
-    for choices in call_choices(bundle, shard, beliefs.readings, chosen(shard.calls)):
-        matrix, option = as_matrix(choices.columns), choices.columns["option"]
-        found.allowed[choices.decision, option] = has_route(choices.columns)
-        for name in map(str, np.unique(choices.forest)):
-            of = choices.forest == name
-            found.calls[choices.decision[of], option[of]] = bundle[name](matrix[of])[0][:, 0]
-    for choices in riichi_choices(bundle, shard, beliefs.readings, chosen(shard.riichi)):
-        found.riichi[choices.decision] = bundle["riichi"](as_matrix(choices.columns))[0][:, 0]
-    return found
 
 
 def first_to_go(positions: Positions) -> Array:

@@ -25,7 +25,7 @@ from machiyomi.models.evaluation.opponents import (
     read_opponents,
 )
 from machiyomi.models.evaluation.overlap import games_learnt_from
-from machiyomi.models.evaluation.preferences import Preferences, choice_baselines, preferences
+from machiyomi.models.evaluation.preferences import Preferences, choice_baselines
 from machiyomi.models.evaluation.results import DangerCell, Metrics
 from machiyomi.models.evaluation.rows import (
     CALL_TASKS,
@@ -36,6 +36,7 @@ from machiyomi.models.evaluation.rows import (
 )
 from machiyomi.models.evaluation.values import valued_preferences
 from machiyomi.models.examples import Mapper
+from machiyomi.models.legacy import evaluation as legacy
 from machiyomi.models.training.corpus import Piece, pieces_of
 
 METRICS_VERSION = 1
@@ -96,7 +97,8 @@ def predicted(paths: dict[str, Path], shard: Shard) -> Predicted:
     with threadpool_limits(1):
         beliefs, rivals = read_opponents(bundles, shard, rows)
         for label, bundle in bundles.items():
-            ask = preferences if bundle.manifest["feature_version"] < 3 else valued_preferences
+            is_valued = bundle.manifest["feature_version"] >= 3
+            ask = valued_preferences if is_valued else legacy.preferences
             chosen[label] = ask(bundle, shard, beliefs[label])
     for label in bundles:
         ours = opponent_predictions(beliefs[label].risks, rows) | chosen[label].predictions(rows)

@@ -1,1 +1,1 @@
-"""What exporting a work folder of feature version 1, 2 or 3 needs. None of it is trained."""
+"""What exporting and scoring models of feature versions 1 to 3 needs. None is trained."""

@@ -1,6 +1,5 @@
 """Two training processes on loopback."""
 
-
 import pytest
 import torch
 

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from machiyomi.agent.bundle import PACKAGED, load_bundle
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.models.registry import preset_settings
 from machiyomi.models.settings import PARTS, Preset
@@ -92,3 +93,11 @@ def test_flags_outrank_the_file(tmp_path):
 def test_a_bad_setting_gets_one_line_with_the_file_and_the_cause(tmp_path, text, cause):
     with pytest.raises(MachiyomiError, match=f"^.*params.yaml: .*{cause}.*$"):
         read(tmp_path, text)
+
+
+def test_the_packaged_settings_name_every_stage_and_keep_what_the_packaged_bundle_has():
+    params = read_params(path=PARAMS.with_name("packaged.yaml"))
+    assert params.improve
+    assert params.coach_reference
+    assert params.base.read_bytes() == PACKAGED.read_bytes()
+    assert set(params.keep) <= set(load_bundle().manifest["training"])

@@ -17,8 +17,8 @@ from machiyomi.game.events import Call, CallType, Discard, NoWin, Pass, Riichi, 
 from machiyomi.game.replay import verify
 from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import parse_tiles
-from machiyomi.models.choices import call_choices
 from machiyomi.models.examples import readings
+from machiyomi.models.legacy.evaluation import call_choices
 from support.games import clumped_wall
 from support.inputs import shard_of
 from support.scripts import scripted, tile
