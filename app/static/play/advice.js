@@ -12,9 +12,9 @@ const isValued = (candidate) => "cost" in candidate;
 export const costBadge = (candidate, isBest, nearTie) =>
   isBest ? span("size best", _("Best")) : isValued(candidate) && span(["size", sizeOf(candidate.cost, nearTie)], places(candidate.cost));
 
-// For `ownHand`: under each tile, the cost of the best move that throws it.
-export function costUnder(moves, nearTie) {
-  const throwing = (name) => moves.find(({ move, discard }) => (move.type === "reach" ? discard : move.type === "dahai" && move.pai) === name);
+// For `ownHand`: under each tile, the cost of the best move of these mjai types that throws it.
+export function costUnder(moves, nearTie, types) {
+  const throwing = (name) => moves.find(({ move, discard }) => types.includes(move.type) && (discard ?? move.pai) === name);
   return (name) => {
     const found = throwing(name);
     if (found && found === moves[0]) return span("under best", "★");

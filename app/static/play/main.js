@@ -151,7 +151,8 @@ function drawHand(now, options) {
   const isStopped = (name, isDrawn, at) => stopped?.tile === name && (stopped.tsumogiri ? isDrawn : at === firstCopy(name));
   const classes = (...tile) => (stopped ? isStopped(...tile) : mayThrow && turn.raised === tile[2]) && "selected";
   byId("hand").classList.toggle("to-move", Boolean(mayThrow));
-  fill("hand", ownHand(now, { pick, allowed: mayThrow && optionOf, classes, below: costUnder(turn.hint ?? [], nearTie) }));
+  const below = costUnder(turn.hint ?? [], nearTie, [turn.declaring ? "reach" : "dahai"]);
+  fill("hand", ownHand(now, { pick, allowed: mayThrow && optionOf, classes, below }));
 }
 
 function drawSide(options) {

@@ -53,7 +53,7 @@ function draw() {
   drawTable(byId("table"), picture);
   fill("round", roundInfo(picture));
   const pickTile = (name) => pick(moves.findIndex(({ move, discard }) => (discard ?? move.pai) === name));
-  fill("hand", ownHand(picture, { pick: pickTile, below: costUnder(moves, nearTie) }));
+  fill("hand", ownHand(picture, { pick: pickTile, below: costUnder(moves, nearTie, ["dahai", "reach"]) }));
   fill(
     "answer",
     advice(moves, { seat: picture.seat, nearTie, picked, pick, notes }),
