@@ -83,16 +83,18 @@ def outcomes(tasks: Mapping[str, TaskFigures]) -> Iterator[Panel]:
 
 
 def danger_by_class(cells: list[DangerCell]) -> Iterator[Panel]:
+    cells = [each for each in cells if each["rows"] >= _FEWEST_ROWS]
+    highest = max((max(each["observed"], each["predicted"]) for each in cells), default=0)
     for family in ("non-suji", "half-suji", "suji", "honour"):
         axes = new_axes("turn")
         for name in (name for name in TILE_CLASSES if name.startswith(family)):
-            if points := [c for c in cells if c["class"] == name and c["rows"] >= _FEWEST_ROWS]:
+            if points := [c for c in cells if c["class"] == name]:
                 turns = [c["from_turn"] + 1 for c in points]
                 label = name.removeprefix(family).strip(", ")
                 (line,) = axes.plot(turns, [c["predicted"] for c in points], "_-", label=label)
                 axes.plot(turns, [c["observed"] for c in points], "o", ms=4, color=line.get_color())
                 axes.legend(frameon=False, fontsize="small")
-        axes.set(ylim=(0, max(0.3, axes.dataLim.ymax * 1.05)), xticks=range(1, 20, 3))
+        axes.set(ylim=(0, max(0.3, 1.05 * highest)), xticks=range(1, 20, 3))
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         yield panel(family, axes)
 
