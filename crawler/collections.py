@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from machiyomi.common.errors import MachiyomiError, require_type
 from machiyomi.crawler.files import game_of_file, walk
-from machiyomi.crawler.raw import RawLog, printable, viewing_seat
+from machiyomi.crawler.raw import RawLog, bytes_of, printable, viewing_seat
 from machiyomi.game.errors import MalformedLogError, UnsupportedGameError
 from machiyomi.game.formats import MAJSOUL_LINK, Format, recognise, split_games, tenhou
 from machiyomi.game.rules import TENHOU
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _LINKS = (Format.TENHOU6_LINKS, Format.TENHOU_LINKS, Format.MAJSOUL_LINKS)
 _NO_LINK = re.compile(r"#|\[[^]]*\]$|\w+=")
 """A comment, or a line of a Windows shortcut."""
+_BETWEEN_LINKS = re.compile(r"\s|(?=https?://)")
 _LINKS_ELSEWHERE = {
     Format.TENHOU_LINKS: "Tenhou links or log ids; name the file itself to fetch their games",
     Format.MAJSOUL_LINKS: MAJSOUL_LINK,
@@ -88,6 +89,13 @@ def _games(raw: RawLog, links: "_Links | None" = None) -> Iterator[RawLog]:
         yield raw
 
 
+def _tenhou_links(line: str) -> Iterable[str]:
+    """One for each game, without the text before it. Markdown may give a link twice."""
+    words = _BETWEEN_LINKS.split(line)
+    links = (word for word in words if recognise(word) is Format.TENHOU_LINKS)
+    return {tenhou.log_id_in(link): link for link in links}.values()
+
+
 class _Links:
     """One connection for all the links of a command, made only if one needs it."""
 
@@ -99,13 +107,13 @@ class _Links:
             self._fetcher.close()
 
     def read(self, text: str, format_: Format, source: str) -> Iterator[RawLog]:
-        """A link a line. `#json=` links are read together, as they may be one game's hands."""
+        """Line by line, but `#json=` links are read together: they may be one game's hands."""
         if format_ is Format.TENHOU6_LINKS:
-            yield from _games(RawLog(source, text.encode(errors="replace")))
+            yield from _games(RawLog(source, bytes_of(text)))
             return
         for number, line in enumerate(map(str.strip, text.replace("\ufeff", "").split("\n")), 1):
             if (kind := recognise(line)) is Format.TENHOU_LINKS:
-                yield self._fetch(line)
+                yield from map(self._fetch, _tenhou_links(line))
             elif kind is Format.TENHOU6_LINKS:
                 yield from self.read(line, kind, f"{source}/line {number}")
             elif kind is Format.MAJSOUL_LINKS:

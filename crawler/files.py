@@ -24,6 +24,7 @@ from machiyomi.crawler.raw import (
     MAX_LOG_BYTES,
     TOO_LARGE,
     RawLog,
+    bytes_of,
     printable,
     text_of,
     undecodable,
@@ -155,8 +156,7 @@ def game_of_file(source: str, number: int, first_line: int, text: str) -> RawLog
     """One of the several in a file."""
     link = text.partition("\n")[0] if recognise(text) is Format.TENHOU6_LINKS else ""
     seat = viewing_seat(f"{link} {Path(source).name}")
-    data = text.encode(errors="replace")
-    return RawLog(f"{source}/{number}", data, first_line=first_line, seat=seat)
+    return RawLog(f"{source}/{number}", bytes_of(text), first_line=first_line, seat=seat)
 
 
 def _tar(source: str, stream: io.BufferedReader, depth: int) -> Iterator[RawLog]:

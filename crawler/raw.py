@@ -66,6 +66,11 @@ def text_of(data: bytes, errors: str = "strict") -> str:
         raise MalformedLogError(undecodable(error)) from error
 
 
+def bytes_of(text: str) -> bytes:
+    """Bytes of an argument or a link that were not UTF-8 stay invalid, for `text_of` to refuse."""
+    return text.encode(errors="surrogatepass")
+
+
 def undecodable(error: UnicodeDecodeError) -> str:
     if error.reason in ("unexpected end of data", "truncated data"):
         return "cannot be read: it is cut short"

@@ -36,7 +36,9 @@ class Format(Enum):
     MAJSOUL_LINKS = auto()
 
 
-_MARKUP_START = re.compile(r"\s*<(?!https?:)")
+_MARKUP_START = re.compile(r"\s*<")
+_DOCUMENT = re.compile(r"<(?:\?xml|!doctype|html)", re.IGNORECASE)
+"""Without one of these, `<` may start a title or a Markdown file."""
 _JSON_START = re.compile(r"[\s\[]*(?:\{(?![0-9A-F]{8}-)|\[\s*\])")
 """A title in brackets, a Markdown link and a Windows shortcut start with `[` too."""
 # Inside a JSON string a quote is escaped, so a player's name can match none of these.
@@ -45,6 +47,7 @@ _JSON_SIGNS = re.compile(
     r'|(?P<TENHOU6>log"\s*:\s*\[\s*\[(?!\s*\{)|(?:ratingc|disp|aka5?[123]?)"\s*:)'
     r'|(?P<MAJSOUL>name"\s*:\s*"(?:\.lq\.\w+|RecordNewRound)"|uuid"\s*:\s*"\d{6}-))'
 )
+_MORTAL_REPORT = re.compile(r'"mjai_log"\s*:\s*\[\s*\{')
 _TENHOU6_HANDS = re.compile(r'"log"\s*:\s*\[\s*\[')
 _OTHER_SIGNS = re.compile(
     r'"(?:(?P<riichi_city>handRecord|handEventRecord)|(?P<majiang>qijia|qipai)'
@@ -61,8 +64,13 @@ _LINK_SIGNS = re.compile(
 def recognise(text: str) -> Format | None:
     """The format of a log, or of its beginning, however damaged the rest may be."""
     if _MARKUP_START.match(text):
-        return Format.MJLOG if "<mjloggm" in text else None
+        if "<mjloggm" in text:
+            return Format.MJLOG
+        if _DOCUMENT.search(text):
+            return None
     is_json = _JSON_START.match(text)
+    if is_json and _MORTAL_REPORT.search(text):  # It may hold the hands as tenhou.net/6 too.
+        return Format.MJAI
     if is_json and '"mjslog"' in text:  # A converter may keep the record beside its own `log`.
         return Format.TENHOU6 if _TENHOU6_HANDS.search(text) else None
     found = _JSON_SIGNS.search(text) if is_json else _LINK_SIGNS.search(text[:8192])
@@ -89,6 +97,8 @@ def why_no_log(text: str) -> str:
     if start.startswith(("{", "[")):
         unknown = "not a log: JSON, but not mjai, tenhou.net/6 or a Mahjong Soul record"
         return _other_program(text) or unknown
+    if _JSON_SIGNS.search(text):
+        return "not a log: other text stands before the JSON, such as a code fence or a comment"
     return "not a log: " + ("binary data" if re.search("[\0-\b]", start) else "plain text")
 
 
@@ -99,7 +109,7 @@ def split_games(text: str) -> list[tuple[int, str]]:
         return tenhou6.split_links(text)
     if format_ is Format.TENHOU6 and text.count('"log"') > 1:
         starts = list(tenhou6.game_starts(text))
-    elif format_ is Format.MJAI and text.count('"start_game"') > 1:
+    elif format_ is Format.MJAI and text.count('"start_game"') + text.count('"mjai_log"') > 1:
         starts = list(mjai_reader.game_starts(text))
     elif format_ is Format.MAJSOUL and text.count('"uuid"') > 1:
         starts = list(majsoul.game_starts(text))

@@ -71,7 +71,8 @@ def read_mjlog(text: str) -> Game:
                 rules = rules_of(int(attributes["type"])).changed(attributes.get("ruleset"))
                 plays, header = _plays(rules.red_fives), Header(room=_room(attributes))
             elif tag == "UN" and "n0" in attributes and "n1" in attributes and not events:
-                names = tuple(unquote(attributes.get(f"n{seat}", "")) for seat in SEATS)
+                quoted = (attributes.get(f"n{seat}", "") for seat in SEATS)
+                names = tuple(unquote(name, errors="backslashreplace") for name in quoted)
                 header = _with_players(header, attributes)
             elif tag not in ("SHUFFLE", "TAIKYOKU"):
                 event = read_element(tag, attributes, rules.red_fives)
@@ -169,7 +170,10 @@ def read_element(tag: str, attributes: Attributes, red_fives: bool) -> Event:
         step = _number(attributes["step"], range(1, 3), "step")
         return (Riichi if step == 1 else RiichiAccepted)(seat("who"))
     if tag == "INIT":
-        round_, honba, sticks, _, _, indicator = attributes["seed"].split(",")[:6]
+        seed = attributes["seed"].split(",")
+        if not any(seed[5:6]):
+            raise ValueError("it has no dora indicator")
+        round_, honba, sticks, _, _, indicator = seed[:6]
         hands = tuple(in_order(tiles(attributes.get(f"hai{s}", ""))) for s in SEATS)
         if all(hands[:3]) and not hands[3]:
             raise UnsupportedGameError("three-player game")

@@ -75,7 +75,7 @@ class _Lists(NamedTuple):
 
 def read_hand(entry: Sequence[Any]) -> Hand:
     """Raises one of `reading.FAULTS` for a malformed one. An unfinished one has no result."""
-    if len(entry) == 14 or (len(entry) == 17 and entry[10] and not entry[13]):
+    if len(entry) == 14 or (len(entry) == 17 and all(entry[4:11:3]) and not entry[13]):
         raise UnsupportedGameError("three-player game")
     if len(entry) not in (16, 17):
         raise ValueError("it needs 17 lists")
@@ -114,10 +114,11 @@ def has_result(entry: Sequence[Any]) -> bool:
 
 
 def _dealt(codes: Sequence[int]) -> tuple[Tile, ...]:
-    """Empty for a placeholder: the editor's users fill a hand that they lack with one tile."""
-    if len(codes) != 13:
+    """Empty for a placeholder: the editor's users fill a hand that they lack with one tile,
+    or leave it blank."""
+    if len(codes) not in (0, 13):
         raise ValueError("each seat is dealt thirteen tiles")
-    if len(set(codes)) < 9 and max(map(codes.count, codes)) > 5:
+    if len(set(codes)) < 9 and max(map(codes.count, codes), default=0) > 5:
         return ()
     return in_order([_TILES.get(code) or _tile(code) for code in codes])
 

@@ -1,5 +1,6 @@
 import gzip
 import logging
+import os
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -100,3 +101,18 @@ def test_other_links_say_what_to_do(tenhou):
 
 def test_an_id_from_before_the_keys_varied():
     assert log_id_in("2009061806gm-00a1-0000-x000000000000") == "2009061806gm-00a1-0000-56789b97"
+
+
+@pytest.mark.parametrize("line", ["URL={0}", "- [{0}]({0})", "<{0}>", "Last night: {0}."])
+def test_a_link_among_other_text_goes_to_its_own_server(tenhou, tmp_path, monkeypatch, line):
+    server = os.environ[fetching.SERVER]
+    monkeypatch.setenv(fetching.SERVER, f"{server}/elsewhere")
+    (path := tmp_path / "games.md").write_text(line.format(f"{server}/0/?log={ID}&tw=3"))
+    assert [raw.source for raw in read_logs([path])] == [f"{ID}&tw=3"]
+    assert tenhou == [ID]
+
+
+def test_each_link_on_a_line_is_fetched(tenhou, tmp_path):
+    link = os.environ[fetching.SERVER] + "/0/?log="
+    (path := tmp_path / "games.md").write_text(f"[One]({link}{ID}&tw=1),[two]({link}{OTHER})")
+    assert [raw.source for raw in read_logs([path])] == [f"{ID}&tw=1", OTHER]

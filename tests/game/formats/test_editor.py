@@ -1,6 +1,7 @@
 """Problems made in Tenhou's editor, and the ways in which people save its links."""
 
 import json
+import re
 from dataclasses import replace
 from urllib.parse import quote
 
@@ -53,11 +54,12 @@ def test_the_same_tiles_with_another_dora_are_another_problem(problem):
     assert parse_game(json.dumps(document)).id != problem.id
 
 
-def test_placeholder_hands_leave_one_seat_s_view(problem):
+@pytest.mark.parametrize("placeholder", [[11] * 13, [0] * 13, []])
+def test_placeholder_hands_leave_one_seat_s_view(problem, placeholder):
     document = json.loads(write_tenhou6(problem))
     (entry,) = document["log"]
     for dealt in (7, 10, 13):
-        entry[dealt : dealt + 3] = [11] * 13, [11, 11], entry[dealt + 1]
+        entry[dealt : dealt + 3] = placeholder, [11, 11], entry[dealt + 1]
     verify(read := parse_game(json.dumps(document)))
     assert (read.one_seat, read.header.seat) == (True, 0)
     thrown = [[e.tile for e in each.hands[0] if type(e) is Discard] for each in (read, problem)]
@@ -75,6 +77,7 @@ def test_placeholder_hands_leave_one_seat_s_view(problem):
         ("# 決勝", "- [A hand]({0})"),
         ("", "[{0}]({0})"),
         ("", "<{0}>"),
+        ("<!-- Week 3 -->", "{0}"),
         ("[InternetShortcut]", "URL={0}"),
         ("[{000214A0-0000-0000-C000-000000000046}]\nProp3=19,11\n[InternetShortcut]", "URL={0}"),
         ("Each pasted twice", "{0}\n{0}"),
@@ -90,6 +93,14 @@ def test_shift_jis_is_refused_with_the_cause(tmp_path, game):
         read(tmp_path, links(game, str)[0], "cp932")
     with pytest.raises(MalformedLogError, match="Shift-JIS"):
         read(tmp_path, links(game, lambda text: quote(text, encoding="cp932"))[0])
+    argument = links(game, str)[0].encode("cp932").decode(errors="surrogateescape")
+    with pytest.raises(MalformedLogError, match="Shift-JIS"):
+        next(read_logs([argument])).game()
+
+
+def test_a_name_that_is_not_utf_8_keeps_its_bytes(game):
+    xml = re.sub('n0="[^"]*"', 'n0="%93%8C"', write_mjlog(game))
+    assert parse_game(xml).names[0] == r"\x93\x8c"
 
 
 def test_a_tournament_lobby_s_rule_is_a_list(game):
@@ -120,3 +131,8 @@ def test_other_programs_records_are_named(document, name):
 def test_a_converter_may_keep_mahjong_soul_s_record_beside_its_own(game):
     document = {"mjshead": {"uuid": "260101-0"}, "mjslog": []} | json.loads(write_tenhou6(game))
     assert parse_game(json.dumps(document)) == game
+
+
+def test_json_in_a_code_fence_is_refused_with_the_cause(game):
+    with pytest.raises(MalformedLogError, match="a code fence"):
+        parse_game(f"```json\n{write_tenhou6(game)}```")

@@ -257,3 +257,11 @@ def test_a_file_of_many_games_may_be_larger_than_one_log(tmp_path, monkeypatch, 
     raws = list(read_logs(path))
     assert [(raw.source, raw.first_line) for raw in raws] == expected
     assert [raw.game().id for raw in raws] == [game.id for game in games]
+
+
+def test_reports_need_no_start_game_and_may_list_their_hands_first(tmp_path):
+    games = simulated_games(2)
+    split_logs = [{"rule": {"disp": "", "aka": 1}, "log": [[[0, 0, 0]]]}]
+    reports = [{"split_logs": split_logs, "mjai_log": list(messages(g))[1:]} for g in games]
+    (path := tmp_path / "reports.json").write_text(json.dumps(reports))
+    assert [raw.game().id for raw in read_logs(path)] == [game.id for game in games]

@@ -128,6 +128,7 @@ def test_three_players_are_not_supported(xml, old, new):
         (r' oya="0" hai0', " hai0", "<INIT> lacks 'oya'"),
         (r'hai0="\d+', 'hai0="136', "'136' is not a tile id"),
         (r'<INIT seed="0', '<INIT seed="16', "'16' is not a round"),
+        (r'(<INIT seed="[^"]*),\d+', r"\1", "no dora indicator"),
         (r'ten="250,', 'ten="', "four scores"),
         (r'fromWho="\d"', 'fromWho="4"', "'4' is not a seat"),
         (r'machi="\d+"', 'machi=""', "cannot read <AGARI>"),
