@@ -7,7 +7,7 @@ from pathlib import Path
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.play import play_game
-from machiyomi.common.files import write_text
+from machiyomi.common.folders import OutputFolder
 from machiyomi.common.progress import progress
 from machiyomi.game.events import Call, CallType, Discard, Move, Pass, Riichi, Win
 from machiyomi.game.hand import RUNS_THROUGH, shanten, spare_kinds
@@ -88,15 +88,18 @@ def simulated_game(seed: int, number: int) -> Game:
 
 
 def simulate(
-    count: int, folder: Path, seed: int = 0, mapper: Callable[..., Iterable[None]] = map
+    count: int, folder: Path, seed: int = 0, mapper: Callable[..., Iterable[str]] = map
 ) -> None:
     """Write `count` South games as mjlog files. They depend on `seed` alone."""
-    for _ in progress(
-        mapper(partial(_write, folder, seed), range(count)), "simulated games", count
-    ):
-        pass
+    out = OutputFolder(folder, from_first_release=_is_simulated)
+    logs = progress(mapper(partial(_log, seed), range(count)), "simulated games", count)
+    for number, xml in enumerate(logs):
+        out.write_text(f"simulated-{seed}-{number:06}.xml", xml)
 
 
-def _write(folder: Path, seed: int, number: int) -> None:
-    path = folder / f"simulated-{seed}-{number:06}.xml"
-    write_text(path, write_mjlog(simulated_game(seed, number)))
+def _log(seed: int, number: int) -> str:
+    return write_mjlog(simulated_game(seed, number))
+
+
+def _is_simulated(path: Path) -> bool:
+    return b'n0="simulated%200"' in path.read_bytes()

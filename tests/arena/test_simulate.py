@@ -1,7 +1,10 @@
 from collections import Counter
 from functools import partial
 
+import pytest
+
 from machiyomi.arena.simulate import simulate, simulated_game
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.workers import ordered_map
 from machiyomi.game.events import Call, CallType, Riichi
 from machiyomi.game.formats import parse_game
@@ -36,3 +39,12 @@ def test_each_kind_of_choice_goes_both_ways():
                 replay.apply(event)
     for choice in (Riichi, CallType.CHI, CallType.PON, CallType.DAIMINKAN):
         assert 0 < taken[choice] < 0.9 * offered[choice]
+
+
+def test_a_game_that_the_user_changed_is_not_replaced(tmp_path):
+    simulate(1, tmp_path)
+    (path,) = tmp_path.glob("*.xml")
+    path.write_text(edited := path.read_text() + "<!-- Study East 2. -->")
+    with pytest.raises(MachiyomiError, match="has been changed"):
+        simulate(1, tmp_path)
+    assert path.read_text() == edited

@@ -128,7 +128,7 @@ def test_the_bundle_plays_a_legal_game(home):
 
 
 def test_predictions_are_what_the_bot_says_at_the_table(home, tmp_path):
-    log, bundle = min((home / "logs").iterdir()), home / "work/bundle.zip"
+    log, bundle = min((home / "logs").glob("*.xml")), home / "work/bundle.zip"
     run("predict", log, "--bundle", bundle, "--out", tmp_path, "--jobs", 1)
     agent, view, said = standard_agent(load_bundle(bundle)), View(0), defaultdict(list)
     for event in (event for hand in next(read_logs([log])).game().hands for event in hand):
@@ -223,7 +223,7 @@ def test_a_later_stage_keeps_the_size_and_records_every_stage_before_it(home, tm
     (tmp_path / "later.yaml").write_text(yaml.safe_dump(params))
     with_tables(home, tmp_path)
     options = "--params", tmp_path / "later.yaml", "--from", first, "--jobs", 1
-    options += "--test", min((home / "logs").iterdir())
+    options += "--test", min((home / "logs").glob("*.xml"))
     with patch("machiyomi.pipeline.run.measure", return_value={"south": {}}) as measure:
         run("run", home / "logs", "--work", tmp_path, *options)
     assert "keeping its width of 32" in caplog.text
@@ -262,7 +262,7 @@ def store_as_released(work, name, weights, record, version):
 
 def test_a_work_folder_of_feature_version_1_exports(home, tmp_path):
     """Its networks of earlier designs, that is. A base saves the time of tracing the others."""
-    first, log = load_bundle(FIRST_BUNDLE), min((home / "logs").iterdir())
+    first, log = load_bundle(FIRST_BUNDLE), min((home / "logs").glob("*.xml"))
     with_tables(home, tmp_path)
     today = ModelStore(home / "work/models").record("danger")
     for name in ("danger", "blend", "policy"):
@@ -286,7 +286,7 @@ def test_a_work_folder_of_feature_version_3_exports_and_is_not_fine_tuned(
     joint = Moves({name: len(each) for name, each in input_names().items()})
     record = ModelStore(tmp_path / "models").record("moves")
     store_as_released(tmp_path, "moves", joint.state_dict(), record, 3)
-    run("export", "--work", tmp_path, "--test", min((home / "logs").iterdir()), "--jobs", 1)
+    run("export", "--work", tmp_path, "--test", min((home / "logs").glob("*.xml")), "--jobs", 1)
     manifest = load_bundle(tmp_path / "bundle.zip").manifest
     assert (manifest["feature_version"], "win" in manifest["metrics"]["tasks"]) == (3, True)
     assert earlier_network(RECIPES["moves"], tmp_path / "bundle.zip") is None
@@ -406,7 +406,7 @@ def test_no_stage_writes_over_its_input(home, command):
 
 def test_too_few_games_are_named_as_the_cause(home, tmp_path):
     with pytest.raises(MachiyomiError, match=r"^too few games to train: 1 in"):
-        run("run", min((home / "logs").iterdir()), "--work", tmp_path, "--jobs", 1)
+        run("run", min((home / "logs").glob("*.xml")), "--work", tmp_path, "--jobs", 1)
 
 
 def test_the_guide_to_adding_an_input(home, tmp_path):
@@ -421,7 +421,7 @@ import machiyomi.features.inputs as inputs
 inputs.__path__.insert(0, {str(tmp_path)!r})
 from machiyomi.cli.main import app
 app(["experiment", "--work=work", "--out", {str(tmp_path)!r}, "--jobs=1"], standalone_mode=False)
-app(["evaluate", {str(min((home / "logs").iterdir()))!r}, "--jobs=1"])
+app(["evaluate", {str(min((home / "logs").glob("*.xml")))!r}, "--jobs=1"])
 """
     result = subprocess.run(
         [sys.executable, "-c", script], cwd=home, capture_output=True, text=True
@@ -445,7 +445,7 @@ def test_an_experiment_trains_only_what_changed(home, tmp_path):
         run("experiment", "--work", "work", "--out", tmp_path, cwd=home)
     shutil.copy(home / "work/mlflow.db", tmp_path)
     options = "--out", tmp_path, "--only", "pon", "--seed", 1, "--json", "--jobs", 1
-    options += "--test", min((home / "logs").iterdir())
+    options += "--test", min((home / "logs").glob("*.xml"))
     tasks = json.loads(run("experiment", "--work", "work", *options, cwd=home))["tasks"]
     assert "danger_riichi" not in tasks
     old, new = (load_bundle(each / "bundle.zip").files for each in (home / "work", tmp_path))
