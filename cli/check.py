@@ -31,7 +31,7 @@ def check(
         if as_json:
             print(json.dumps(asdict(verdict)))
         elif verdict.status != "ok":
-            print(f"{verdict.source}: {verdict.status}: {verdict.reason}")
+            print(verdict)
     if not totals["logs"]:
         raise MachiyomiError(f"no logs found in {', '.join(logs)}")
     summary = (

@@ -51,7 +51,7 @@ def convert(
         for verdict in progress(verdicts, "logs converted"):
             totals[verdict.status] += 1
             if verdict.status != "ok":
-                print(f"{verdict.source}: {verdict.status}: {verdict.reason}")
+                print(verdict)
     if not totals:
         raise MachiyomiError(f"no logs found in {', '.join(logs)}")
     print("{ok:,} written, {skipped:,} skipped, {error:,} with errors".format_map(totals))

@@ -93,6 +93,8 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     set_up_console()
+    if os.environ.get("NUMBA_DISABLE_JIT") == "1":
+        print("machiyomi: NUMBA_DISABLE_JIT is ignored: the code must be compiled", file=sys.stderr)
     try:
         app()
     except (MachiyomiError, OSError) as error:

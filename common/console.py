@@ -29,6 +29,11 @@ def set_up_console(level: int = logging.INFO) -> None:
     logging.getLogger("machiyomi").setLevel(level)
 
 
+def one_line(text: str) -> str:
+    """For a line with a stranger's name in it, which could otherwise forge the next line."""
+    return text.replace("\n", "\\u000a")
+
+
 class _TextOnly:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
+from machiyomi.common.console import one_line
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
 from machiyomi.common.sqlite import scratch_database
@@ -34,6 +35,9 @@ class Verdict:
     hands: int = 0
     wins: int = 0
     final_scores: Sequence[int] | None = None
+
+    def __str__(self) -> str:
+        return one_line(f"{self.source}: {self.status}: {self.reason}")
 
 
 class Stray(Verdict):

@@ -11,6 +11,7 @@ from machiyomi.analysis.coach.report import verdicts
 from machiyomi.analysis.coach.schema import RATING, SMALL, TOTAL, Figures, Reference, Report
 from machiyomi.analysis.schema import CostKind
 from machiyomi.analysis.wording import kind_names
+from machiyomi.common.console import one_line
 from machiyomi.common.translation import Language, Translator, translator
 from machiyomi.viewer.cards import DOMAIN, render_cards
 
@@ -32,7 +33,8 @@ def report_html(report: Report, language: Language) -> Markup:
 
 def text_summary(report: Report) -> str:
     _ = translator(Language.ENGLISH, DOMAIN)
-    lines = [f"{report['player']}: {_extent(report, _)}", *verdict(report, _), *warnings(report, _)]
+    player = one_line(report["player"])
+    lines = [f"{player}: {_extent(report, _)}", *verdict(report, _), *warnings(report, _)]
     lines += ["", f"{'':<26}{'(95% interval)':>25}{'Phoenix':>9}"]
     titles, rates = _titles(_), report["rates"]
     for name in (RATING, TOTAL, *report["kinds"], *rates):

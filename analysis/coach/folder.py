@@ -19,6 +19,7 @@ from machiyomi.analysis.coach.players import Found, Players, choose_player
 from machiyomi.analysis.coach.report import report_of
 from machiyomi.analysis.coach.schema import WORST, Card, GameRecord, Reference, Report
 from machiyomi.analysis.schema import Review
+from machiyomi.common.console import one_line
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite, write_text
 from machiyomi.common.folders import OutputFolder
@@ -84,7 +85,7 @@ def coach(
         player, seat_in = choose_player(tables, player, seat)
         seats = [seat_in(table) for table in tables]
         count = sum(type(each) is int for each in seats)
-        log.info("games of %s: %d", player, count)
+        log.info("games of %s: %d", one_line(player), count)
         with owning(folder):
             work = partial(_analysed, coaching, out)
             results = ordered_map(work, _tasks(spool, seats, skipped), min(jobs, count))

@@ -38,6 +38,8 @@ def _reason(seat: Seat, move: object) -> str:
         return _of_discard(seat, move)
     if isinstance(move, Riichi):
         return _of_riichi(seat)
+    if not table.rules.abort_nine_terminals:
+        return "these rules have no abort for nine terminals and honours"
     if not table.first_turn(me):
         return "a hand can be aborted only on the first turn, before any call"
     return "an abort needs nine different terminals and honours"
@@ -62,10 +64,10 @@ def _of_riichi(seat: Seat) -> str:
         return "it is in riichi already"
     if not table.closed[me]:
         return "riichi needs a closed hand"
-    if table.scores[me] < 1000:
+    if table.rules.bankruptcy and table.scores[me] < 1000:
         return f"riichi needs 1,000 points, and it has {table.scores[me]}"
-    if table.tiles_left < 4:
-        return f"riichi needs four tiles in the wall, which has {table.tiles_left}"
+    if table.tiles_left < (needed := table.rules.tiles_for_riichi):
+        return f"riichi needs {needed} or more tiles in the wall, which has {table.tiles_left}"
     return "no discard would leave it tenpai"
 
 

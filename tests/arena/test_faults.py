@@ -16,6 +16,7 @@ from machiyomi.game.events import (
     RiichiAccepted,
     Win,
 )
+from machiyomi.game.rules import M_LEAGUE, TENHOU
 from machiyomi.game.tiles import HIDDEN, in_order, parse_tiles
 from machiyomi.game.view import View
 
@@ -25,8 +26,8 @@ TENPAI, SHAPELESS = "123m 23p 999p 789s 11z", "1247m 258p 369s 123z"
 CHI = Call(0, CallType.CHI, M4, (M2, M3), 3)
 
 
-def seat_after(hand, *events, scores=DEAL.scores):
-    view = View(0)
+def seat_after(hand, *events, scores=DEAL.scores, rules=TENHOU):
+    view = View(0, rules)
     view.apply(replace(DEAL, scores=scores, hands=(in_order(parse_tiles(hand)), (), (), ())))
     for event in events:
         view.apply(event)
@@ -86,3 +87,9 @@ def test_a_report_has_the_hand_the_turn_and_the_tiles():
         "riichi needs 1,000 points, and it has 900 "
         "(it held 1m 2m 3m 4m 2p 3p 9p 9p 9p 7s 8s 9s E E)"
     )
+
+
+def test_a_fault_is_worded_by_the_game_s_own_rules():
+    seat = seat_after(SHAPELESS, *drew(M9), scores=(900, 33100, 33000, 33000), rules=M_LEAGUE)
+    assert why_illegal(seat, Riichi(0)).startswith("no discard would leave it tenpai")
+    assert why_illegal(seat, NoWin(Reason.NINE_TERMINALS)).startswith("these rules have no abort")

@@ -107,3 +107,10 @@ def test_real_files_of_every_format_match_their_own_totals(real_data):
             totals = [str(sum(each[key] for each in found)) for key in ("hands", "wins")]
             scores = ",".join(map(str, found[0]["final_scores"] or [])) if len(found) == 1 else ""
             assert [*totals, scores] == [row["hands"], row["wins"], row["final_scores"]], row
+
+
+@pytest.mark.posix
+def test_a_file_s_name_cannot_forge_a_line(tmp_path):
+    (tmp_path / "a\n9 ok.xml").write_text("<mjloggm/>")
+    named, _ = check(tmp_path).stdout.splitlines()
+    assert named == rf"{tmp_path}/a\u000a9 ok.xml: error: no finished hand"
