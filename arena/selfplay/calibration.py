@@ -1,5 +1,6 @@
 """Fits the weights of a move's cost to paired roll-outs."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -52,24 +53,24 @@ def fitted_weights(trials: Trials, weights: Weights) -> Weights:
     return Weights(terms, weights.noise)
 
 
-def rescaled(trials: Trials, weights: Weights) -> Weights:
+def rescaled(trials: Trials, weights: Weights, noises: Sequence[float] = _NOISES) -> Weights:
     """For each situation, the factor on its weights and the noise that fit best. Neither changes
     the order of its moves. A cost is not linear in them, so every pair is tried."""
-    terms, noises = weights.terms.copy(), weights.noise.copy()
+    terms, fitted = weights.terms.copy(), weights.noise.copy()
     for situation in Situation:
         own = Trials(*(each[trials.situation == situation] for each in trials))
         if not len(own.position):
             continue
         measured, unscaled = _centred(own, own.placement), gaps(own, weights)
         variance, misfits = _variance(measured, own.position), {}
-        for factor, noise in product(_FACTORS, _NOISES):
-            tried = Weights(terms, np.full(len(noises), noise))
+        for factor, noise in product(_FACTORS, noises):
+            tried = Weights(terms, np.full(len(fitted), noise))
             errors = measured - _centred(own, tried.costs(factor * unscaled, own.situation))
             doubt = (np.log(factor) / _SCALE_DOUBT) ** 2
             misfits[factor, noise] = errors @ errors / variance + doubt
-        factor, noises[situation] = min(misfits, key=misfits.__getitem__)
+        factor, fitted[situation] = min(misfits, key=misfits.__getitem__)
         terms[situation] *= factor
-    return Weights(terms, noises)
+    return Weights(terms, fitted)
 
 
 def gaps(trials: Trials, weights: Weights) -> Array:

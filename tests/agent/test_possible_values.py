@@ -1,0 +1,140 @@
+"""No figure of the packaged bot is impossible, in random positions and not only sensible ones."""
+
+from collections import Counter
+from math import comb
+from random import Random
+
+import pytest
+
+from machiyomi.agent.levels import make_agent
+from machiyomi.analysis.outlook import outlook
+from machiyomi.game.events import Call, Discard, NoWin, Pass, Riichi
+from machiyomi.game.hand import acceptance
+from machiyomi.game.problems.problem import pose
+from machiyomi.game.rules import Rules
+from machiyomi.game.tiles import NAMES, count_kinds, kinds_in
+
+AGENT = make_agent()
+SEEDS = range(25)
+
+
+def text(kinds):
+    return " ".join(NAMES[kind] for kind in kinds)
+
+
+def valued(hand, **options):
+    problem = pose(hand, **options)
+    return problem.seat, AGENT.values(problem.seat, problem.moves)
+
+
+def entry(values, move, discard):
+    return next(each for each in values if type(each.move) is move and each.discard == discard)
+
+
+def random_tenpai(seed):
+    """Thirteen kinds, a spare honour, the waits, and a table whose indicator is none of them."""
+    random = Random(seed)
+    while True:
+        kinds = [random.randrange(27)] * 2
+        for _ in range(4):
+            low = 9 * random.randrange(3) + random.randrange(7)
+            kinds += [low] * 3 if random.random() < 0.2 else [low, low + 1, low + 2]
+        kinds.remove(random.choice(kinds))
+        if (
+            max(Counter(kinds).values()) < 4
+            and len(waits := kinds_in(acceptance(count_kinds(kinds))[1])) < 3
+        ):
+            table = {"turn": random.randrange(5, 16), "seat": random.choice("ESWN"), "dora": "F"}
+            return kinds, 30, waits, table | {"rules": Rules(red_fives=False)}
+
+
+def with_seen(seed, live):
+    """The riichi and the dama when opponents have discarded all but `live` of the winning tiles."""
+    kinds, spare, waits, table = random_tenpai(seed)
+    copies = [kind for kind in waits for _ in range(4 - kinds.count(kind))]
+    # A wind stands in for each tile that is still live, so that the rivers keep their length.
+    gone = [*copies[live:], *[27, 28, 29][: min(live, len(copies))]]
+    sides = enumerate(("right", "across", "left"))
+    rivers = [f"{side}:{text(gone[n::3])}" for n, side in sides if gone[n::3]]
+    _, values = valued(text([*kinds, spare]), rivers=rivers, **table)
+    return entry(values, Riichi, spare), entry(values, Discard, spare), values
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_live_tile_gives_no_win_and_more_never_give_less(seed):
+    found = [with_seen(seed, live) for live in range(3)]
+    dead, _, values = found[0]
+    assert dead.win == 0
+    assert dead is not values[0]
+    for figures in zip(*(each[:2] for each in found), strict=True):
+        wins = [each.win / (1 - each.risk) for each in figures]
+        assert wins == sorted(wins)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_furiten_riichi_wins_no_more_often_than_it_draws_its_tile(seed):
+    kinds, spare, waits, table = random_tenpai(seed)
+    seat, values = valued(text([*kinds, spare]), rivers=[text(waits[:1])], **table)
+    unseen, draws = seat.unseen(), seat.table.tiles_left // 4
+    misses = comb(sum(unseen) - sum(unseen[kind] for kind in waits), draws)
+    assert entry(values, Riichi, spare).win <= 1 - misses / comb(sum(unseen), draws) + 1e-6
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_four_melds_without_a_yaku_give_no_win(seed):
+    random = Random(seed)
+    melds = ["123m", "789p", random.choice(["234s", "567s"]), random.choice(["444p", "888m"])]
+    hand = text(random.sample([4, 5, 9, 10, 18, 26, 29, 31], 2))
+    _, values = valued(hand, melds=melds, turn=random.randrange(5, 15), dora="N")
+    assert [each.win for each in values] == [0, 0]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_tenpai_is_worth_no_less_than_its_cheapest_wait(seed):
+    kinds, spare, _, table = random_tenpai(seed)
+    seat, values = valued(text([*kinds, spare]), **table | {"turn": 1 + seed % 2 * 7})
+    riichi = entry(values, Riichi, spare)
+    waits = outlook(seat, riichi.move, spare).waits
+    assert riichi.win_points >= min(wait.points for wait in waits if wait.left)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_melds_assure_their_score_at_any_shanten(seed):
+    random = Random(seed)
+    melds, least = (["PPP", "FFF", "CCC"], 32000) if seed % 2 else (["CCC", "999s"], 7700)
+    hand = text(random.sample(range(24), 14 - 3 * len(melds)))
+    _, values = valued(hand, melds=melds, dora="9s", turn=random.randrange(4, 12))
+    assert min(each.win_points for each in values if each.win) >= least
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_breaking_a_wide_tenpai_wins_less(seed):
+    kinds, spare, _, table = random_tenpai(seed)
+    seat, values = valued(text([*kinds, spare]), **table)
+    best = max(each.win for each in values)
+    for each in values:
+        if outlook(seat, each.move, each.discard).shanten > 0 and each.discard != spare:
+            assert each.win < best or outlook(seat, Discard(1, spare, False)).acceptance < 4
+
+
+def test_a_call_is_valued_with_a_safe_discard_though_it_breaks_the_hand():
+    rivers = ["right:9m 1p 4s 8p 6p 7m", "across:1m 9p N 4s W E", "left:9s 1p 9m E W 1m"]
+    table = {"turn": 7, "rivers": rivers, "riichi": ["right", "across"], "offered": "2m"}
+    _, values = valued("13m 58m 25p 345s 79s P F", **table)
+    call = next(each for each in values if type(each.move) is Call)
+    assert (NAMES[call.discard], call.risk) == ("4s", 0)
+
+
+def test_a_call_into_a_tenpai_without_a_yaku_wins_far_less():
+    _, values = valued("123m 456p 78s 99m 13p N", offered="2p", turn=5, dora="W")
+    wins = {type(each.move): each.win for each in values}
+    assert wins[Call] < wins[Pass] / 2
+
+
+@pytest.mark.parametrize(
+    ("hand", "least", "most"),
+    [("19m 19p 19s ESWNPF 5m 5p", 0, 0.05), ("19m 19p 1s ESWN 25m 5p 47s", 0.5, 1)],
+)
+def test_the_preference_for_an_abort_follows_the_hand(hand, least, most):
+    _, values = valued(hand, turn=1)
+    assert least <= next(each for each in values if type(each.move) is NoWin).preference <= most
