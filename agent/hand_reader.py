@@ -124,7 +124,7 @@ class HandReader:
         seat = message.get("id") if self._fixed_seat is None else self._fixed_seat
         self._rules = read_rules(message, TENHOU).changed(self._words)
         self._view = next((View(each, self._rules) for each in SEATS if each == seat), None)
-        self._scoreboard, self._asked = Scoreboard(), False
+        self._scoreboard, self._asked = Scoreboard(self._rules), False
 
     def _receive(self, message: Message) -> None:
         board = self._scoreboard
