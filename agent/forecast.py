@@ -61,6 +61,10 @@ class Finish(NamedTuple):
     seat: Seat
     results: list[Result]
 
+    @property
+    def is_win(self) -> bool:
+        return type(self.results[0].event) is Win
+
 
 class Forecaster:
     def __init__(self, models: Models, mixture: Mixture) -> None:

@@ -13,8 +13,10 @@ class Mixture:
     forest_shares: Mapping[str, float]
     """Of the log odds of a call or a riichi, by forest. The policy gives the rest."""
     temperature: float
-    """The gain in placement that makes players e times as likely to choose a move. It gives the
-    preference for a win or an abort, which the tables hold no positions of."""
+    """The gain, as a share of the hand's stake, that makes players e times as likely to choose a
+    move. It gives the preference for a win or an abort, which the tables hold no positions of."""
+    win_log_odds: float
+    """Of taking a win that loses nothing."""
 
     @classmethod
     def loads(cls, stored: bytes) -> "Mixture":

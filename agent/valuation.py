@@ -1,13 +1,14 @@
 """The third stage of a decision: what each move is worth, by the rules and the objective."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from machiyomi.agent.costs import Situation, Weights
+from machiyomi.agent.costs import TERMS, Situation, Weights
 from machiyomi.agent.forecast import Finish, Forecast
 from machiyomi.agent.listing import ABORT, WIN
+from machiyomi.agent.mixture import Mixture
 from machiyomi.agent.placement import WIN_POINTS
 from machiyomi.agent.reading import Reading
 from machiyomi.agent.stakes import LOSS, PLACE, POINTS, Stakes
@@ -15,7 +16,6 @@ from machiyomi.features.arrays import Array, group_starts, sigmoid
 from machiyomi.features.endings import wins_of
 from machiyomi.features.inputs.candidates import Action, LegalMoves
 from machiyomi.features.inputs.positions import Positions
-from machiyomi.game.events import Win
 from machiyomi.game.rules import Rules
 
 _LEAST_CHANCE, _LEAST_STAKE = 1e-4, 0.05
@@ -134,34 +134,48 @@ def value(estimates: Estimates, weights: Weights) -> Values:
     )
 
 
-def with_finishes(
-    values: Values, finishes: Iterable[Finish], stakes: Stakes, temperature: float
+def finish_measures(finish: Finish, stakes: Stakes) -> Array:
+    """Its `PLACE`, `LOSS` and `POINTS`, which need no estimate of how the hand goes on."""
+    table, me, results = finish.seat.table, finish.seat.index, finish.results
+    gains = np.array([(each.event.deltas or (0,) * 4)[me] for each in results])
+    places = np.array([stakes.placement.after(table, [each.event])[me] for each in results])
+    each = np.column_stack([stakes.measures(places, table.scores[me] + gains, table.rules), gains])
+    means: Array = np.array([result.chance for result in results]) @ each
+    return means
+
+
+def with_finish(
+    values: Values, finish: Finish, stake: Array, stakes: Stakes, weights: Weights, mixture: Mixture
 ) -> Values:
-    """A win or an abort needs no estimate of how the hand goes on. Its preference follows from
-    what it gains over the best other move."""
-    for decision, seat, results in finishes:
-        table, me = seat.table, seat.index
-        chances = np.array([each.chance for each in results])
-        gains = np.array([(each.event.deltas or (0,) * 4)[me] for each in results])
-        places = np.array([stakes.placement.after(table, [each.event])[me] for each in results])
-        measures = chances @ stakes.measures(places, table.scores[me] + gains, table.rules)
-        own, is_win = values.decision == decision, type(results[0].event) is Win
-        taken = sigmoid((values.measures[own, PLACE].min() - measures[PLACE]) / temperature)
-        row = Values(
-            *map(np.array, (decision, WIN if is_win else ABORT, -1, -1)),
-            chance=taken,
-            by_habit=taken,
-            measures=measures,
-            points=chances @ gains,
-            win=np.array(float(is_win)),
-            deal_in=np.array(0.0),
-            risk=np.array(0.0),
-            win_points=chances @ [each.points for each in results],
-        )
-        left = np.where(own, 1 - taken, 1)
-        values = values._replace(chance=values.chance * left, by_habit=values.by_habit * left)
-        values = Values(*(np.concatenate([a, [b]]) for a, b in zip(values, row, strict=True)))
-    return values
+    """Adds a win or an abort. Its preference follows from what it gains over playing on."""
+    measures, own = finish_measures(finish, stakes), values.decision == finish.decision
+    # An estimate can stray below first place, which nothing can beat.
+    best = values.measures[own, PLACE].min()
+    shift = np.full(2, max(1 - best, 0))
+    log_odds = (best + shift[PLACE] - measures[PLACE]) / stake[PLACE] / mixture.temperature
+    if finish.is_win:
+        log_odds += mixture.win_log_odds
+        # Passing up a win is a surprise, and counts as one does among calls.
+        surprise = weights.terms[Situation.CALL, TERMS.index("surprise")]
+        shift += surprise * stake * mixture.win_log_odds
+    taken, left = sigmoid(log_odds), np.where(own, sigmoid(-log_odds), 1)
+    values = values._replace(
+        chance=values.chance * left,
+        by_habit=values.by_habit * left,
+        measures=values.measures + own[:, None] * shift,
+    )
+    row = Values(
+        *map(np.array, (finish.decision, WIN if finish.is_win else ABORT, -1, -1)),
+        chance=taken,
+        by_habit=taken,
+        measures=measures[:POINTS],
+        points=measures[POINTS],
+        win=np.array(float(finish.is_win)),
+        deal_in=np.array(0.0),
+        risk=np.array(0.0),
+        win_points=np.array(sum(each.chance * each.points for each in finish.results)),
+    )
+    return Values(*(np.concatenate([a, [b]]) for a, b in zip(values, row, strict=True)))
 
 
 def _win_points(forecast: Forecast, deals: Array) -> Array:

@@ -15,11 +15,18 @@ from machiyomi.agent.legacy import version3
 from machiyomi.agent.listing import Entry, every_move, listed
 from machiyomi.agent.objective import PLACEMENT, Objective
 from machiyomi.agent.placement import PlacementModel
-from machiyomi.agent.stakes import LOSS, PLACE, Stakes
+from machiyomi.agent.stakes import LOSS, PLACE, POINTS, Stakes
 from machiyomi.agent.standard import StandardAgent
-from machiyomi.agent.valuation import Estimates, Values, estimate, value, with_finishes
+from machiyomi.agent.valuation import (
+    Estimates,
+    Values,
+    estimate,
+    finish_measures,
+    value,
+    with_finish,
+)
 from machiyomi.agent.values import MoveValue
-from machiyomi.features.arrays import WIDTH, Array
+from machiyomi.features.arrays import WIDTH, Array, group_starts
 from machiyomi.features.inputs.candidates import Action, legal_moves
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.game.events import Move
@@ -66,13 +73,20 @@ class ValueAgent(StandardAgent):
         return estimate(self.stakes, positions, legal, rules, reading, forecast)
 
     def value(self, decisions: Sequence[Decision], estimates: Estimates) -> Values:
-        values, temperature = value(estimates, self.weights), self.forecaster.mixture.temperature
-        return with_finishes(values, finishes(decisions), self.stakes, temperature)
+        values, fitted = value(estimates, self.weights), self.forecaster.mixture
+        stakes = estimates.stake[group_starts(values.decision)]
+        for finish in finishes(decisions):
+            stake = stakes[finish.decision]
+            values = with_finish(values, finish, stake, self.stakes, self.weights, fitted)
+        return values
 
     def expectations(self, decisions: Sequence[Decision]) -> Array:
         """(decisions, 2): the networks' own `PLACE` and `LOSS`, were a Phoenix player to move."""
         estimates = self.estimate(decisions)
-        return estimates.mean(estimates.hand + estimates.danger)
+        expected = estimates.mean(estimates.hand + estimates.danger)
+        for win in (finish for finish in finishes(decisions) if finish.is_win):
+            expected[win.decision] = finish_measures(win, self.stakes)[:POINTS]
+        return expected
 
     def choose_batch(self, decisions: Sequence[Decision]) -> list[Move]:
         open_ = [decision for decision in decisions if len(decision[1]) > 1]

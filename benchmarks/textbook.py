@@ -35,15 +35,14 @@ def main() -> None:
     ]
     agent = ValueAgent(load_bundle(options.bundle)).without_habits()
     valued = agent.values_batch([(problem.seat, problem.moves) for problem in problems])
-    for name, merit in {
-        "The bot's move": lambda value: -value.cost,
-        "The policy's favourite": lambda value: value.preference,
-    }.items():
-        right = 0
-        for row, values in zip(rows, valued, strict=True):
-            best = max((value for value in values if value.discard is not None), key=merit)
-            answers = parse_tiles(row["answers"].replace(",", " "))
-            right += KIND_OF[best.discard] in [KIND_OF[tile] for tile in answers]
+    played = [
+        next(each.discard for each in values if each.discard is not None) for values in valued
+    ]
+    preferred = agent.discard_preferences_batch([problem.seat for problem in problems])
+    favourites = [max(shares, key=shares.__getitem__) for shares in preferred]
+    answers = [{KIND_OF[t] for t in parse_tiles(row["answers"].replace(",", " "))} for row in rows]
+    for name, tiles in {"The bot's move": played, "The policy's favourite": favourites}.items():
+        right = sum(KIND_OF[tile] in book for tile, book in zip(tiles, answers, strict=True))
         share, low, high = intervals.proportion(right, len(rows))
         print(f"{name}: {share:.1%} ({low:.1%} to {high:.1%}) of {len(rows)} problems")
 

@@ -15,7 +15,9 @@ from machiyomi.features.inputs.moves import Expansion
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.solo import Solo
 
-_MIXTURE = Mixture(dict.fromkeys(("chi", "pon", "kan", "riichi"), 0.2), temperature=0.04)
+_MIXTURE = Mixture(
+    dict.fromkeys(("chi", "pon", "kan", "riichi"), 0.2), temperature=0.07, win_log_odds=4.6
+)
 _NOISE = np.array([0.3, 0.02, 0.02, 0.02])
 
 

@@ -21,10 +21,9 @@ from machiyomi.agent.policy import PolicyAgent
 from machiyomi.agent.stakes import LOSS
 from machiyomi.agent.valuation import Estimates, value
 from machiyomi.agent.value_agent import ValueAgent, best_first
-from machiyomi.agent.values import value_of
 from machiyomi.features.arrays import Array, group_starts
 from machiyomi.game.engine import HandEngine
-from machiyomi.game.events import Discard, Move, NoWin, Riichi, Win
+from machiyomi.game.events import Discard, NoWin, Win
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import KIND_OF, mask_of
 
@@ -86,11 +85,6 @@ class SearchAgent(ValueAgent):
                 estimates.hand[start + place] += error
         return estimates
 
-    def estimates(self, seat: Seat, moves: Sequence[Move]) -> dict[Move, float]:
-        """The expected final placement, 1 to 4, of each move."""
-        values = self.values(seat, moves)
-        return {move: value_of(values, move).placement for move in moves}
-
     def _run(self, searches: Sequence[_Search]) -> None:
         asked = {search: next(search, None) for search in searches}
         while waiting := {search: some for search, some in asked.items() if some is not None}:
@@ -148,6 +142,8 @@ def _close(entries: Iterable[Entry], gaps: Array) -> list[Entry]:
 def _played(world: HandEngine, me: int, entry: Entry) -> HandEngine:
     hand = world.copy()
     hand.step({me: entry.move})
-    if type(entry.move) is Riichi and entry.discard is not None:
-        hand.step({me: Discard(me, entry.discard, entry.discard == hand.seats[me].drawn)})
+    if type(entry.move) is not Discard and entry.discard is not None:
+        discard = Discard(me, entry.discard, entry.discard == hand.seats[me].drawn)
+        if discard in hand.moves.get(me, ()):
+            hand.step({me: discard})
     return hand

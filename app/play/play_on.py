@@ -9,7 +9,7 @@ from machiyomi.agent.opponents import Threats
 from machiyomi.app.play.hidden_hands import likely_hands
 from machiyomi.app.play.saved import Opening, SavedGame
 from machiyomi.app.position.logged import LoggedDecision, is_step
-from machiyomi.arena.selfplay.positions import positions
+from machiyomi.arena.positions import positions
 from machiyomi.common.translation import N_
 from machiyomi.game.engine import IllegalMoveError
 from machiyomi.game.events import Discard

@@ -15,7 +15,7 @@ _DOUBT = {"hand": 0.25, "danger": 0.25, "surprise": 0.006, "call": 0.01, "declar
 _OWN_DOUBT = 0.5
 """How far one situation's weights may stray from the others', as a multiple of that."""
 _FACTORS, _SCALE_DOUBT = np.geomspace(0.25, 4, 71), 0.3
-_NOISES = (0.0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16)
+_NOISES = (0.0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32)
 _CLOSE, _EARLY_SHARE, _LEAST_SLOPE = 0.06, 0.5, 0.3
 _LEAST_SURPRISE = 0.002
 """Between moves that roll-outs cannot tell apart, the bot should play the one that people do."""

@@ -92,7 +92,8 @@ def _rare_moves(estimates: Estimates) -> list[Array]:
     """`Trials.thin_riichi`, `furiten` and `yakuless_call`."""
     found = estimates.forecast.candidates
     shanten, far_from_yaku = found.column("shanten"), found.column("to_open_yaku")
-    yakuless = np.where(shanten == 0, found.column("live_tsumo") == 0, far_from_yaku > shanten + 1)
+    wins_nothing = (found.column("live_tsumo") == 0) & (found.column("acceptance") > 0)
+    yakuless = np.where(shanten == 0, wins_nothing, far_from_yaku > shanten + 1)
     return [
         (found.action == Action.RIICHI) & (found.column("acceptance") <= 2),
         (shanten == 0) & (found.column("furiten") > 0),

@@ -88,8 +88,8 @@ _KIND = np.array(KIND_OF)
 MOST_CANDIDATES = 56
 """Candidates in one decision: a pass, and five calls with eleven discards each."""
 _PON, _DAIMINKAN, _KAKAN, _ANKAN, _DISCARD, _DECLARE, _PASS = range(3, 10)
-_OUTER = mask_of(9 * suit + rank for suit in range(3) for rank in (1, 7))
-_LOW_THREE, _HIGH_THREE = (
+OUTER = mask_of(9 * suit + rank for suit in range(3) for rank in (1, 7))
+LOW_THREE, HIGH_THREE = (
     mask_of(s + r for s in (0, 9, 18) for r in x) for x in ((0, 1, 2), (6, 7, 8))
 )
 
@@ -155,6 +155,8 @@ class Candidates(NamedTuple):
     """The kind that is called or made a kan, or -1."""
     discard: Array
     """The tile discarded, or -1."""
+    useful: Array
+    """A mask of the kinds that would lower its shanten, live or not."""
     counts: Array
     """(candidates, 36): the concealed tiles that are left."""
     after: Array
@@ -185,11 +187,11 @@ def candidates(positions: Positions, legal: LegalMoves) -> Candidates:
     hands, most = Holdings.of(positions), MOST_CANDIDATES * len(positions)
     planes, in_riichi = hand_planes(hands), positions.public.riichi_turn[:, 0] > 0
     facts = [*vars(legal).values(), in_riichi, hands.reds, hands.seat_wind, hands.round_wind]
-    moves, counts = np.empty((most, 4), np.int64), np.empty((1, most, WIDTH), np.uint8)
+    moves, counts = np.empty((most, 5), np.int64), np.empty((1, most, WIDTH), np.uint8)
     after = np.empty((most, len(AFTER)), np.float32)
     count = _list(planes, np.array(facts, np.int64), moves, counts, after)
-    decision, action, called, discard = moves[:count].T.copy()
-    return Candidates(decision, action, called, discard, counts[0, :count], after[:count])
+    decision, action, called, discard, useful = moves[:count].T.copy()
+    return Candidates(decision, action, called, discard, useful, counts[0, :count], after[:count])
 
 
 @subroutine
@@ -277,9 +279,9 @@ def _describe_waits(
     scoring: tuple[Melds, int, int, int],
 ) -> None:
     melds, seat_wind, round_wind, flags = scoring
-    suji = (river << 3 | _LOW_THREE) & (river >> 3 | _HIGH_THREE) & ~HONOURS
+    suji = (river << 3 | LOW_THREE) & (river >> 3 | HIGH_THREE) & ~HONOURS
     numbers[_LIVE_RON + 4] = copies(unseen, waits & suji)
-    numbers[_LIVE_RON + 5] = copies(unseen, waits & _OUTER)
+    numbers[_LIVE_RON + 5] = copies(unseen, waits & OUTER)
     total = copies(unseen, waits)
     waits &= unseen[0]
     while waits:
@@ -352,7 +354,7 @@ def _list(planes: _Planes, facts: _Ints, moves: _Ints, counts: _Planes, after: _
         melds, melded = melds_of(planes[row, 1], planes[row, 2])
         first, count = count, _moves(moves, count, row, hand, red_kinds, facts[:7, row])
         for index in range(first, count):
-            _, action, called, tile = moves[index]
+            _, action, called, tile, _ = moves[index]
             rest, new_melds, new_melded = after_call(hand, melds, melded, action, called)
             fastest = shanten_of(rest)
             gone = 0 if tile < 0 else 1 << _KIND[tile]
@@ -364,6 +366,7 @@ def _list(planes: _Planes, facts: _Ints, moves: _Ints, counts: _Planes, after: _
             useful = describe(
                 numbers, rest, new_melds, new_melded, unseen, dora, honours, shunned, red
             )
+            moves[index, 4] = useful
             is_open = new_melds[0] | new_melds[1] | new_melds[2] != 0
             if is_open and not open_tanyao:
                 _rule_out_simples(numbers)

@@ -26,6 +26,7 @@ from machiyomi.game.scoring.yaku import (
     TSUMO,
     Flag,
     Melds,
+    Yaku,
     basic_points,
     basic_points_under,
     score,
@@ -33,6 +34,7 @@ from machiyomi.game.scoring.yaku import (
 from machiyomi.game.shanten import (
     ALL,
     HONOURS,
+    ORPHANS,
     SUIT,
     Bitboard,
     acceptance_of,
@@ -46,7 +48,7 @@ from machiyomi.game.shanten import (
 from machiyomi.game.tiles import EAST, WHITE, Mask, mask_of
 
 DEEPEST, MOST_DRAWS = 2, 19
-# These five only rank the ways to play on. The outcome network learns the true rates.
+# These five need only be roughly right: the models that read the result learn the true rates.
 SURVIVAL = 0.92
 """The chance that no opponent ends the hand in a turn."""
 RONS_A_TURN = 1.2
@@ -61,7 +63,7 @@ ANY_WIN = 400
 _MOST_HANDS, _SLOTS, _MOST_EDGES = 1 << 14, 1 << 15, 1 << 17
 _TSUMO, _WIN, _POINTS = range(3)
 _DAIMINKAN = int(Action.DAIMINKAN)
-_DOUBLE_RIICHI = int(Flag.DOUBLE_RIICHI)
+_DOUBLE_RIICHI, _SANANKOU = int(Flag.DOUBLE_RIICHI), 1 << Yaku.SANANKOU
 _WINDS, _DRAGONS = mask_of(range(EAST, WHITE)), mask_of(range(WHITE, 34))
 _RUN_LOWS = mask_of(9 * suit + rank for suit in range(3) for rank in range(7))
 
@@ -181,6 +183,15 @@ def _live(setting: _Setting, hand: Bitboard) -> Bitboard:
 
 
 @subroutine
+def _thrown(setting: _Setting, hand: Bitboard) -> Mask:
+    """The kinds that were discarded to make this hand."""
+    kinds = 0
+    for layer in range(4):
+        kinds |= setting.start[layer] & ~hand[layer]
+    return kinds
+
+
+@subroutine
 def _add_step(graph: Any, kind: int, hand: Bitboard, shanten: int) -> None:
     child, step = _number(graph, hand, shanten), graph.sizes[2]
     if child >= 0 and step < _MOST_EDGES:
@@ -189,7 +200,8 @@ def _add_step(graph: Any, kind: int, hand: Bitboard, shanten: int) -> None:
 
 
 @subroutine
-def _add_advances(graph: Any, setting: _Setting, hand: Bitboard) -> None:
+def _add_advances(graph: Any, setting: _Setting, hand: Bitboard, gone: Mask) -> None:
+    """`gone` has just been discarded. Drawn again, it must not hide a wait on it."""
     shanten, useful = acceptance_of(hand)
     useful &= _live(setting, hand)[0] if shanten else 0
     while useful:
@@ -198,8 +210,10 @@ def _add_advances(graph: Any, setting: _Setting, hand: Bitboard) -> None:
         drawn = plus(hand, 1 << kind)
         spare = spare_of(drawn)[1]
         while spare:
-            _add_step(graph, kind, minus(drawn, spare & -spare), shanten - 1)
+            kept = minus(drawn, spare & -spare)
             spare &= spare - 1
+            if shanten > 1 or gone != 1 << kind or not acceptance_of(kept)[1] & gone:
+                _add_step(graph, kind, kept, shanten - 1)
 
 
 @subroutine
@@ -229,6 +243,8 @@ def _points(setting: _Setting, hand: Bitboard, kind: int, flags: int) -> tuple[f
     """Of a win on `kind`, with and without the chance that a five drawn was red. 0 is no yaku."""
     flags |= setting.rules
     han, fu, yaku = score(hand, setting.melds, kind, setting.seat_wind, setting.round_wind, flags)
+    if yaku & _SANANKOU and not setting.closed and hand[2] & ~setting.start[2]:
+        han -= 2  # An open hand's later triplets come at the speed of a pon, and so are not hidden.
     if not han:
         return 0.0, 0
     full, red = plus(hand, 1 << kind), 0.0
@@ -247,9 +263,7 @@ def _waits(
     setting: _Setting, hand: Bitboard, riichi: int
 ) -> tuple[float, float, float, float, int]:
     """The live tiles that win by tsumo and their total points, the same by ron, and the least."""
-    live, river = _live(setting, hand), setting.river
-    for layer in range(4):
-        river |= setting.start[layer] & ~hand[layer]
+    live, river = _live(setting, hand), setting.river | _thrown(setting, hand)
     waits = acceptance_of(hand)[1]
     furiten, waits = waits & river != 0, waits & live[0]
     tsumos = tsumo_points = rons = ron_points = 0.0
@@ -340,7 +354,7 @@ def _finish(graph: Any, setting: _Setting) -> None:
     while number < graph.sizes[0]:
         graph.edges[number, 0] = graph.sizes[2]
         if graph.shanten[number]:
-            _add_advances(graph, setting, _hand(graph, number))
+            _add_advances(graph, setting, _hand(graph, number), 0)
         graph.edges[number, 1] = graph.sizes[2]
         number += 1
     graph.sizes[1] = number
@@ -360,7 +374,7 @@ def _own_hand(graph: Any, setting: _Setting, hand: Bitboard, shanten: int, riich
     graph.shanten[0], graph.edges[0, 0] = shanten, graph.sizes[2]
     for layer in range(4):
         graph.hands[0, layer] = hand[layer]
-    _add_advances(graph, setting, hand)
+    _add_advances(graph, setting, hand, _thrown(setting, hand))
     if not riichi and shanten < 2 and shanten < setting.draws:
         _add_upgrades(graph, setting, hand)
     graph.edges[0, 1] = graph.sizes[2]
@@ -375,8 +389,13 @@ def _least_of_melds(setting: _Setting, honours: Bitboard) -> int:
     sets, quads = pons | kans | ankans, popcount(kans | ankans)
     if sets & _DRAGONS == _DRAGONS or sets & _WINDS == _WINDS or quads == 4:
         return 8000
-    yaku = max(copies(honours, sets) + 2 * (quads == 3), 1)
-    return basic_points(min(yaku + setting.bonus - popcount(setting.held_reds), 12), 30)
+    three_colours = sets & sets >> 9 & sets >> 18 & SUIT != 0
+    yaku = copies(honours, sets) + 2 * ((quads == 3) + (popcount(ankans) == 3) + three_colours)
+    fu = 22
+    for kinds, each in ((pons, 2), (kans, 8), (ankans, 16)):
+        fu += each * (popcount(kinds) + popcount(kinds & ORPHANS))
+    han = max(yaku, 1) + setting.bonus - popcount(setting.held_reds)
+    return basic_points(min(han, 12), (fu + 9) // 10 * 10)
 
 
 @subroutine

@@ -68,7 +68,7 @@ _CLASS_NAMES = (*(f"from_edge_{n}" for n in range(5)), "honour", "dragon")
 
 class MoveInputs(NamedTuple):
     after: Array
-    """(candidates, columns): the hand that the move leaves. The outcome network sees no more."""
+    """(candidates, columns): the hand that the move leaves."""
     move: Array
     """(candidates, columns): the move itself, its tiles' neighbours, and how it compares."""
     facts: Array

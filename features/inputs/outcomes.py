@@ -1,19 +1,20 @@
-"""Inputs of the outcome network: the hand that a move leaves and the table, but not the move.
+"""Inputs of the outcome network: the hand that a move leaves, and the table.
 
-How wide a hand is reaches the network only as its solo chances, which it can only scale. So a dead
-wait cannot win, more live tiles win more, and tiles that only undo a step back count for nothing.
+A tenpai's live tiles reach the network only through its solo chances, which the network can only
+scale. So a dead wait cannot win, and more live tiles win more.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from machiyomi.features.arrays import Array, Columns, as_columns
-from machiyomi.features.inputs.candidates import LegalMoves
+from machiyomi.features.arrays import KIND, WIDTH, Array, Columns, as_columns, group_starts
+from machiyomi.features.inputs.candidates import HIGH_THREE, LOW_THREE, OUTER, LegalMoves
 from machiyomi.features.inputs.draws import DEEPEST
 from machiyomi.features.inputs.moves import Expansion, any_decision
 from machiyomi.features.inputs.positions import Positions
-from machiyomi.features.inputs.solo import Solo
+from machiyomi.features.inputs.solo import TYPICAL_WIDTHS, Solo
+from machiyomi.game.shanten import HONOURS, ORPHANS
 
 _SHAPE = (
     *("shanten", "shanten_0", "shanten_1", "shanten_2", "shanten_3"),
@@ -44,12 +45,24 @@ def outcome_inputs(
 
 def _hand(positions: Positions, legal: LegalMoves, expansion: Expansion, solo: Solo) -> Columns:
     found, names = expansion.candidates, expansion.names["after"]
-    shanten, width = found.column("shanten"), np.maximum(found.column("acceptance"), 1)
+    shanten, melds = found.column("shanten"), found.melds()
     tenpai, far = shanten == 0, shanten > DEEPEST
-    shares = ("accepted_orphans", "suji_waits", "outer_waits", "live_ron")
+    # A step back looks wide, as every tile that undoes it is useful.
+    is_back = shanten > np.minimum.reduceat(shanten, group_starts(melds))[melds]
+    most = np.where(is_back, TYPICAL_WIDTHS[0, shanten.astype(int)], np.inf)
+    width = found.column("acceptance").clip(1, most)
+    river = ((positions.public.discards[:, 0] > 0) @ (1 << np.arange(WIDTH)))[found.decision]
+    river |= (found.discard >= 0) << KIND[found.discard]
+    suji = (river << 3 | LOW_THREE) & (river >> 3 | HIGH_THREE) & ~HONOURS
+    classes = {"accepted_orphans": ORPHANS, "suji_waits": suji, "outer_waits": OUTER}
+    waits = np.maximum(np.bitwise_count(found.useful), 1)
     return {
         **{name: expansion.inputs.after[:, names.index(name)] for name in _SHAPE},
-        **{f"{name}_share": tenpai * found.column(name) / width for name in shares},
+        **{
+            f"{name}_share": tenpai * np.bitwise_count(found.useful & kinds) / waits
+            for name, kinds in classes.items()
+        },
+        "live_ron_share": found.column("live_ron") / np.maximum(found.column("live_tsumo"), 1),
         "furiten": tenpai * found.column("furiten"),
         "furiten_ahead": (shanten == 1) * found.column("furiten"),
         "log_solo_win": ~tenpai * np.log(solo.win + 0.003) / 3,

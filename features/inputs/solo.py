@@ -22,7 +22,7 @@ from machiyomi.features.inputs.positions import Positions
 from machiyomi.game.shanten import FAR
 
 _UNSEEN, _WIDEST = 100, 100
-_TYPICAL_WIDTHS = np.array([[5, 14, 24, 34, 44, 52, 58, 62, 64], 3.3 * np.arange(1, 10)])
+TYPICAL_WIDTHS = np.array([[5, 14, 24, 34, 44, 52, 58, 62, 64], 3.3 * np.arange(1, 10)])
 """Useful tiles in a hundred, by shanten: of most hands, and of thirteen orphans."""
 _TSUMO_SHARE = 1 / (1 + RONS_A_TURN)
 _LONE_HONOUR = 4
@@ -34,7 +34,7 @@ class Solo(NamedTuple):
 
     tsumo: Array
     ron: Array
-    """Either is 0 only where the hand cannot win that way."""
+    """Either is 0 where the hand cannot win that way, unless by the luck of the last tile."""
     points: Array
     """The mean over its wins."""
     least_points: Array
@@ -110,7 +110,7 @@ def _rough_points(found: Candidates) -> Array:
 
 
 def _typical(form: Array | int, shanten: Array, draws: Array) -> Array:
-    chances: Array = _TYPICAL[form, shanten, _TYPICAL_WIDTHS[form, shanten].astype(int), draws]
+    chances: Array = _TYPICAL[form, shanten, TYPICAL_WIDTHS[form, shanten].astype(int), draws]
     return chances
 
 
@@ -122,7 +122,7 @@ def _typical_chances() -> Array:
     for form, shanten, draws in np.ndindex(2, 9, MOST_DRAWS):
         own = chances[form, shanten]
         if shanten:
-            then = chances[form, shanten - 1, int(_TYPICAL_WIDTHS[form, shanten - 1]), draws]
+            then = chances[form, shanten - 1, int(TYPICAL_WIDTHS[form, shanten - 1]), draws]
             own[:, draws + 1] = SURVIVAL * (rate * then + (1 - rate) * own[:, draws])
         else:
             own[:, draws + 1] = ron + (1 - ron) * SURVIVAL * (rate + (1 - rate) * own[:, draws])

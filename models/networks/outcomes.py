@@ -18,6 +18,7 @@ OWN_WINS, DRAW_TENPAI, DRAW_NOTEN, ABORTED = 4, 16, 17, 18
 """Classes of `Heads.ending`. The first sixteen are four times the winner plus the source."""
 _OTHERS = ABORTED + 1 - OWN_WINS
 _SOLO_FLOOR, _NEVER = 1e-4, -1e4
+_BAIMAN, _YAKUMAN = SIZES[-2:].tolist()
 _HEADS = {
     "own": OWN_WINS,
     "own_slope": 2,
@@ -81,7 +82,9 @@ class Outcomes(nn.Module):
         ending = torch.cat([capped, rons, left * others.softmax(1)], 1)
 
         own_sizes, others_sizes = heads.size.split([2, 3], 1)
-        own_sizes = torch.where((self.size_bounds >= least)[:, None], own_sizes, _NEVER)
+        # No class is a sanbaiman's own, and one must not be forced up to a yakuman.
+        least = torch.where(least < _YAKUMAN, least.clamp(max=_BAIMAN), least)
+        own_sizes = torch.where((self.size_bounds > least)[:, None], own_sizes, _NEVER)
         sizes = torch.cat([own_sizes, others_sizes], 1).softmax(2)
         wins = ending[:, :DRAW_TENPAI, None] * sizes.index_select(1, self.size_of_ending)
         own_tenpai = torch.stack([ending[:, DRAW_NOTEN], ending[:, DRAW_TENPAI]], 1)

@@ -1,6 +1,6 @@
 """Fits, on the validation games, how far to trust each forest, and how sharply players choose."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from machiyomi.agent.placement import PlacementModel
 from machiyomi.agent.reading import Reading
 from machiyomi.agent.stakes import PLACE, Stakes
 from machiyomi.agent.valuation import estimate
-from machiyomi.features.arrays import Array, group_starts
+from machiyomi.features.arrays import KIND, Array, group_starts
 from machiyomi.features.inputs.candidates import Action
 from machiyomi.features.inputs.forests import questions
 from machiyomi.features.tables.shards import Shard, shard_names
@@ -25,8 +25,8 @@ from machiyomi.models.recipe import Recipe, Run
 from machiyomi.models.recipes.forests import asks
 from machiyomi.models.settings import FORESTS
 
-_SHARES, _TEMPERATURES = np.linspace(0, 1, 51), np.geomspace(0.002, 0.2, 101)
-_POLICY_ALONE = Mixture(dict.fromkeys(FORESTS, 0.0), temperature=1.0)
+_SHARES, _TEMPERATURES = np.linspace(0, 1, 51), np.geomspace(0.005, 0.5, 101)
+_POLICY_ALONE = Mixture(dict.fromkeys(FORESTS, 0.0), temperature=1.0, win_log_odds=0.0)
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,13 @@ class _Choices(NamedTuple):
 class _Mixture(Recipe[MixtureFit]):
     def train(self, run: Run[MixtureFit]) -> tuple[Any, dict[str, Any]]:
         parts: dict[str, list[_Choices]] = {name: [] for name in (*FORESTS, "gain")}
+        rons = np.ones(2)
         for name in np.random.default_rng(0).permutation(shard_names(run.corpus.folder)):
             rows = {forest: sum(len(x.taken) for x in parts[forest]) for forest in FORESTS}
             wanted = [forest for forest in FORESTS if rows[forest] < run.settings.max_rows]
             if wanted and len((shard := run.corpus.shard(str(name), "validation")).games):
                 _gather(run.models, shard, wanted, parts)
+                rons += _rons(shard)
         joined = {
             name: _Choices(*map(np.concatenate, zip(*each, strict=True)))
             for name, each in parts.items()
@@ -69,10 +71,20 @@ class _Mixture(Recipe[MixtureFit]):
                 "policy_log_loss": choices.log_loss(0),
             }
         temperature = round(float(min(_TEMPERATURES, key=lambda each: gain.log_loss(1 / each))), 4)
-        return None, {"forest_shares": shares, "temperature": temperature, "fits": fits}
+        fitted = Mixture(shares, temperature, round(float(np.log(rons[0] / rons[1])), 2))
+        return None, asdict(fitted) | {"fits": fits}
 
     def other_files(self, record: dict[str, Any]) -> dict[str, bytes]:
-        return {mixture.FILE: Mixture(record["forest_shares"], record["temperature"]).dumps()}
+        fitted = Mixture(*(record[field.name] for field in fields(Mixture)))
+        return {mixture.FILE: fitted.dumps()}
+
+
+def _rons(shard: Shard) -> tuple[int, int]:
+    """How many were taken, and how many were passed up."""
+    discards, wins = shard.discards, shard.wins
+    chances = int((discards.sides("ron") >> KIND[discards["tile"]][:, None] & 1).sum())
+    taken = int((wins["seat"] != wins["source"]).sum())
+    return taken, max(chances - taken, 0)
 
 
 def _gather(
@@ -93,14 +105,18 @@ def _gather(
         policy = np.bincount(found.moves(), forecast.chance).clip(1e-6, 1 - 1e-6)
         taken = np.bincount(found.moves(), every.chose(rows, found)) > 0
         for forest, moves, inputs in questions(positions, legal, found, forecast.solo, verdict):
+            if forest not in forests:
+                continue
             ours, theirs = policy[moves], models[forest](inputs)[0][:, 0]
             log_odds = np.log(ours / (1 - ours))
             parts[forest].append(_Choices(log_odds, disagreement(ours, theirs), taken[moves]))
 
+        if not {"chi", "pon"} <= set(forests):  # Only then are the calls a fair sample.
+            continue
         estimates = estimate(stakes, positions, legal, rules_of(positions), reading, forecast)
         place, passes = (estimates.hand + estimates.danger)[:, PLACE], found.action == Action.PASS
         best_call = np.minimum.reduceat(np.where(passes, 9, place), group_starts(found.decision))
-        gain = place[passes] - best_call[found.decision[passes]]
+        gain = (place[passes] - best_call[found.decision[passes]]) / estimates.stake[passes, PLACE]
         called = every.action[rows][found.decision[passes]] != Action.PASS
         parts["gain"].append(_Choices(np.zeros(len(gain)), gain, called))
 

@@ -44,7 +44,7 @@ def estimated(ending, hand=FAR, ron=(), forest=0.5, objective=PLACEMENT, **optio
     risks.ron[0, 2, [tile(each) for each in ron]] = 0.1
     reading, positions = Reading(risks, risks, np.ones(1, bool)), Positions.of(problem.seat)
     legal = legal_moves([(problem.seat, problem.moves)])
-    forecaster = Forecaster(models, Mixture({"pon": 0.5, "riichi": 0.25}, 0.04))
+    forecaster = Forecaster(models, Mixture({"pon": 0.5, "riichi": 0.25}, 0.07, 4.6))
     forecast = forecaster.forecast(positions, legal, reading, positions.unseen)
     stakes = Stakes(PlacementModel(models), objective)
     return estimate(stakes, positions, legal, [problem.seat.table.rules], reading, forecast)

@@ -228,3 +228,16 @@ def test_it_robs_an_ankan_where_the_rules_allow():
     hands = ["1111m 234p 567p 234s", "", "9m 19p 19s 12345677z"]
     listed = values_after(hands, "9s> ankan:1111m", seat=2, rob_ankan=True)
     assert [type(each.move) for each in listed] == [Win, Pass]
+
+
+def test_a_win_that_ends_the_game_in_first_is_taken_and_preferred():
+    table = {"round": "S4", "scores": "12000,50000,20000,18000", "offered": "8s"}
+    best = values("234m 567p 22p 345s 67s", **table)[0]
+    assert (type(best.move), best.placement) == (Win, 1)
+    assert best.preference > 0.95
+
+
+def test_a_position_with_a_win_on_offer_is_expected_to_take_it():
+    problem = pose("234m 567p 22p 345s 67s", offered="8s", turn=9)
+    win = next(each for each in AGENT.values(problem.seat, problem.moves) if type(each.move) is Win)
+    assert AGENT.expectations([(problem.seat, problem.moves)])[0, 0] == pytest.approx(win.placement)

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from machiyomi.app.position.fields import fields_of, problem_of
-from machiyomi.arena.selfplay.positions import positions
+from machiyomi.arena.positions import positions
 from machiyomi.cli.main import app as command
 from machiyomi.game.events import Discard
 from machiyomi.game.mjai import write_mjai

@@ -7,7 +7,7 @@ import pytest
 from machiyomi.agent.placement import PlacementModel
 from machiyomi.arena.luck import race
 from machiyomi.arena.luck.control import hand_luck, luck
-from machiyomi.arena.selfplay.positions import positions
+from machiyomi.arena.positions import positions
 from machiyomi.features.inputs.standings import STANDINGS
 from machiyomi.game.events import Draw, Win
 from machiyomi.game.rules import Rules

@@ -5,7 +5,7 @@ import pytest
 
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.arena.lockstep import Seating, play_together
-from machiyomi.arena.selfplay.positions import positions
+from machiyomi.arena.positions import positions
 from machiyomi.arena.selfplay.rollouts import Rollout, roll_out
 from machiyomi.crawler.collections import read_logs
 from machiyomi.game.engine import Engine

@@ -10,7 +10,7 @@ from machiyomi.agent.explanation import write_move
 from machiyomi.agent.levels import Level, make_agent
 from machiyomi.agent.simple import GreedyAgent, RandomAgent
 from machiyomi.arena.play import AgentPlayer, play_game, play_out
-from machiyomi.arena.selfplay.positions import positions
+from machiyomi.arena.positions import positions
 from machiyomi.arena.simulate import VariedAgent
 from machiyomi.game import engine as engine_module
 from machiyomi.game.engine import Engine, HandEngine, IllegalMoveError

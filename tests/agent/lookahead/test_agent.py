@@ -39,18 +39,17 @@ def search(**options):
 def test_roll_outs_overrule_an_estimate_that_is_wrong(monkeypatch):
     """The networks are made to think that breaking a run is as good as throwing a wind."""
     agent, seat = search(iterations=200), scripted(*CLOSE).seen_by(0)
-    honest = agent._quick.appraise
+    honest = agent._quick.estimate
 
     def fooled(decisions):
-        appraisal = honest(decisions)
+        found = honest(decisions)
         if decisions[0][0] is seat:
-            scores = appraisal.scores(agent.weights)
-            (row,) = (appraisal.discard == tile("2m")).nonzero()[0]
-            excess = scores[row] - scores.min(0) + 0.002
-            appraisal.hand[row] -= excess / agent.weights[appraisal.situation[row], 0]
-        return appraisal
+            (row,) = (found.forecast.candidates.discard == tile("2m")).nonzero()[0]
+            excess = agent.weights.gaps(found.terms(), found.situation, [0])[row] + 0.002
+            found.hand[row] -= excess / agent.weights.terms[found.situation[row], 0]
+        return found
 
-    monkeypatch.setattr(agent._quick, "appraise", fooled)
+    monkeypatch.setattr(agent._quick, "estimate", fooled)
     assert agent._quick.choose(seat, seat.legal_moves()) == Discard(0, tile("2m"), False)
     assert agent.choose(seat, seat.legal_moves()).tile in (tile("3z"), tile("4z"))
 
@@ -100,14 +99,17 @@ def test_the_clock_ends_a_search(monkeypatch, options, seconds):
     monkeypatch.setattr(lookahead, "monotonic", lambda: now[0])
     monkeypatch.setattr(Worlds, "draw", slowly)
     agent, seat = search(**options), scripted(*CLOSE).seen_by(0)
-    estimates = agent.estimates(seat, seat.legal_moves())
-    assert estimates[agent.choose(seat, seat.legal_moves())] == min(estimates.values())
+    assert agent.values(seat, seat.legal_moves())[0].move == agent.choose(seat, seat.legal_moves())
     assert 0.9 * seconds < now[0] <= seconds
 
 
-@pytest.mark.parametrize("bundle", [load_bundle, old_bundle])
-def test_it_plays_a_legal_hand_with_a_bundle_of_any_version(bundle):
-    agents = [SearchAgent(bundle(), iterations=6), *[GreedyAgent()] * 3]
+def test_a_bundle_without_values_cannot_search():
+    with pytest.raises(MachiyomiError, match="cannot search"):
+        make_agent(Level.SEARCH, old_bundle().path)
+
+
+def test_it_plays_a_legal_hand():
+    agents = [SearchAgent(load_bundle(), iterations=6), *[GreedyAgent()] * 3]
     (played,) = play_together([Seating(Engine(0).hand, agents)])
     assert played.engine.results
 
