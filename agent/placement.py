@@ -28,9 +28,11 @@ class PlacementModel:
         self, scores: Sequence[int], round_: int, sticks: int = 0, rules: Rules = TENHOU
     ) -> Array:
         """Before a deal. Seat 0 dealt first."""
-        counters = np.array([[round_], [sticks]])
-        chances: Array = self.ranks_batch(np.array([scores]), *counters, rules=rules)[0]
-        return chances
+        chances = self.ranks_batch(
+            np.array([scores]), np.array([round_]), np.array([sticks]), rules
+        )
+        first: Array = chances[0]
+        return first
 
     def ranks_batch(
         self, scores: Array, round_: Array, sticks: Array, rules: Rules = TENHOU

@@ -151,7 +151,7 @@ def with_finish(
     measures, own = finish_measures(finish, stakes), values.decision == finish.decision
     # An estimate can stray below first place, which nothing can beat.
     best = values.measures[own, PLACE].min()
-    shift = np.full(2, max(1 - best, 0))
+    shift = np.full(2, max(1 - best, 0.0))
     log_odds = (best + shift[PLACE] - measures[PLACE]) / stake[PLACE] / mixture.temperature
     if finish.is_win:
         log_odds += mixture.win_log_odds
@@ -165,7 +165,10 @@ def with_finish(
         measures=values.measures + own[:, None] * shift,
     )
     row = Values(
-        *map(np.array, (finish.decision, WIN if finish.is_win else ABORT, -1, -1)),
+        decision=np.array(finish.decision),
+        action=np.array(WIN if finish.is_win else ABORT),
+        called=np.array(-1),
+        discard=np.array(-1),
         chance=taken,
         by_habit=taken,
         measures=measures[:POINTS],

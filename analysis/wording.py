@@ -20,7 +20,7 @@ def word(reason: Reason | None, language: Language = Language.ENGLISH) -> str:
     best, other = reason["best"], reason["other"]
     names = {"best": _move_name(best, other, _), "other": _move_name(other, best, _)}
     names["winning"] = names["best" if best["type"] == "hora" else "other"]
-    sentences, subject = [], None
+    sentences, subject = [], ""
     for claim in reason["claims"]:
         previous, subject = subject, SENTENCES[claim["kind"]].partition(" ")[0]
         pronoun = dict[str, str]()

@@ -47,7 +47,7 @@ def compiled(function: F) -> F:
         for folder in _cache_folders(function):
             with suppress(OSError), _checked_cache(folder, function):
                 return cast(F, numba.njit(signature, cache=True, **_OPTIONS)(function))
-        return cast(F, numba.njit(signature, **_OPTIONS)(function))
+        return numba.njit(signature, **_OPTIONS)(function)
 
 
 def subroutine(function: F) -> F:

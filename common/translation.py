@@ -63,10 +63,10 @@ def _catalogue(language: Language, domain: str) -> dict[str, str]:
         return {}
     with files(__package__).joinpath("locale", language, f"{domain}.po").open("rb") as file:
         entries = read_po(file)
-    messages = {}
+    messages: dict[str, str] = {}
     for entry in entries:
         english, text = (
-            each[0] if entry.pluralizable else each for each in (entry.id, entry.string or "")
+            each if isinstance(each, str) else each[0] for each in (entry.id, entry.string or "")
         )
         if english and text:
             messages[f"{entry.context}\x04{english}" if entry.context else english] = text

@@ -66,7 +66,8 @@ class Decisions:
         same_action = (found.action == self.action[of]) & (found.called == self.called[of])
         exact = same_action & (found.discard == self.discard[of])
         is_listed = np.bincount(found.decision, exact, len(rows)) > 0
-        return np.where(is_listed[found.decision], exact, same_action)
+        chosen: Array = np.where(is_listed[found.decision], exact, same_action)
+        return chosen
 
 
 def decisions(shard: Shard) -> Decisions:

@@ -31,8 +31,10 @@ def _leading_to(past: Hand, held: Mapping[int, Sequence[Tile]], random: Random) 
     events: list[Event] = []
     for event in reversed(past[1:]):
         if isinstance(event, Discard | Call) and event.seat in hands:
-            from_hand = isinstance(event, Call) and event.type is not CallType.KAKAN
-            hands[event.seat] += event.consumed if from_hand else [event.tile]
+            if isinstance(event, Call) and event.type is not CallType.KAKAN:
+                hands[event.seat] += event.consumed
+            else:
+                hands[event.seat].append(event.tile)
             next_move[event.seat] = event
         elif isinstance(event, Draw) and event.seat in hands:
             hand, move = hands[event.seat], next_move[event.seat]

@@ -69,16 +69,21 @@ def try_moves(agent: ValueAgent, seeds: Sequence[int]) -> Trials:
             rows.append(entry.row)
             rollouts.append(rollout_of(hand, seat, entry.move, entry.discard, shuffle))
     position = values.decision[rows]
+    placement, early = _played_out(agent, policy, rollouts)
+    thin_riichi, furiten, yakuless_call = (each[rows] for each in rare)
     return Trials(
-        np.array([seeds[game] for game, _, _ in taken])[position],
-        position,
-        estimates.situation[rows],
-        estimates.terms()[rows],
-        estimates.forecast.candidates.column("shanten")[rows],
-        values.win[rows],
-        values.risk[rows],
-        *(each[rows] for each in rare),
-        *_played_out(agent, policy, rollouts),
+        game=np.array([seeds[game] for game, _, _ in taken])[position],
+        position=position,
+        situation=estimates.situation[rows],
+        terms=estimates.terms()[rows],
+        shanten=estimates.forecast.candidates.column("shanten")[rows],
+        win=values.win[rows],
+        risk=values.risk[rows],
+        thin_riichi=thin_riichi,
+        furiten=furiten,
+        yakuless_call=yakuless_call,
+        placement=placement,
+        early=early,
     )
 
 

@@ -65,8 +65,8 @@ class Block(nn.Module):
         each, whole = self._norm(moves), self._norm(table)
         suits = suits + self.suits(self._norm(suits) + self.table_to_suit(whole)[:, None])
         read = self._norm(suits)
-        numbers, honours = read.split([3, 1], 1)
-        favourite, rivals = each.split([1, SHORTLIST - 1], 1)
+        numbers, honours = torch.split(read, [3, 1], 1)
+        favourite, rivals = torch.split(each, [1, SHORTLIST - 1], 1)
         parts = [part.mean(1) for part in (favourite, rivals, numbers, honours)]
         table = table + self.table(whole + self.to_table(torch.cat(parts, 1)))
         shared = self.suit_to_move(in_suit @ read) + self.table_to_move(self._norm(table))[:, None]

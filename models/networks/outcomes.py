@@ -72,16 +72,16 @@ class Outcomes(nn.Module):
     def forward(self, hand: Tensor, facts: Tensor, solo: Tensor) -> tuple[Tensor, Tensor]:
         """The chances of `ENDINGS` among people, and of having paid a riichi stick."""
         heads = self.logits(hand, facts, solo)
-        tsumo, ron, _, least, most_tsumo = solo.split(1, 1)
-        own, others = heads.ending.split([OWN_WINS, _OTHERS], 1)
+        tsumo, ron, _, least, most_tsumo = torch.split(solo, 1, 1)
+        own, others = torch.split(heads.ending, [OWN_WINS, _OTHERS], 1)
         own = torch.where(torch.cat([tsumo, ron, ron, ron], 1) > 0, own, _NEVER)
         drawn, rest = torch.cat([own, others], 1).softmax(1).split([1, ABORTED], 1)
         capped = torch.minimum(drawn, most_tsumo)
-        rons, _ = rest.split([OWN_WINS - 1, _OTHERS], 1)
+        rons, _ = torch.split(rest, [OWN_WINS - 1, _OTHERS], 1)
         left = (1 - capped - rons.sum(1, keepdim=True)).clamp(min=0)
         ending = torch.cat([capped, rons, left * others.softmax(1)], 1)
 
-        own_sizes, others_sizes = heads.size.split([2, 3], 1)
+        own_sizes, others_sizes = torch.split(heads.size, [2, 3], 1)
         # No class is a sanbaiman's own, and one must not be forced up to a yakuman.
         least = torch.where(least < _YAKUMAN, least.clamp(max=_BAIMAN), least)
         own_sizes = torch.where((self.size_bounds > least)[:, None], own_sizes, _NEVER)

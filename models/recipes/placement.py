@@ -33,7 +33,8 @@ def _standings(shard: Shard) -> Array:
     hands = shard.hands
     counters = hands["round"], hands["sticks"], shard.games["winds"][shard.game_of(hands)]
     scores = hands.lists("scores")[1].reshape(-1, 4)
-    return standing_inputs(scores, *(each.astype(np.int64) for each in counters))
+    round_, sticks, winds = (each.astype(np.int64) for each in counters)
+    return standing_inputs(scores, round_, sticks, winds)
 
 
 def _samples(models: Models, shard: Shard) -> list[Sample]:

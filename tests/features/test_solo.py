@@ -60,7 +60,7 @@ def test_a_five_still_to_be_drawn_may_be_red():
     [
         ("1m 6m 9p 3s 8s", "1m", Action.DISCARD, {"melds": ["555z", "666z", "777z"]}, 8000),
         ("1m 6m 9p 3s 8s 2z 3z 1p", "1m", Action.DISCARD, {"melds": ["555z", "444z"]}, 1920),
-        ("1469m 25p 38s 123z", "1z", Action.DISCARD, {"ankans": ["7z"], "dora": "4z 5z"}, 480),
+        ("1469m 25p 38s 123z", "1z", Action.DISCARD, {"ankans": ["7z"], "dora": "4z 6z"}, 480),
         ("123567m 345p 2278s 3z", "3z", Action.RIICHI, {"turn": 1}, 960),  # Double riichi, pinfu
         ("123567m 345p 2278s 3z", "3z", Action.RIICHI, {"turn": 2}, 480),
         ("123567m 345p 2278s 3z", "3z", Action.DISCARD, {}, 240),
