@@ -72,6 +72,7 @@ stages:
       - data/work/tables
       - models/settings.py
       - features
+      - game
       - models/evaluation/baselines.py
       - models/examples.py
       - models/networks/counts.py

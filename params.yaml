@@ -19,7 +19,7 @@ blend:
 forests:
   max_features: 0.3
 moves:
-  patience: 4
+  epochs: 1
 outcomes:
   weight_decay: 0.2
 mixture: {}

@@ -1,7 +1,7 @@
 """What is recorded of a model's training: in its record.json, and in a bundle's manifest."""
 
 from collections.abc import Mapping
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict, cast
 
 from machiyomi.agent.bundle import Bundle, BundleError
 from machiyomi.features.inputs.names import InputNames
@@ -67,8 +67,7 @@ _UNPUBLISHED = "tables needs graphs inputs fingerprint feature_version cpu_secon
 
 
 def published(record: Record) -> Record:
-    kept: Any = {key: value for key, value in record.items() if key not in _UNPUBLISHED}
-    return Record(**kept)
+    return cast(Record, {key: value for key, value in record.items() if key not in _UNPUBLISHED})
 
 
 def records_of(bundle: Bundle) -> dict[str, Record]:

@@ -87,7 +87,7 @@ class _Loader(yaml.SafeLoader):
         super().__init__(stream)
         self._keys: list[str | None] = []
 
-    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
         key = index.value if isinstance(index, yaml.ScalarNode) else None
         self._keys.append(key)
         name = ".".join(filter(None, self._keys)) or "the file"

@@ -62,19 +62,20 @@ def pack(
     if version >= 3:
         files[costs.FILE] = costed.files[costs.FILE] if costed else legacy.COSTS
     graphs = [name.removesuffix(".onnx") for name in files if name.endswith(".onnx")]
+    training = {name: _published(store, name, origin) for name in records}
     about = {
         "feature_version": version,
         "machiyomi_version": __version__,
         "inputs": {graph: names for graph in graphs if (names := store.inputs(graph))},
         "data": {"origin": origin, **first["data"]},
-        "training": {name: _published(store, name, origin) for name in records},
+        "training": training,
         "earlier_self_play": _self_play(costed.manifest) if costed else [],
     }
     with TemporaryDirectory(prefix="machiyomi-") as folder:
         draft = Path(folder) / "bundle.zip"
         write_bundle(draft, {**files, CARD: b""}, about)
         metrics = score(draft)
-    card = model_card(about["training"], held_out, summary_table(metrics))
+    card = model_card(training, held_out, summary_table(metrics))
     write_bundle(path, {**files, CARD: card.encode()}, {**about, "metrics": metrics})
 
 

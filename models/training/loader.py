@@ -37,7 +37,7 @@ class Cursor(NamedTuple):
     visit: int
     """Its present visit to a shard, among those of the whole run."""
     taken: int = 0
-    count: int = 1
+    total: int = 1
     """Of that visit's batches."""
 
 
@@ -76,7 +76,7 @@ class Streams(IterableDataset[Step | None]):
 
 
 def visits_done(cursors: Sequence[Cursor]) -> float:
-    return sum(each.visit // len(cursors) + each.taken / each.count for each in cursors)
+    return sum(each.visit // len(cursors) + each.taken / each.total for each in cursors)
 
 
 class Parcel:

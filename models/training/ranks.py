@@ -58,7 +58,7 @@ class Ranks:
         flat = torch.cat([each.flatten() for each in own])
         with _connected():
             distributed.all_reduce(flat)
-        means = (flat / learners).split([each.numel() for each in parameters])
+        means = torch.split(flat / learners, [each.numel() for each in parameters])
         for parameter, mean in zip(parameters, means, strict=True):
             parameter.grad = mean.view_as(parameter)
 
