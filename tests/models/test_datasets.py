@@ -18,7 +18,7 @@ from machiyomi.models import datasets
 from machiyomi.models.datasets import Split
 from machiyomi.models.evaluation.entry import opened_entry
 from machiyomi.models.evaluation.metrics import Tally
-from machiyomi.models.evaluation.predictions import write_predictions
+from machiyomi.models.evaluation.predictions import prediction_folder, write_predictions
 from machiyomi.models.evaluation.scoring import evaluate
 from machiyomi.models.recipe import Context
 from machiyomi.models.recipes import moves
@@ -33,7 +33,7 @@ OPTIONS = {"split": Split(test=THREE_GAMES.stop, blend=0, decisions=0), "bundle"
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
     out = tmp_path_factory.mktemp("rows")
-    (out / "placement.parquet").write_text("of another bundle")
+    prediction_folder(out).write_text("placement.parquet", "of another bundle")
     write_predictions(BUNDLES[2], TABLES, THREE_GAMES, out)
     return pd.read_parquet(out)
 
