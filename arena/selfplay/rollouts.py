@@ -89,6 +89,6 @@ def _started(agent: Agent, rollouts: Sequence[Rollout]) -> Iterator[Seating[Hand
         others = {other: claims[position, other] for other in position.moves if other != seat}
         hand.step({**others, seat: move})
         # Another seat's claim may have come first.
-        if discard is not None and discard in hand.moves.get(seat, ()):
+        if discard is not None and seat in hand.moves:
             hand.step({seat: discard})
         yield Seating(hand, [agent] * 4, number)

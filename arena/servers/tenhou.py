@@ -56,7 +56,10 @@ class TenhouHost:
                 continue
             try:
                 lobby, game_type = map(int, join.attributes["t"].split(",")[:2])
-                game = self.club.open_game("visitor", rules_of(game_type))
+                rules = rules_of(game_type)
+                if not (rules.red_fives and rules.open_tanyao):
+                    raise ValueError(game_type)
+                game = self.club.open_game("visitor", rules)
             except ValueError:
                 line.send("ERR", code="only four-player games with red fives and open tanyao")
             else:

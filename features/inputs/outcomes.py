@@ -1,7 +1,7 @@
 """Inputs of the outcome network: the hand that a move leaves, and the table.
 
 A tenpai's live tiles reach the network only through its solo chances, which the network can only
-scale. So a dead wait cannot win, and more live tiles win more.
+scale. So a riichi on a dead wait cannot win, and one on more live tiles wins more.
 """
 
 from typing import NamedTuple

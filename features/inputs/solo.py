@@ -83,6 +83,8 @@ def solo(
     rough = np.where(orphans, 8000, _rough_points(found))
     total = win + added
     mean = np.where(total > 0, (points + added * rough) / np.maximum(total, 1e-30), rough)
+    # Near tenpai, a hand whose every way to win is a yakuman is sure of one.
+    least = np.where(is_deep & (win > 0) & (mean > 7999), np.maximum(least, 8000), least)
     ron = np.maximum(win - tsumo, 0) + added * (1 - _TSUMO_SHARE)
     return Solo(tsumo + added * _TSUMO_SHARE, ron, np.maximum(mean, least), least, most_tsumo)
 

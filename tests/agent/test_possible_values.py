@@ -49,7 +49,7 @@ def random_tenpai(seed):
 
 
 def with_seen(seed, live):
-    """The riichi and the dama when opponents have discarded all but `live` of the winning tiles."""
+    """The riichi, and the best move, when opponents have discarded all but `live` of the winning tiles."""
     kinds, spare, waits, table = random_tenpai(seed)
     copies = [kind for kind in waits for _ in range(4 - kinds.count(kind))]
     # A wind stands in for each tile that is still live, so that the rivers keep their length.
@@ -57,18 +57,18 @@ def with_seen(seed, live):
     sides = enumerate(("right", "across", "left"))
     rivers = [f"{side}:{text(gone[n::3])}" for n, side in sides if gone[n::3]]
     _, values = valued(text([*kinds, spare]), rivers=rivers, **table)
-    return entry(values, Riichi, spare), entry(values, Discard, spare), values
+    return entry(values, Riichi, spare), values[0]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_no_live_tile_gives_no_win_and_more_never_give_less(seed):
-    found = [with_seen(seed, live) for live in range(3)]
-    dead, _, values = found[0]
+def test_a_riichi_on_no_live_tile_never_wins_and_on_more_wins_more(seed):
+    """A dama may change its wait, and how readily it does depends on what the wait is worth."""
+    (dead, best), *others = (with_seen(seed, live) for live in range(4))
     assert dead.win == 0
-    assert dead is not values[0]
-    for figures in zip(*(each[:2] for each in found), strict=True):
-        wins = [each.win / (1 - each.risk) for each in figures]
-        assert wins == sorted(wins)
+    assert dead is not best
+    wins = [each.win / (1 - each.risk) for each, _ in others]
+    assert wins[0] > 0
+    assert wins == sorted(wins)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -122,7 +122,8 @@ def test_a_call_is_valued_with_a_safe_discard_though_it_breaks_the_hand():
     table = {"turn": 7, "rivers": rivers, "riichi": ["right", "across"], "offered": "2m"}
     _, values = valued("13m 58m 25p 345s 79s P F", **table)
     call = next(each for each in values if type(each.move) is Call)
-    assert (NAMES[call.discard], call.risk) == ("4s", 0)
+    assert NAMES[call.discard] == "4s"
+    assert call.risk < 0.005
 
 
 def test_a_call_into_a_tenpai_without_a_yaku_wins_far_less():

@@ -145,7 +145,7 @@ def test_it_passes_a_ron_that_ends_the_game_last_while_third_is_near(round_):
     deal = {"round": round_, "scores": (19000, 24500, 32000, 24500), "dora": "1z"}
     listed = values_after(["234m 567p 22p 345s 67s"], "1z 2z 3z 8s", **deal)
     assert type(listed[0].move) is Pass
-    assert value_of(listed, Win(0, 2)).placement == 4
+    assert value_of(listed, Win(0, 2)).placement == pytest.approx(4)
 
 
 def test_it_takes_an_ordinary_win():
@@ -174,7 +174,7 @@ def test_riichi_adds_nothing_to_a_yakuman(hand, defence):
             next(e for e in listed if type(e.move) is move and e.discard == listed[0].discard)
             for move in (Riichi, Discard)
         )
-        assert riichi.win <= dama.win
+        assert riichi.win_points == pytest.approx(dama.win_points)
 
 
 def test_without_open_tanyao_it_does_not_call_for_it():

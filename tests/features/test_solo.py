@@ -65,6 +65,7 @@ def test_a_five_still_to_be_drawn_may_be_red():
         ("123567m 345p 2278s 3z", "3z", Action.RIICHI, {"turn": 2}, 480),
         ("123567m 345p 2278s 3z", "3z", Action.DISCARD, {}, 240),
         ("123567m 340p 2278s 3z", "3z", Action.DISCARD, {}, 480),
+        ("19m 19p 19s 123456z 5m 5p", "5p", Action.DISCARD, {}, 8000),
         ("19m 19p 19s 1234566z 5p", "5p", Action.DISCARD, {}, 8000),
     ],
 )

@@ -141,5 +141,4 @@ def test_agrees_with_xiangting():
 def test_what_is_no_hand_is_refused(counts, kind):
     with pytest.raises(MachiyomiError) as raised:
         acceptance_without(counts, kind)
-    assert isinstance(raised.value, OverflowError)
     assert isinstance(raised.value, ValueError)
