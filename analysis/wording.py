@@ -6,7 +6,7 @@ from functools import cache
 
 from babel.lists import format_list
 
-from machiyomi.analysis.schema import Claim, CostKind, Fact, MoveName, Reason, Review
+from machiyomi.analysis.schema import Claim, CostKind, Fact, MoveName, Reason
 from machiyomi.analysis.sentences import SENTENCES, YAKU
 from machiyomi.common.translation import Language, Translator, translator
 
@@ -36,18 +36,6 @@ def word_claim(claim: Claim, language: Language, moves: Mapping[str, str]) -> st
     figures = {name: _figure(name, figure, _) for name, figure in claim.items() if name != "kind"}
     text = _(SENTENCES[claim["kind"]], **moves, **figures)
     return text[0].upper() + text[1:]
-
-
-def reword(review: Review, language: Language) -> None:
-    """Rewrites every `reason` in place."""
-    steps = (step for hand in review["hands"] for step in hand["steps"])
-    for reading in (reading for step in steps for reading in step["readings"]):
-        if reading and "decision" in reading:
-            for candidate in reading["decision"]["candidates"]:
-                if "why" in candidate:
-                    candidate["reason"] = word(candidate["why"], language)
-    for mistake in (*review["summary"]["mistakes"], *review["summary"]["facts"]):
-        mistake["reason"] = word(mistake["why"], language)
 
 
 def percent(chance: float, decimals: int = 0) -> str:
