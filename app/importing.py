@@ -12,10 +12,11 @@ from pathlib import Path
 from random import getrandbits
 
 from machiyomi.agent.levels import Level, make_agent
-from machiyomi.app.library import ADDRESS, MODELS, SETTINGS, Library
+from machiyomi.app.library import GAME, PLAY_ON, Library
 from machiyomi.app.library.database import is_library, is_storage_fault
 from machiyomi.app.library.games import Entry, Site
 from machiyomi.app.library.imports import Cause, Import, Origin, Refusal
+from machiyomi.app.play.saved import SavedGame
 from machiyomi.app.shelving import Shelved, facts_of, raw_log, shelve
 from machiyomi.arena.play import play_game
 from machiyomi.arena.simulate import VariedAgent
@@ -30,8 +31,9 @@ from machiyomi.logs.games import cause
 
 _MADE_HERE = {Origin.PLAYED: Site.PLAYED, Origin.SIMULATED: Site.SIMULATED}
 _BOTS = ("Bot A", "Bot B", "Bot C", "Bot D")
-Job = tuple[str, Callable[[], Shelved]]
-"""A log's name, and what puts it in the library."""
+Write = Callable[[], Shelved]
+Job = tuple[str, Callable[[], Write]]
+"""A log's name, and what reads it. Reading holds no lock, which a move in play would wait for."""
 
 
 def import_waiting(library: Library) -> Iterator[None]:
@@ -51,10 +53,11 @@ def import_waiting(library: Library) -> Iterator[None]:
         yield
 
 
-def _do(library: Library, entry: Import, source: str, job: Callable[[], Shelved]) -> None:
+def _do(library: Library, entry: Import, source: str, job: Callable[[], Write]) -> None:
     try:
+        write = job()
         with library.database.transaction():
-            shelved = job()
+            shelved = write()
             library.imports.count_game(entry, shelved.game, shelved.is_copy)
     except Exception as error:
         _refuse(library, entry, source, error)
@@ -87,7 +90,7 @@ def _jobs(library: Library, entry: Import) -> Iterator[Job]:
     else:
         logs = _named(read_logs([path], entry.rules, strays=True), path, entry.name)
     for raw in logs:
-        yield raw.source, partial(_shelve_log, library, entry, raw)
+        yield raw.source, partial(_read_log, library, entry, raw)
 
 
 def _simulated_log() -> RawLog:
@@ -111,13 +114,13 @@ def _watched_logs(path: Path, name: str) -> Iterator[RawLog]:
         yield from _named(read_logs([folder]), copy, name)
 
 
-def _shelve_log(library: Library, entry: Import, raw: RawLog) -> Shelved:
+def _read_log(library: Library, entry: Import, raw: RawLog) -> Write:
     game = raw.game()
     verify(game)
     facts = facts_of(raw, game)
     if site := _MADE_HERE.get(Origin(entry.origin)):
         facts = replace(facts, title="", site=site, date=datetime.now().isoformat(" ", "minutes"))
-    return shelve(library, raw, game, facts, entry.seat)
+    return partial(shelve, library, raw, game, facts, entry.seat)
 
 
 def _library_jobs(library: Library, path: Path) -> Iterator[Job]:
@@ -126,7 +129,7 @@ def _library_jobs(library: Library, path: Path) -> Iterator[Job]:
     with closing(Library(path, read_only=True)) as other:
         _take_settings(library, other)
         for entry in other.games.all():
-            yield entry.title, partial(_take_game, library, other, entry)
+            yield entry.title, partial(_read_entry, library, other, entry)
 
 
 def _take_settings(library: Library, other: Library) -> None:
@@ -137,14 +140,14 @@ def _take_settings(library: Library, other: Library) -> None:
         watched = theirs.watched if theirs.watched and Path(theirs.watched).is_dir() else ""
         names = tuple(dict.fromkeys(ours.names + tuple(map(str, theirs.names))))
         library.change_settings(replace(goal, names=names, watched=ours.watched or watched))
-        query = "SELECT name, value FROM saved WHERE name NOT IN (?, ?, ?)"
-        saved = other.database.rows(query, SETTINGS, ADDRESS, MODELS)
-        connection.executemany("INSERT OR IGNORE INTO saved VALUES (?, ?)", saved)
+        # One that has ended comes with the games, and its review has another address here.
+        if (text := other.saved(GAME)) and not SavedGame.from_json(text).review:
+            library.save(GAME, library.saved(GAME) or text)
         files = other.database.rows("SELECT path, stamp FROM watched")
         connection.executemany("INSERT OR IGNORE INTO watched VALUES (?, ?)", files)
 
 
-def _take_game(library: Library, other: Library, entry: Entry) -> Shelved:
+def _read_entry(library: Library, other: Library, entry: Entry) -> Write:
     if not (log := other.games.log(entry.id)):
         raise MachiyomiError("its log is missing")
     if not entry.is_sound:
@@ -152,10 +155,19 @@ def _take_game(library: Library, other: Library, entry: Entry) -> Shelved:
     game = (raw := raw_log(log)).game()
     facts = replace(facts_of(raw, game), title=entry.title, site=Site(entry.site), date=entry.date)
     facts = replace(facts, names=entry.names, seen_from=entry.seen_from)
-    shelved = shelve(library, raw, game, facts, entry.chosen_seat, entry.added)
+    write = partial(shelve, library, raw, game, facts, entry.chosen_seat, entry.added)
+    return lambda: _take_history(library, other, entry, write())
+
+
+def _take_history(library: Library, other: Library, entry: Entry, shelved: Shelved) -> Shelved:
     library.cards.merge(shelved.game, other.cards, entry.id, shelved.first_hand)
     if shelved.is_copy:
         library.games.analyse_again(shelved.game)  # For the cards that are new here.
     else:
         library.analyses.copy_review(shelved.game, other.analyses, entry.id)
+    if (text := other.saved(PLAY_ON)) and not library.saved(PLAY_ON):
+        saved = SavedGame.from_json(text)
+        if (origin := saved.origin) and origin.game == entry.id:
+            saved.origin = replace(origin, game=shelved.game, hand=shelved.first_hand + origin.hand)
+            library.save(PLAY_ON, saved.to_json())
     return shelved

@@ -12,7 +12,7 @@ from machiyomi.app.library.imports import Imports, Origin
 from machiyomi.app.library.settings import Settings
 
 FILE_NAME = "library.db"
-SETTINGS, ADDRESS, MODELS = "settings", "address", "models"
+SETTINGS, ADDRESS, MODELS, GAME, PLAY_ON = "settings", "address", "models", "game", "play-on"
 """Names for `Library.save`."""
 
 

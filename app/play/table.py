@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from machiyomi.agent.levels import Level
 from machiyomi.analysis.schema import Candidate
+from machiyomi.app import library
 from machiyomi.app.context import Context
 from machiyomi.app.play import teaching
 from machiyomi.app.play.bots import adviser, opponent
@@ -25,8 +26,8 @@ from machiyomi.game.rules import Rules
 class Slot(StrEnum):
     """The library keeps one of each, so playing on from a review leaves a game in play alone."""
 
-    GAME = "game"
-    PLAY_ON = "play-on"
+    GAME = library.GAME
+    PLAY_ON = library.PLAY_ON
 
 
 class StaleError(Exception):

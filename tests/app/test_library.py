@@ -12,14 +12,16 @@ from random import Random
 
 import pytest
 
-from machiyomi.app import analysing, drills, watching
+from machiyomi.app import analysing, drills, importing, watching
 from machiyomi.app.analysing import Analyser
 from machiyomi.app.importing import import_waiting
-from machiyomi.app.library import FILE_NAME, Library
+from machiyomi.app.library import FILE_NAME, GAME, PLAY_ON, Library
 from machiyomi.app.library.cards import Drill, Prompt
 from machiyomi.app.library.games import NOT_MINE
 from machiyomi.app.library.imports import Cause, Origin
 from machiyomi.app.library.settings import Settings
+from machiyomi.app.play.saved import SavedGame
+from machiyomi.app.position import logged
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.game.formats.tenhou6_writer import write_tenhou6
 from machiyomi.game.mjai import write_mjai
@@ -95,6 +97,15 @@ def test_an_archive_gives_its_games_and_says_why_it_leaves_out_the_rest(library)
     assert (soul.site, soul.names, soul.seat) == ("majsoul", list(NAMES), None)
     assert library.games.log(soul.id).data == files["logs/soul.json"].encode()
     assert not library.imports.path(entry).exists()
+
+
+def test_the_server_can_write_while_a_log_is_read(library, monkeypatch):
+    with closing(Library(library.database.path)) as server:
+        server.database.rows("PRAGMA busy_timeout = 0")
+        monkeypatch.setattr(importing, "verify", lambda game: server.save("game", "a move"))
+        assert give(library, "game", write_mjai(short_game(hands=1))).games == 1
+
+    assert library.saved("game") == "a move"
 
 
 def test_pasted_text_is_never_taken_for_a_path(library, tmp_path):
@@ -351,13 +362,13 @@ def test_a_library_moves_whole_and_importing_it_twice_adds_nothing(library, tmp_
     analyse(library)
     library.cards.answer(library.cards.next(Drill.MISTAKES, None, NOW), False, NOW)
     library.cards.retire(library.cards.next(Drill.MISTAKES, None, NOW).id, True)
-    library.save("play", "a game in play")
+    library.save(GAME, SavedGame("tenhou", "novice", seat=0).to_json())
     exported = library.export().read_bytes()
 
     def contents(library):
         (entry,) = library.games.all()
         cards = {replace(card, id=0, game=0) for card in library.cards.of_game(entry.id)}
-        kept = library.games.log(entry.id), library.settings, library.saved("play")
+        kept = library.games.log(entry.id), library.settings, library.saved(GAME)
         return replace(entry, id=0, revision=0, analysed=0), cards, answers(library), kept
 
     with closing(Library(tmp_path / FILE_NAME)) as other:
@@ -366,6 +377,19 @@ def test_a_library_moves_whole_and_importing_it_twice_adds_nothing(library, tmp_
             analyse(other)
             assert contents(other) == contents(library)
     assert len(reviews_made) == 1
+
+
+def test_imported_play_points_to_no_other_game(library, tmp_path):
+    game = give(library, "game", write_mjai(short_game(hands=1))).last_game
+    played = SavedGame("tenhou", "novice", seat=0)
+    library.save(GAME, replace(played, review="/imports/1").to_json())
+    library.save(PLAY_ON, replace(played, origin=logged.Origin(game, 0, 1, 0)).to_json())
+
+    with closing(Library(tmp_path / FILE_NAME)) as other:
+        assert give(other, "another", write_mjai(short_game(1, hands=1))).last_game == game
+        moved = give(other, "export.db", library.export().read_bytes()).last_game
+        assert SavedGame.from_json(other.saved(PLAY_ON)).origin.game == moved != game
+        assert other.saved(GAME) is None
 
 
 def test_what_is_no_library_of_this_version_is_refused_and_left_alone(library, tmp_path):
