@@ -12,13 +12,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from machiyomi.app.context import Context
 from machiyomi.app.pages import adding, drills, games, progress, settings
-from machiyomi.app.rendering import render, waiting_page, words_of
+from machiyomi.app.rendering import render, see, waiting_page, whole_number, words_of
 from machiyomi.common.errors import MachiyomiError
-from machiyomi.viewer.server import static_files
+from machiyomi.viewer.server import is_from_another_site, static_files
 
 _WITH_THE_BOT = ("position", "play")
 _PATIENCE_SECONDS = 1
@@ -32,7 +32,7 @@ def make_app(context: Context) -> Starlette:
     routes = [static_files(), static_files("/static", "machiyomi.app")]
     for part in _WITH_THE_BOT:
         module = context.bot_thread.submit(import_module, f"machiyomi.app.{part}.routes")
-        routes.append(Mount(f"/{part}", _OnceLoaded(module)))
+        routes.append(Mount(f"/{part}", _without_foreign_links(_OnceLoaded(module))))
     context.bot_thread.submit(_load_the_bot, context)
     pages = [route for page in (games, adding, progress, drills, settings) for route in page.ROUTES]
     errors = (HTTPException, MachiyomiError, OSError, sqlite3.OperationalError, ClientDisconnect)
@@ -67,6 +67,18 @@ class _OnceLoaded:
             await waiting_page(request, for_game=False)(scope, receive, send)
 
 
+def _without_foreign_links(part: ASGIApp) -> ASGIApp:
+    """A page that is opened on a game may start to play on, so another site gets its review."""
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        request, app = Request(scope), part
+        if "game" in request.query_params and is_from_another_site(request.headers):
+            app = see(f"/games/{whole_number(request.query_params['game'])}")
+        await app(scope, receive, send)
+
+    return route
+
+
 def _wants_page(request: Request) -> bool:
     return "text/html" in request.headers.get("accept", "")
 
@@ -77,6 +89,8 @@ def _explain(request: Request, error: Exception) -> Response:
         status, message = error.status_code, error.detail
         if message == HTTPStatus.NOT_FOUND.phrase:
             message = _("There is nothing at this address. It may have been removed.")
+        elif message == HTTPStatus.BAD_REQUEST.phrase:
+            message = _("The address or the form has a value that cannot be used.")
     elif isinstance(error, OSError | sqlite3.OperationalError):
         status, cause = HTTPStatus.INSUFFICIENT_STORAGE, getattr(error, "strerror", None) or error
         message = _("That could not be saved ({cause}). Your library is as it was.", cause=cause)

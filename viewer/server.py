@@ -103,9 +103,12 @@ def _is_foreign(method: str, headers: Headers) -> bool:
         return True
     if headers.get("origin", f"http://{host}") != f"http://{host}":
         return True
-    is_own = headers.get("sec-fetch-site", "none") in ("same-origin", "none")
     is_link = method == "GET" and headers.get("sec-fetch-dest") == "document"
-    return not (is_own or is_link)
+    return is_from_another_site(headers) and not is_link
+
+
+def is_from_another_site(headers: Headers) -> bool:
+    return headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
 
 
 def language_of(request: Request) -> Language:

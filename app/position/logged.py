@@ -6,7 +6,7 @@ from typing import Self
 
 from machiyomi.app.library import Library
 from machiyomi.app.rendering import whole_number
-from machiyomi.app.shelving import stored_game
+from machiyomi.app.shelving import raw_log
 from machiyomi.common.translation import N_
 from machiyomi.game.events import Call, Discard, Draw, Event, Riichi
 from machiyomi.game.problems.phrases import PositionError
@@ -44,7 +44,9 @@ def is_step(event: Event) -> bool:
 
 
 def logged_decision(library: Library, origin: Origin) -> LoggedDecision:
-    return decision_near(stored_game(library, origin.game), origin.hand, origin.step, origin.seat)
+    if not (log := library.games.log(origin.game)):
+        raise PositionError(N_("that game is no longer in the library"))
+    return decision_near(raw_log(log).game(), origin.hand, origin.step, origin.seat)
 
 
 def decision_near(game: Game, number: int, step: int, seat: int) -> LoggedDecision:

@@ -41,6 +41,20 @@ def test_another_site_changes_nothing_and_reads_nothing(app, headers):
     assert app.library.settings.names == ()
 
 
+def test_a_link_from_another_site_does_not_start_to_play_on(app):
+    def follow(site):
+        headers = {"Sec-Fetch-Site": site, "Sec-Fetch-Dest": "document", "Accept": "text/html"}
+        return app.get("/play/?game=1&hand=0&step=1&seat=0", headers=headers, allow_redirects=False)
+
+    assert follow("cross-site").headers["Location"] == "/games/1"
+    assert follow("same-origin").status_code == 200
+
+
+@pytest.mark.parametrize("path", ["/games/x", "/position/?game=1&hand=0&step=1&seat=0"])
+def test_a_stale_address_is_explained_in_the_players_language(app, path):
+    assert not app.get(path, headers={"Accept-Language": "ja"}).json()["error"].isascii()
+
+
 def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(app):
     connection = HTTPConnection(urlsplit(app.address).netloc, timeout=PATIENCE)
     connection.request("POST", "/imports/file", headers={"Content-Length": LARGEST_UPLOAD + 1})
