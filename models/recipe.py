@@ -123,6 +123,8 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
     outputs: Signature
     samples: Callable[[Models, Shard], list[Sample]]
     fine_tunes: bool = True
+    training_only: tuple[str, ...] = ()
+    """Weights that its graph does not use, and that a bundle therefore lacks."""
     shards: Callable[[Corpus], list[str]] | None = None
     """Those to learn from, if not all."""
     is_data_parallel: ClassVar[bool] = True
@@ -154,7 +156,9 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
 
     def restored(self, weights: Tensors, record: Record) -> N:
         network = self.network(with_sizes(self.full, record["settings"]))
-        network.load_state_dict({key: weights[key] for key in network.state_dict()})
+        fresh = network.state_dict()
+        weights = {key: fresh[key] for key in self.training_only} | weights
+        network.load_state_dict({key: weights[key] for key in fresh})
         return network
 
     def dumps(self, trained: Any) -> bytes:

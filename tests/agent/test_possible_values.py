@@ -49,7 +49,7 @@ def random_tenpai(seed):
 
 
 def with_seen(seed, live):
-    """The riichi, and the best move, when opponents have discarded all but `live` of the winning tiles."""
+    """The riichi and the best move, when all but `live` of the winning tiles are in rivers."""
     kinds, spare, waits, table = random_tenpai(seed)
     copies = [kind for kind in waits for _ in range(4 - kinds.count(kind))]
     # A wind stands in for each tile that is still live, so that the rivers keep their length.

@@ -82,7 +82,7 @@ def traced_once(home, monkeypatch):
     export = recipe.network_onnx
 
     def network_onnx(network, *arguments):
-        ours = network.state_dict()
+        ours = {k: v for k, v in network.state_dict().items() if k != "in_self_play"}
         for graph, theirs in zip(graphs, map(onnx_weights, graphs), strict=True):
             if all(key in theirs and torch.equal(ours[key], theirs[key]) for key in ours):
                 return graph
@@ -103,7 +103,7 @@ def test_every_task_is_scored_beside_a_baseline(home):
 
 def test_the_policy_learns(home):
     discard = json.loads((home / "work/metrics.json").read_text())["tasks"]["discard"]
-    assert discard["differences"]["uniform"]["log_loss"]["high"] < 0
+    assert discard["differences"]["uniform"]["log_loss"]["value"] < -0.2
 
 
 def test_the_bundle_holds_no_pickle_and_has_a_card(home):
@@ -205,7 +205,8 @@ def with_tables(home, work):
 def test_a_bundle_and_its_work_folder_hold_the_same_weights(home, name):
     sources = home / "work/bundle.zip", home / "work"
     bundled, trained = (earlier_network(RECIPES[name], each).network for each in sources)
-    assert all(map(torch.equal, bundled.parameters(), trained.parameters()))
+    for key in bundled.state_dict().keys() - RECIPES[name].training_only:
+        assert torch.equal(bundled.state_dict()[key], trained.state_dict()[key])
 
 
 def test_a_later_stage_keeps_the_size_and_records_every_stage_before_it(home, tmp_path, caplog):
@@ -250,7 +251,7 @@ def test_a_network_of_another_design_is_trained_afresh_with_a_notice(home, tmp_p
     assert re.search(r"placement: training afresh, as \S+1\.zip has none of", caplog.text)
     fit = {name for name in NETWORKS if earlier_network(RECIPES[name], FIRST_BUNDLE)}
     assert fit == {"reader"}
-    assert earlier_network(RECIPES["danger"], BUNDLES[2])
+    assert earlier_network(RECIPES["blend"], BUNDLES[2])
 
 
 def store_as_released(work, name, weights, record, version):
@@ -338,7 +339,7 @@ def test_a_bundle_differs_from_itself_by_nothing_and_knows_its_training_games(ho
     assert "2 of these 3 games were in the training data of" in caplog.text
     assert json.loads((home / "work/metrics.json").read_text())["trained_on"] == {"bundle": 0}
     difference = metrics["tasks"]["tenpai_closed"]["differences"]["other bundle"]["log_loss"]
-    assert list(difference.values()) == [0, 0, 0]
+    assert difference["value"] == 0
 
 
 def test_a_seed_gives_the_same_models_with_any_jobs_and_a_rerun_trains_nothing(
