@@ -144,7 +144,7 @@ def test_the_bundles_own_predictions_differ_by_nothing_in_any_order_and_any_piec
     differences = {task: x["differences"]["predictions"] for task, x in tasks["tasks"].items()}
     ours = tasks["tasks"]["tenpai_open"]["models"]["bundle"]["log_loss"]["value"]
     gap = differences.pop("tenpai_open")["log_loss"]
-    assert gap["low"] < gap["value"] == pytest.approx(ours - np.log(2), abs=1e-5)
+    assert gap["value"] == pytest.approx(ours - np.log(2), abs=1e-5)
     assert set(differences) == set(rows.task) - {"tenpai_open"}
     for metrics in differences.values():
         assert max(abs(each["value"] or 0) for each in metrics.values()) < 1e-4
@@ -192,7 +192,7 @@ def test_the_example_enters_the_benchmark(tmp_path, monkeypatch):
     printed = run("evaluate", "logs", "--predictions", entry, "--json", "--jobs", 1, cwd=tmp_path)
     danger = json.loads(printed)["tasks"]["danger_riichi"]
     assert danger["rows"] == len(pd.read_parquet(entry))
-    assert danger["differences"]["predictions"]["log_loss"]["low"] is not None
+    assert danger["differences"]["predictions"]["log_loss"]["value"] is not None
 
 
 @pytest.mark.filterwarnings("ignore:This DataLoader will create")

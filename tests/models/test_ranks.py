@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from machiyomi.common.errors import MachiyomiError
-from support.rank import KILLED, KILLED_AFTER
+from support.rank import KILLED, KILLED_AFTER, LONG
 from support.training import small_corpus, train, two_processes
 
 pytestmark = pytest.mark.posix
@@ -40,10 +40,10 @@ def test_they_see_different_examples_and_end_with_the_same_weights(results):
 
 
 def test_they_reach_the_loss_of_one_process(corpus, results, tmp_path):
-    _, alone = train(corpus, tmp_path / "checkpoint.pt")
-    gain = alone[0]["validation"] - alone[-1]["validation"]
-    gap = results["unbroken-0"]["curve"][-1]["validation"] - alone[-1]["validation"]
-    assert abs(gap) < gain / 10
+    _, alone = train(corpus, tmp_path / "checkpoint.pt", LONG)
+    curves = alone, results["unbroken-0"]["curve"]
+    one, two = (min(point["validation"] for point in curve) for curve in curves)
+    assert abs(two - one) < (alone[0]["validation"] - one) / 10
 
 
 def test_they_resume_exactly_after_one_is_killed(launches, results):
@@ -59,4 +59,4 @@ def test_they_resume_exactly_after_one_is_killed(launches, results):
 
 def test_their_checkpoint_is_not_resumed_by_another_number_of_processes(corpus, launches):
     with pytest.raises(MachiyomiError, match="processes was 2, and is 1"):
-        train(corpus, corpus.folder / "broken.pt")
+        train(corpus, corpus.folder / "broken.pt", LONG)

@@ -39,7 +39,7 @@ def test_dvc_yaml_is_as_the_recipes_give_it():
         ("agent.opponents", "river_risks", {"moves", "outcomes", "mixture"}),
         ("models.training.optimiser", "orthogonalised", set(MODELS) - {"forests", "mixture"}),
         ("agent.value_agent", "ValueAgent", set()),
-        ("agent.opponents", "Threats", set()),
+        ("agent.valuation", "value", set()),
     ],
 )
 def test_a_change_of_code_makes_stale_the_models_that_run_it(monkeypatch, module, name, stale):

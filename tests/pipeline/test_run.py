@@ -429,7 +429,7 @@ app(["evaluate", {str(min((home / "logs").glob("*.xml")))!r}, "--jobs=1"])
     )
     assert result.returncode == 0, result.stderr
     assert "On 1 game" in result.stdout, "the packaged bundle is scored"
-    assert re.search(r"\| Danger against riichi \| AUC .* other bundle .* to ", result.stdout)
+    assert re.search(r"\| Danger against riichi \| AUC .* other bundle ", result.stdout)
     assert {path.parent.name for path in tmp_path.glob("models/*/record.json")} == {
         "danger",
         "blend",

@@ -31,7 +31,7 @@ def test_a_bundle_with_no_account_of_its_training_is_not_scored(tmp_path, manife
 
 def test_each_seed_is_simulated_once_and_apart(tmp_path, monkeypatch):
     monkeypatch.setattr(commands, "SIMULATED_GAMES", 1)
-    (first,), (second,) = (commands._simulated(tmp_path, seed, 1).iterdir() for seed in (0, 1))
+    (first,), (second,) = (commands._simulated(tmp_path, n, 1).glob("*.xml") for n in (0, 1))
     assert first.read_text() != second.read_text()
     first.write_text("kept")
     commands._simulated(tmp_path, 0, 1)

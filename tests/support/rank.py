@@ -19,6 +19,8 @@ from machiyomi.models.training.ranks import joined
 from support.training import SETTINGS, SPLIT, train
 
 KILLED_AFTER, KILLED = 5, 9
+LONG = replace(SETTINGS, epochs=6)
+"""Enough to level off. Before that, the loss only tells how many steps were taken."""
 
 
 def main(folder):
@@ -27,7 +29,7 @@ def main(folder):
 
         def run(name, before_step):
             half, hardware = (
-                replace(SETTINGS, batch=SETTINGS.batch // 2),
+                replace(LONG, batch=LONG.batch // 2),
                 trainer.Hardware(ranks=ranks),
             )
             corpus = Corpus(folder, SPLIT)
