@@ -47,12 +47,12 @@ def compiled(function: F) -> F:
         for folder in _cache_folders(function):
             with suppress(OSError), _checked_cache(folder, function):
                 return cast(F, numba.njit(signature, cache=True, **_OPTIONS)(function))
-        return numba.njit(signature, **_OPTIONS)(function)
+        return cast(F, numba.njit(signature, **_OPTIONS)(function))
 
 
 def subroutine(function: F) -> F:
     """A function that only compiled code calls. It costs nothing at import."""
-    return cast(F, extending.register_jitable(**_OPTIONS)(function))
+    return extending.register_jitable(**_OPTIONS)(function)
 
 
 def constant(build: F) -> F:

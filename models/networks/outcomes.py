@@ -75,7 +75,7 @@ class Outcomes(nn.Module):
         tsumo, ron, _, least, most_tsumo = torch.split(solo, 1, 1)
         own, others = torch.split(heads.ending, [OWN_WINS, _OTHERS], 1)
         own = torch.where(torch.cat([tsumo, ron, ron, ron], 1) > 0, own, _NEVER)
-        drawn, rest = torch.cat([own, others], 1).softmax(1).split([1, ABORTED], 1)
+        drawn, rest = torch.split(torch.cat([own, others], 1).softmax(1), [1, ABORTED], 1)
         capped = torch.minimum(drawn, most_tsumo)
         rons, _ = torch.split(rest, [OWN_WINS - 1, _OTHERS], 1)
         left = (1 - capped - rons.sum(1, keepdim=True)).clamp(min=0)

@@ -1,11 +1,13 @@
 """Two training processes on loopback."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 
 from machiyomi.common.errors import MachiyomiError
-from support.rank import KILLED, KILLED_AFTER, LONG
-from support.training import small_corpus, train, two_processes
+from support.rank import KILLED, KILLED_AFTER
+from support.training import SETTINGS, small_corpus, train, two_processes
 
 pytestmark = pytest.mark.posix
 
@@ -40,10 +42,13 @@ def test_they_see_different_examples_and_end_with_the_same_weights(results):
 
 
 def test_they_reach_the_loss_of_one_process(corpus, results, tmp_path):
-    _, alone = train(corpus, tmp_path / "checkpoint.pt", LONG)
-    curves = alone, results["unbroken-0"]["curve"]
-    one, two = (min(point["validation"] for point in curve) for curve in curves)
-    assert abs(two - one) < (alone[0]["validation"] - one) / 10
+    """On so few games the loss goes by the steps taken. One process runs out of batches early and
+    the other goes on with its half, so the two take about as many as one with that half."""
+    half = replace(SETTINGS, batch=SETTINGS.batch // 2)
+    _, alone = train(corpus, tmp_path / "checkpoint.pt", half)
+    gain = alone[0]["validation"] - alone[-1]["validation"]
+    gap = results["unbroken-0"]["curve"][-1]["validation"] - alone[-1]["validation"]
+    assert abs(gap) < gain / 10
 
 
 def test_they_resume_exactly_after_one_is_killed(launches, results):
@@ -59,4 +64,4 @@ def test_they_resume_exactly_after_one_is_killed(launches, results):
 
 def test_their_checkpoint_is_not_resumed_by_another_number_of_processes(corpus, launches):
     with pytest.raises(MachiyomiError, match="processes was 2, and is 1"):
-        train(corpus, corpus.folder / "broken.pt", LONG)
+        train(corpus, corpus.folder / "broken.pt")

@@ -19,8 +19,6 @@ from machiyomi.models.training.ranks import joined
 from support.training import SETTINGS, SPLIT, train
 
 KILLED_AFTER, KILLED = 5, 9
-LONG = replace(SETTINGS, epochs=6)
-"""Enough to level off. Before that, the loss only tells how many steps were taken."""
 
 
 def main(folder):
@@ -29,7 +27,7 @@ def main(folder):
 
         def run(name, before_step):
             half, hardware = (
-                replace(LONG, batch=LONG.batch // 2),
+                replace(SETTINGS, batch=SETTINGS.batch // 2),
                 trainer.Hardware(ranks=ranks),
             )
             corpus = Corpus(folder, SPLIT)
