@@ -119,5 +119,5 @@ def language_of(request: Request) -> Language:
 
 
 def static_files(path: str = "/viewer", package: str = "machiyomi.viewer") -> Mount:
-    """A route for the package's `static` folder."""
-    return Mount(path, StaticFiles(packages=[(package, "static")]))
+    """A route for the package's `static` folder, whose files are links in an editable install."""
+    return Mount(path, StaticFiles(packages=[(package, "static")], follow_symlink=True))
