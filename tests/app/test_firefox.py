@@ -28,6 +28,7 @@ def test_the_main_path(app, firefox, tmp_path):
     assert worst["reason"] in firefox.text("#reason")
 
     firefox.open(f"{app.address}progress")
+    firefox.wait_for(".cards .games")
     assert f"{entry.cost:.2f}" in firefox.text(".cards .games")
 
     firefox.open(f"{app.address}drills/mistakes")
