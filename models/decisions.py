@@ -23,7 +23,6 @@ REPEAT_WEIGHT = 0.1
 dama to a model that cannot see what the player chose before."""
 _BLIND_SHARE = 0.03
 """Of positions without a threat, to be shown as a bot without defence sees every position."""
-_TYPICAL_YEAR, _TYPICAL_RATING = 2020, 2175
 _TILE_BITS = 1 << np.arange(37)
 
 
@@ -141,18 +140,6 @@ def expansions(
         is_quiet = (reading[..., TENPAI].max(1) < 0.01) & ~some.public.riichi_turn[:, 1:].any(1)
         sees = ~is_quiet | (random.random(len(rows)) > _BLIND_SHARE if random else True)
         yield rows, move_inputs(some, every.legal[rows], river_risks(some, reading), sees)
-
-
-def players(shard: Shard, every: Decisions) -> Array:
-    """(decisions, 2): the game's year and the decider's rating, or typical ones."""
-    dates = shard.games["date"].astype("datetime64[Y]")
-    years = np.where(np.isnat(dates), _TYPICAL_YEAR, 1970 + dates.astype(np.int64))
-    game, listed = shard.games.lists("ratings")
-    ratings = np.full((len(dates), 4), np.nan)
-    ratings[game[::4]] = listed.reshape(-1, 4)
-    game = shard.game_of(shard.hands)[every.hand]
-    own = np.nan_to_num(ratings, nan=_TYPICAL_RATING)[game, every.positions.seat]
-    return np.column_stack([years[game], own]).astype(np.float32)
 
 
 def rules_of(positions: Positions) -> list[Rules]:

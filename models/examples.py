@@ -18,6 +18,7 @@ Mapper: TypeAlias = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 
 CHUNK = 256
 """Decisions to expand at once: few enough that their arrays stay in the processor's cache."""
+_TYPICAL_YEAR, _TYPICAL_RATING = 2020, 2175
 
 
 def drawn(rows: Array, share: float, random: np.random.Generator) -> Array:
@@ -90,6 +91,18 @@ def mean_points(discards: Rows, column: str) -> Array:
     paying = np.bincount(row, points > 0, len(discards))
     means: Array = np.bincount(row, points, len(discards)) / np.maximum(paying, 1)
     return means.astype(np.float32)
+
+
+def players(shard: Shard, hand: Array, seat: Array) -> Array:
+    """(rows, 2): the game's year and the seat's rating, or typical ones."""
+    dates = shard.games["date"].astype("datetime64[Y]")
+    years = np.where(np.isnat(dates), _TYPICAL_YEAR, 1970 + dates.astype(np.int64))
+    game, listed = shard.games.lists("ratings")
+    ratings = np.full((len(dates), 4), np.nan)
+    ratings[game[::4]] = listed.reshape(-1, 4)
+    game = shard.game_of(shard.hands)[hand]
+    own = np.nan_to_num(ratings, nan=_TYPICAL_RATING)[game, seat]
+    return np.column_stack([years[game], own]).astype(np.float32)
 
 
 def chosen(rows: Rows) -> Array:

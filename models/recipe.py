@@ -123,8 +123,8 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
     outputs: Signature
     samples: Callable[[Models, Shard], list[Sample]]
     fine_tunes: bool = True
-    training_only: tuple[str, ...] = ()
-    """Weights that its graph does not use, and that a bundle therefore lacks."""
+    optional: tuple[str, ...] = ()
+    """Weights that start at zero, and that a stored model may lack."""
     shards: Callable[[Corpus], list[str]] | None = None
     """Those to learn from, if not all."""
     is_data_parallel: ClassVar[bool] = True
@@ -157,7 +157,7 @@ class NetworkRecipe(Recipe[F], Generic[F, N]):
     def restored(self, weights: Tensors, record: Record) -> N:
         network = self.network(with_sizes(self.full, record["settings"]))
         fresh = network.state_dict()
-        weights = {key: fresh[key] for key in self.training_only} | weights
+        weights = {key: fresh[key] for key in self.optional if key in fresh} | weights
         network.load_state_dict({key: weights[key] for key in fresh})
         return network
 

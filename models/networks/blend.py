@@ -6,12 +6,14 @@ from torch import Tensor, nn
 from machiyomi.agent.opponents import READING, TENPAI, VALUE, WAITS
 from machiyomi.features.arrays import WIDTH
 from machiyomi.features.inputs.danger import FACTS, FIRST_FACTS, FIRST_PLANES
+from machiyomi.models.networks.player import PlayerShift
 
 
 class Blend(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.context = nn.Linear(FACTS + FIRST_PLANES + READING - WIDTH + 2, 64)
+        self.player = PlayerShift(outputs=64)
         self.from_context = nn.Linear(64, 24)
         self.hand_out = nn.Linear(64, 2)
         self.tile = nn.Linear(FIRST_PLANES + 3, 24)
@@ -23,7 +25,12 @@ class Blend(nn.Module):
             nn.init.zeros_(layer.bias)
 
     def forward(
-        self, planes: Tensor, facts: Tensor, members: Tensor, reading: Tensor
+        self,
+        planes: Tensor,
+        facts: Tensor,
+        members: Tensor,
+        reading: Tensor,
+        player: Tensor | None = None,
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Logits of tenpai and, given tenpai, of ron and waits; then the log of the value."""
         # Version 1's planes, and its facts before the later ones, so that its weights still fit.
@@ -33,7 +40,7 @@ class Blend(nn.Module):
         verdicts = reading[:, : WAITS.start] / 3, reading[:, WAITS.stop :] / 3
         first, later = torch.split(facts, [FIRST_FACTS, FACTS - FIRST_FACTS], 1)
         known = torch.cat([first, planes.sum(2) / 10, totals, *verdicts, later], 1)
-        context = self.context(known).relu()
+        context = (self.context(known) + self.player(player)).relu()
         tenpai, value = self.hand_out(context).unbind(1)
 
         bounded = ensemble.clamp(min=-8)

@@ -11,6 +11,7 @@ from torch.nn.functional import pad, silu
 from machiyomi.features.arrays import WIDTH
 from machiyomi.features.inputs.danger import FACTS, PLANES
 from machiyomi.models.networks.ensemble import MemberLinear, member_weights
+from machiyomi.models.networks.player import PlayerShift
 from machiyomi.models.networks.shapes import OPINIONS, ShapeEnsemble
 
 _RAW, _CODE, _TILE, _SUIT, _HONOUR = 32, 16, 24, 64, 24
@@ -44,8 +45,12 @@ class DangerEnsemble(ShapeEnsemble):
         self.raw_rank = nn.Parameter(torch.randn(members, 1, 9, _RAW) / 10)
         self.tile_rank = nn.Parameter(torch.zeros(members, 1, 9, _TILE))
         self.out_bias = nn.Parameter(torch.zeros(members, 1, WIDTH, OPINIONS))
+        self.to_tiles = PlayerShift(members, outputs=_RAW + _TILE + _HONOUR)
+        self.to_suits = PlayerShift(members, outputs=_SUIT + _HONOUR + 1)
 
-    def opinions(self, planes: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
+    def opinions(
+        self, planes: Tensor, facts: Tensor, player: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         k, layer = self.members, self.layers
 
         def each(name: str, tiles: Tensor, *shape: int) -> Tensor:
@@ -54,7 +59,7 @@ class DangerEnsemble(ShapeEnsemble):
             return (tiles.reshape(given, -1, inputs) @ weights).view(k, -1, *shape, outputs)
 
         numbers, honours = torch.split(planes.transpose(2, 3), [27, 9], 2)
-        from_facts = layer["facts"](facts)[:, :, None]
+        from_facts = (layer["facts"](facts) + self.to_tiles(player))[:, :, None]
         to_raw, to_tile, to_honour = from_facts.split([_RAW, _TILE, _HONOUR], -1)
         raw = silu(each("raw", numbers, 3, 9) + (to_raw + self.raw_rank)[:, :, None])
         near = self._near(each("code", raw, 9)).view(k, -1, 3, 9, _TILE)
@@ -63,7 +68,8 @@ class DangerEnsemble(ShapeEnsemble):
         honour = silu(each("honour", honours, 9) + to_honour)
 
         whole = [suit.view(k, -1, 3, _SUIT).mean(2), honour.mean(2), facts.expand(k, -1, -1)]
-        context = layer["from_context"](silu(layer["context"](torch.cat(whole, -1))))[:, :, None]
+        context = layer["from_context"](silu(layer["context"](torch.cat(whole, -1))))
+        context = (context + self.to_suits(player))[:, :, None]
         to_suit, to_honour, total = context.split([_SUIT, _HONOUR, 1], -1)
         suit = silu(layer["suit_hidden"](suit).view(k, -1, 3, _SUIT) + to_suit)
         from_suit = layer["from_suit"](suit.view(k, -1, _SUIT)).view(k, -1, 27, _TILE)

@@ -12,12 +12,11 @@ from torch import Tensor, nn
 from torch.nn.functional import layer_norm, silu
 
 from machiyomi.features.inputs.candidates import MOST_CANDIDATES
+from machiyomi.models.networks.player import PLAYER_INPUTS, STRONG_RATING, YEAR, scaled
 
 SHORTLIST = 4
 _NARROW = 64
 _ABSENT = -1e4
-_IMITATED = 2021.0, 2250.0
-"""The year and the Tenhou rating of the player whom a bundle imitates."""
 
 
 class Logits(NamedTuple):
@@ -104,7 +103,7 @@ class Policy(nn.Module):
         self.numbers = nn.Linear(9 * widths["planes"], width)
         self.honours = nn.Linear(9 * widths["planes"], width)
         self.facts = nn.Linear(widths["facts"], width)
-        self.player = nn.Linear(4, width, bias=False)
+        self.player = nn.Linear(PLAYER_INPUTS, width, bias=False)
         self.after = nn.Linear(widths["after"], width)
         self.move = nn.Linear(widths["move"], width, bias=False)
         self.suit_to_move = nn.Linear(width, width, bias=False)
@@ -116,7 +115,7 @@ class Policy(nn.Module):
         self.last = nn.Linear(width, _NARROW)
         self.score = nn.Linear(_NARROW, 1)
         self.habits = Habits(widths["habits"])
-        self.register_buffer("imitated", torch.tensor([_IMITATED]))
+        self.register_buffer("imitated", torch.tensor([[YEAR, STRONG_RATING]]))
 
     def forward(
         self,
@@ -142,10 +141,10 @@ class Policy(nn.Module):
         habits: Tensor,
         player: Tensor,
     ) -> Logits:
-        """`player` holds each decider's year and rating, since play has changed over the years."""
+        """`player` holds each decider's year and rating."""
         by_suit = planes.reshape(planes.shape[0], 4, 9 * planes.shape[2])
         suits = torch.cat([self.numbers(by_suit[:, :3]), self.honours(by_suit[:, 3:])], 1)
-        table = self.facts(facts) + self.player(_scaled(player))
+        table = self.facts(facts) + self.player(scaled(player))
         shared = self.suit_to_move(silu(suits)) + self.table_to_move(silu(table))[:, None]
         every = shared.flatten(0, 1).index_select(0, 4 * decision + suit)
         every = every + self.after(after) + self.move(move)
@@ -171,11 +170,6 @@ class Policy(nn.Module):
         return Logits(
             first, policy, policy.detach().scatter_add(0, rows.flatten(), habit.flatten())
         )
-
-
-def _scaled(player: Tensor) -> Tensor:
-    year, rating = (player[:, :1] - 2018) / 5, ((player[:, 1:] - 2175) / 75).clamp(-3, 3)
-    return torch.cat([year, year.relu(), rating, rating.relu()], 1)
 
 
 def _shortlist(logits: Tensor, decision: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:

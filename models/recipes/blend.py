@@ -13,7 +13,15 @@ from machiyomi.features.arrays import Array, mask_bits
 from machiyomi.features.inputs.danger import danger_inputs
 from machiyomi.features.tables.schema import OPPONENTS
 from machiyomi.features.tables.shards import Shard
-from machiyomi.models.examples import CHUNK, drawn, last_discards, mean_points, pieces, readings
+from machiyomi.models.examples import (
+    CHUNK,
+    drawn,
+    last_discards,
+    mean_points,
+    pieces,
+    players,
+    readings,
+)
 from machiyomi.models.networks.blend import Blend
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import Fit
@@ -37,7 +45,7 @@ def dataset(context: Context[Fit], shard: Shard, random: np.random.Generator) ->
 def loss(blend: Blend, batch: Tensors) -> tuple[Tensor, Tensor]:
     ready, points = batch["tenpai"], batch["points"]
     tenpai, ron, waits, value = blend(
-        *(batch[k] for k in ("planes", "facts", "members", "reading"))
+        *(batch[k] for k in ("planes", "facts", "members", "reading", "player"))
     )
     weight = torch.where(ready, 1, 1 / _NOTEN_SHARE) * ~batch["riichi"]
     weight = weight * _stress(batch["reading"][:, TENPAI])
@@ -59,6 +67,9 @@ def _examples(models: Models, shard: Shard, groups: list[Array]) -> Iterator[Bat
     latest = last_discards(shard, positions)
     tenpai, ron, waits = (discards.sides(name) for name in ("tenpai", "ron", "waits"))
     points = np.column_stack([mean_points(discards, f"{side}_points") for side in OPPONENTS])
+    hand = shard.hand_of(discards)
+    by_side = [players(shard, hand, (positions.seat + step) % 4) for step in (1, 2, 3)]
+    player = np.stack(by_side, 1)
     for group in groups:
         pair = row, side = np.divmod(group, 3)
         inputs = danger_inputs(positions[row], np.arange(len(row)), side)
@@ -66,6 +77,7 @@ def _examples(models: Models, shard: Shard, groups: list[Array]) -> Iterator[Bat
             **inputs._asdict(),
             "members": models["danger"](inputs.planes, inputs.facts)[0],
             "reading": read[latest[pair]],
+            "player": player[pair],
             "tenpai": tenpai[pair],
             "ron": mask_bits(ron[pair]),
             "waits": mask_bits(waits[pair]),
@@ -99,4 +111,5 @@ RECIPE: NetworkRecipe[Fit, Blend] = NetworkRecipe(
     inputs=by_row("planes", "facts", "members", "reading"),
     outputs=by_row("tenpai", "ron", "waits", "value"),
     samples=_samples,
+    optional=("player.weight",),
 )

@@ -12,9 +12,9 @@ from machiyomi.agent.opponents import every_pair
 from machiyomi.features.arrays import EYE, KIND, RANK, WIDTH, Array, mask_bits
 from machiyomi.features.inputs.danger import RIICHI, UNSEEN, danger_inputs
 from machiyomi.features.tables.shards import Shard
-from machiyomi.models.examples import CHUNK, drawn, last_discards, pieces
+from machiyomi.models.examples import CHUNK, drawn, last_discards, pieces, players
 from machiyomi.models.networks.danger import DangerEnsemble
-from machiyomi.models.networks.shapes import FACTORS, FLOOR, ShapeEnsemble
+from machiyomi.models.networks.shapes import FACTORS, FLOOR
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import EnsembleFit
 from machiyomi.models.training.bootstrap import bootstrap_batches
@@ -34,9 +34,9 @@ def dataset(context: Context[EnsembleFit], shard: Shard, random: np.random.Gener
     )
 
 
-def loss(network: ShapeEnsemble, batch: Tensors) -> tuple[Tensor, Tensor]:
+def loss(network: DangerEnsemble, batch: Tensors) -> tuple[Tensor, Tensor]:
     planes, sampled = batch["planes"], batch["weight"][..., None]
-    by_kind, total = network.opinions(planes, batch["facts"])
+    by_kind, total = network.opinions(planes, batch["facts"], batch["player"])
     odds = network.odds(planes, by_kind, total)
     # A riichi is always tenpai, so its waits are asked for more often than others'.
     weight = batch["can_ron"] * sampled * (1 + batch["facts"][..., RIICHI, None])
@@ -58,6 +58,7 @@ def _examples(
     runs = discards["ryanmen"] | discards["penchan"]
     own = np.column_stack([runs, *(discards[name] for name in ("kanchan", "shanpon", "tanki"))])
     shapes = np.where(latest[:, None] < 0, 0, own[latest] & ron[:, None])
+    player = players(shard, shard.hand_of(discards)[row], (positions.seat + side + 1) % 4)
     held = every.counts[latest] - EYE[KIND[discards["tile"][latest]]].astype(np.uint8)
     for piece in pieces(np.arange(len(row)), CHUNK):
         inputs = danger_inputs(positions[piece], np.arange(len(piece)), side[piece])
@@ -71,7 +72,7 @@ def _examples(
         mirrored = random.random(len(piece)) < 0.5
         for values in by_kind.values():
             values[mirrored] = values[mirrored][..., MIRROR]
-        yield {**by_kind, "facts": inputs.facts}
+        yield {**by_kind, "facts": inputs.facts, "player": player[piece]}
 
 
 def _log_loss(odds: Tensor, label: Tensor) -> Tensor:
@@ -102,4 +103,5 @@ RECIPE = NetworkRecipe(
     inputs=by_row("planes", "facts"),
     outputs=by_row("members"),
     samples=_samples,
+    optional=("to_tiles.weight", "to_suits.weight"),
 )

@@ -11,8 +11,8 @@ from machiyomi.features.arrays import Array
 from machiyomi.features.inputs.habits import only_discards
 from machiyomi.features.inputs.moves import MoveInputs, input_names
 from machiyomi.features.tables.shards import Shard
-from machiyomi.models.decisions import REPEAT_WEIGHT, Decisions, decisions, expansions, players
-from machiyomi.models.examples import drawn, pieces
+from machiyomi.models.decisions import REPEAT_WEIGHT, Decisions, decisions, expansions
+from machiyomi.models.examples import drawn, pieces, players
 from machiyomi.models.networks.moves import Policy
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample
 from machiyomi.models.settings import SizedFit
@@ -51,7 +51,7 @@ def _examples(
 ) -> Iterator[Batch]:
     may_commit = (every.legal.offered >= 0) | (every.legal.riichi > 0)
     weights = np.where(may_commit, _CALL_WEIGHT, 1) * np.where(every.repeats, REPEAT_WEIGHT, 1)
-    player, plain = players(shard, every), only_discards(every.legal)
+    player, plain = players(shard, every.hand, every.positions.seat), only_discards(every.legal)
     for rows, expansion in expansions(models, shard, every, groups, random):
         yield {
             **expansion.inputs._asdict(),

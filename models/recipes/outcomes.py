@@ -149,5 +149,5 @@ RECIPE: NetworkRecipe[OutcomeFit, Outcomes] = NetworkRecipe(
     inputs=by_row(*OutcomeInputs._fields),
     outputs=by_row("endings", "stick"),
     samples=_samples,
-    training_only=("in_self_play",),
+    optional=("in_self_play",),
 )

@@ -205,7 +205,7 @@ def with_tables(home, work):
 def test_a_bundle_and_its_work_folder_hold_the_same_weights(home, name):
     sources = home / "work/bundle.zip", home / "work"
     bundled, trained = (earlier_network(RECIPES[name], each).network for each in sources)
-    for key in bundled.state_dict().keys() - RECIPES[name].training_only:
+    for key in bundled.state_dict().keys() - {"in_self_play"}:
         assert torch.equal(bundled.state_dict()[key], trained.state_dict()[key])
 
 
