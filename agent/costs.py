@@ -17,6 +17,7 @@ FILE = "costs.json"
 TERMS = ("hand", "danger", "surprise", "call", "declares")
 """The expected place if the tile passes; what the tile's own risk adds to that; and three that
 count in proportion to the hand's stake: minus the log of the preference, a call, and a riichi."""
+_DANGER = TERMS.index("danger")
 
 
 class Situation(IntEnum):
@@ -64,7 +65,13 @@ class Weights:
         gaps: Array = scores - least.repeat(np.diff(starts, append=len(scores)))
         return gaps
 
-    def costs(self, gaps: Array, situation: Array) -> Array:
-        """Small gaps shrink, as roll-outs show that much of one is noise."""
-        costs: Array = gaps**2 / np.maximum(gaps + self.noise[situation], 1e-12)
+    def costs(self, terms: Array, situation: Array, starts: Array) -> Array:
+        """Small gaps shrink, as roll-outs show that much of one is noise. The part that is the
+        tile's own risk does not, as the opponent model knows that well."""
+        gaps, sizes = self.gaps(terms, situation, starts), np.diff(starts, append=len(terms))
+        danger = terms[:, _DANGER] * self.terms[situation, _DANGER]
+        of_best = np.minimum.reduceat(np.where(gaps > 0, np.inf, danger), starts).repeat(sizes)
+        known = (danger - of_best).clip(0, gaps)
+        rest = gaps - known
+        costs: Array = known + rest**2 / np.maximum(rest + self.noise[situation], 1e-12)
         return costs

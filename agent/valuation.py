@@ -114,8 +114,8 @@ def value(estimates: Estimates, weights: Weights) -> Values:
     forecast, situation = estimates.forecast, estimates.situation
     found, wins = forecast.candidates, wins_of(forecast.endings)
     starts = group_starts(found.decision)
-    gaps = (weights.gaps(estimates.terms(each), situation, starts) for each in (PLACE, LOSS))
-    costs = np.column_stack([weights.costs(each, situation) for each in gaps])
+    terms = (estimates.terms(each) for each in (PLACE, LOSS))
+    costs = np.column_stack([weights.costs(each, situation, starts) for each in terms])
     best = estimates.mean(estimates.hand + estimates.danger - costs)
     risk = forecast.deal_ins.sum((1, 2))
     return Values(

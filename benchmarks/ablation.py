@@ -14,7 +14,7 @@ import numpy as np
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.costs import TERMS, Weights
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.arena.selfplay.calibration import gaps, rescaled
+from machiyomi.arena.selfplay.calibration import costs, gaps, rescaled
 from machiyomi.arena.selfplay.trials import Trials, joined
 from machiyomi.common import intervals
 from machiyomi.features.arrays import Array, group_starts
@@ -28,7 +28,7 @@ def stored(folder: Path, name: str) -> Trials:
 def by_position(trials: Trials, weights: Weights) -> tuple[Array, Array]:
     """The squared error of the costs, and the placement after the move that they choose."""
     gap, starts = gaps(trials, weights), group_starts(trials.position)
-    errors = trials.placement - weights.costs(gap, trials.situation)
+    errors = trials.placement - costs(trials, weights)
     sums, sizes = np.add.reduceat(errors, starts), np.diff(starts, append=len(gap))
     chosen = np.lexsort((gap, trials.position))[starts]
     return np.add.reduceat(errors**2, starts) - sums**2 / sizes, trials.placement[chosen]

@@ -55,27 +55,31 @@ def fitted_weights(trials: Trials, weights: Weights) -> Weights:
 
 def rescaled(trials: Trials, weights: Weights, noises: Sequence[float] = _NOISES) -> Weights:
     """For each situation, the factor on its weights and the noise that fit best. Neither changes
-    the order of its moves. A cost is not linear in them, so every pair is tried."""
-    terms, fitted = weights.terms.copy(), weights.noise.copy()
-    for situation in Situation:
-        own = Trials(*(each[trials.situation == situation] for each in trials))
-        if not len(own.position):
-            continue
-        measured, unscaled = _centred(own, own.placement), gaps(own, weights)
-        variance, misfits = _variance(measured, own.position), {}
-        for factor, noise in product(_FACTORS, noises):
-            tried = Weights(terms, np.full(len(fitted), noise))
-            errors = measured - _centred(own, tried.costs(factor * unscaled, own.situation))
+    which move is the best. A cost is not linear in them, so every pair is tried."""
+    factors, fitted = np.ones(len(Situation)), weights.noise.copy()
+    measured = _centred(trials, trials.placement)
+    predicted = [
+        _centred(trials, costs(trials, Weights(weights.terms, np.full(len(Situation), noise))))
+        for noise in noises
+    ]
+    for situation in np.unique(trials.situation):
+        rows, misfits = trials.situation == situation, {}
+        variance = _variance(measured[rows], trials.position[rows])
+        for factor, (noise, own) in product(_FACTORS, zip(noises, predicted, strict=True)):
+            errors = measured[rows] - factor * own[rows]
             doubt = (np.log(factor) / _SCALE_DOUBT) ** 2
-            misfits[factor, noise] = errors @ errors / variance + doubt
-        factor, fitted[situation] = min(misfits, key=misfits.__getitem__)
-        terms[situation] *= factor
-    return Weights(terms, fitted)
+            misfits[factor, factor * noise] = errors @ errors / variance + doubt
+        factors[situation], fitted[situation] = min(misfits, key=misfits.__getitem__)
+    return Weights(weights.terms * factors[:, None], fitted)
 
 
 def gaps(trials: Trials, weights: Weights) -> Array:
     """To the best of each position's rows."""
     return weights.gaps(trials.terms, trials.situation, group_starts(trials.position))
+
+
+def costs(trials: Trials, weights: Weights) -> Array:
+    return weights.costs(trials.terms, trials.situation, group_starts(trials.position))
 
 
 def _centred(trials: Trials, values: Array) -> Array:

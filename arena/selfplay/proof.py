@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 
 from machiyomi.agent.costs import Situation, Weights
-from machiyomi.arena.selfplay.calibration import gaps
+from machiyomi.arena.selfplay.calibration import costs, gaps
 from machiyomi.arena.selfplay.trials import Trials
 from machiyomi.common import intervals
 from machiyomi.features.arrays import Array, group_starts
@@ -36,7 +36,7 @@ def proof(trials: Trials, weights: Weights) -> dict[str, Figures]:
     """
     gap, starts = gaps(trials, weights), group_starts(trials.position)
     best = np.lexsort((gap, trials.position))[starts].repeat(np.diff(starts, append=len(gap)))
-    predicted = weights.costs(gap, trials.situation)
+    predicted = costs(trials, weights)
     measured, game = trials.placement - trials.placement[best], trials.game
     band = np.searchsorted(BANDS[1:], predicted, "right")
 

@@ -3,7 +3,8 @@
 The hands that it can become form a graph, which a decision's candidates share. Each has curves by
 the draws left: the chance of a tsumo, of any win, and the points expected. After each draw it
 keeps the hand that is worth most, and a closed hand declares riichi. The first draw may also be
-one that only improves a hand that is tenpai or one from it.
+one that only improves a hand that is tenpai or one from it. A tenpai changes only to win more
+often, so that more live tiles never win less.
 """
 
 from typing import Any, NamedTuple
@@ -62,6 +63,7 @@ ANY_WIN = 400
 
 _MOST_HANDS, _SLOTS, _MOST_EDGES = 1 << 14, 1 << 15, 1 << 17
 _TSUMO, _WIN, _POINTS = range(3)
+_TIE_BREAK = 1e-6
 _DAIMINKAN = int(Action.DAIMINKAN)
 _DOUBLE_RIICHI, _SANANKOU = int(Flag.DOUBLE_RIICHI), 1 << Yaku.SANANKOU
 _WINDS, _DRAGONS = mask_of(range(EAST, WHITE)), mask_of(range(WHITE, 34))
@@ -298,16 +300,37 @@ def _chances_to_get(setting: _Setting, hand: Bitboard, kind: int) -> float:
 
 
 @subroutine
+def _cheapest_tsumo(setting: _Setting, hand: Bitboard) -> int:
+    """Of all its waits, live or not."""
+    waits, least = acceptance_of(hand)[1], 8000
+    while waits:
+        least = min(least, _points(setting, hand, lowest(waits), TSUMO)[1])
+        waits &= waits - 1
+    return least
+
+
+@subroutine
+def _merit(curves: Any, is_tenpai: bool, least: int) -> float:
+    """Of changing to a hand. A tenpai looks at points only to break ties, and to keep half of the
+    `least` that it would score."""
+    win, points = float(curves[_WIN]), float(curves[_POINTS])
+    if is_tenpai:
+        return win + _TIE_BREAK * points if 2 * points >= least * win else 0.0
+    return points + ANY_WIN * win
+
+
+@subroutine
 def _sum_steps(graph: Any, setting: _Setting, number: int, to_beat: float) -> float:
     """Leaves in row n of a hand's curves the sum, over the tiles worth taking, of what each leads
     to with n - 1 draws left. Returns how many such tiles there are."""
     hand, curves, steps = _hand(graph, number), graph.curves, graph.steps
     live, end, at = _live(setting, hand), graph.edges[number, 1], max(setting.draws - 1, 0)
     curves[number, : setting.draws + 1] = 0
-    leaving, best, most = 0.0, -1, to_beat
+    leaving, best, most, is_tenpai = 0.0, -1, to_beat, graph.shanten[number] == 0
+    least = _cheapest_tsumo(setting, hand) if is_tenpai and number == 0 else 0
     for step in range(graph.edges[number, 0], end):
         kind, child = steps[step, 0], steps[step, 1]
-        merit = curves[child, at, _POINTS] + ANY_WIN * curves[child, at, _WIN]
+        merit = _merit(curves[child, at], is_tenpai, least)
         if merit > most:
             best, most = child, merit
         if best >= 0 and (step + 1 == end or steps[step + 1, 0] != kind):
@@ -369,8 +392,6 @@ def _own_hand(graph: Any, setting: _Setting, hand: Bitboard, shanten: int, riich
     """Works out hand 0, and returns its least points if it is tenpai."""
     plain = _number(graph, hand, shanten)
     _finish(graph, setting)
-    as_it_is = graph.curves[plain, max(setting.draws - 1, 0)]
-    to_beat = float(as_it_is[_POINTS] + ANY_WIN * as_it_is[_WIN]) if plain >= 0 else 0.0
     graph.shanten[0], graph.edges[0, 0] = shanten, graph.sizes[2]
     for layer in range(4):
         graph.hands[0, layer] = hand[layer]
@@ -379,6 +400,12 @@ def _own_hand(graph: Any, setting: _Setting, hand: Bitboard, shanten: int, riich
         _add_upgrades(graph, setting, hand)
     graph.edges[0, 1] = graph.sizes[2]
     _finish(graph, setting)
+    at, is_tenpai = max(setting.draws - 1, 0), shanten == 0
+    to_beat = _merit(graph.curves[plain, at], is_tenpai, 0) if plain >= 0 else 0.0
+    # A tenpai that stays may still change later, so what a change must beat is found by iteration.
+    for _ in range(3 * is_tenpai):
+        _work_out(graph, setting, 0, riichi, to_beat)
+        to_beat = _merit(graph.curves[0, at], is_tenpai, 0)
     return _work_out(graph, setting, 0, riichi, to_beat)
 
 

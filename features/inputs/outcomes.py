@@ -26,6 +26,7 @@ _SHAPE = (
     *("safe_tiles_0", "safe_tiles_1", "safe_tiles_2"),
 )
 """Those of the policy's `after` that count no useful tiles."""
+_BITS = 1 << np.arange(WIDTH)
 
 
 class OutcomeInputs(NamedTuple):
@@ -51,10 +52,17 @@ def _hand(positions: Positions, legal: LegalMoves, expansion: Expansion, solo: S
     is_back = shanten > np.minimum.reduceat(shanten, group_starts(melds))[melds]
     most = np.where(is_back, TYPICAL_WIDTHS[0, shanten.astype(int)], np.inf)
     width = found.column("acceptance").clip(1, most)
-    river = ((positions.public.discards[:, 0] > 0) @ (1 << np.arange(WIDTH)))[found.decision]
+    river = ((positions.public.discards[:, 0] > 0) @ _BITS)[found.decision]
     river |= (found.discard >= 0) << KIND[found.discard]
     suji = (river << 3 | LOW_THREE) & (river >> 3 | HIGH_THREE) & ~HONOURS
-    classes = {"accepted_orphans": ORPHANS, "suji_waits": suji, "outer_waits": OUTER}
+    classes = {
+        "honour_waits": HONOURS,
+        "accepted_orphans": ORPHANS,
+        "outer_waits": OUTER,
+        "suji_waits": suji,
+        "outer_suji_waits": suji & (ORPHANS | OUTER),
+        "dora_waits": ((positions.public.dora > 0) @ _BITS)[found.decision],
+    }
     waits = np.maximum(np.bitwise_count(found.useful), 1)
     return {
         **{name: expansion.inputs.after[:, names.index(name)] for name in _SHAPE},
@@ -62,6 +70,9 @@ def _hand(positions: Positions, legal: LegalMoves, expansion: Expansion, solo: S
             f"{name}_share": tenpai * np.bitwise_count(found.useful & kinds) / waits
             for name, kinds in classes.items()
         },
+        "one_wait": tenpai & (waits == 1),
+        "three_waits": tenpai & (waits > 2),
+        "two_sided": tenpai & (found.useful & found.useful >> 3 & ~(HONOURS | HIGH_THREE) != 0),
         "live_ron_share": found.column("live_ron") / np.maximum(found.column("live_tsumo"), 1),
         "furiten": tenpai * found.column("furiten"),
         "furiten_ahead": (shanten == 1) * found.column("furiten"),

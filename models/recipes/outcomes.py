@@ -23,8 +23,8 @@ from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with
 from machiyomi.models.settings import SizedFit
 from machiyomi.models.training.loader import Batch, Batches, Tensors
 
-_COMMITMENTS = 5
-"""Calls, and chances to declare, are drawn this many times as often as other decisions."""
+_COMMITMENTS, _RIICHIS = 4, 20
+"""Calls and chances to declare, and riichis, are drawn this many times as often as other moves."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,8 @@ def _examples(
 
 def _sample(every: Decisions, share: float, random: np.random.Generator) -> Array:
     commits = (every.action <= Action.ANKAN) | (every.legal.riichi > 0)
-    drawn = random.random(len(commits)) < share * np.where(commits, _COMMITMENTS, 1)
+    rate = np.select([every.action == Action.RIICHI, commits], [_RIICHIS, _COMMITMENTS], 1)
+    drawn = random.random(len(rate)) < share * rate
     return np.flatnonzero(drawn & ~every.deals_in)
 
 
