@@ -2,8 +2,7 @@ from typing import Annotated, Any
 
 import typer
 
-from machiyomi.cli.options.agent import BundleOption, ObjectiveOption
-from machiyomi.cli.options.logs import RulesOption
+from machiyomi.cli.options import BundleOption, ObjectiveOption, RulesOption
 
 
 def _option(help: str, metavar: str, *names: str, default: str | bool = True) -> Any:
@@ -64,9 +63,8 @@ def advise(
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
 ) -> None:
     """Answer a what-would-you-discard problem: what each move is worth, and why."""
-    from machiyomi.agent.bundle import load_bundle
-    from machiyomi.agent.levels import standard_agent
     from machiyomi.analysis.advise import answer
+    from machiyomi.analysis.analyst import make_model
     from machiyomi.game.problems.problem import pose
     from machiyomi.game.rules import TENHOU
     from machiyomi.viewer.advice import answer_json, answer_text
@@ -89,6 +87,5 @@ def advise(
         riichi=riichi or (),
         rules=TENHOU.changed(rules),
     )
-    agent = standard_agent(load_bundle(bundle), objective=objective)
-    answered = answer(problem, agent)
+    answered = answer(problem, make_model(bundle, objective=objective))
     print(answer_json(answered, problem) if as_json else answer_text(answered))

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.agent import BundleOption
+from machiyomi.cli.options import BundleOption
 
 
 def open_app(

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from machiyomi.cli.options.agent import ObjectiveOption
-from machiyomi.cli.options.workers import JobsOption, SchedulerOption
+from machiyomi.cli.options import JobsOption, ObjectiveOption, SchedulerOption
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.ladders import TENHOU_LADDER
 

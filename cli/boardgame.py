@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.search.state import IllegalMoveError, State
 
 

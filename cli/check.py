@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.logs import LogsArgument, RulesOption
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.cli.options import LogsArgument, RulesOption
+from machiyomi.common.errors import MachiyomiError
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,13 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.agent import BundleOption, ObjectiveOption
-from machiyomi.cli.options.logs import LogsArgument, RulesOption
-from machiyomi.cli.options.workers import JobsOption
+from machiyomi.cli.options import (
+    BundleOption,
+    JobsOption,
+    LogsArgument,
+    ObjectiveOption,
+    RulesOption,
+)
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite, write_text
 from machiyomi.common.translation import Language

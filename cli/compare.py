@@ -7,9 +7,8 @@ from urllib.parse import quote
 
 import typer
 
-from machiyomi.cli.options.logs import LogsArgument, RulesOption
+from machiyomi.cli.options import JobsOption, LogsArgument, RulesOption
 from machiyomi.common.files import refuse_overwrite, write_text
-from machiyomi.game.errors import MachiyomiError
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +23,9 @@ def compare(
     ],
     b: Annotated[str, typer.Argument(help="The other agent.")],
     logs: LogsArgument,
-    out: Annotated[Path, typer.Option(help="The page to write.")] = Path("compare.html"),
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The page to write.")] = Path(
+        "compare.html"
+    ),
     as_json: Annotated[bool, typer.Option("--json", help="Print the comparison as JSON.")] = False,
     top: Annotated[int, typer.Option(min=1, help="How many positions to show.")] = 50,
     games: Annotated[
@@ -41,9 +42,7 @@ def compare(
     timeout: Annotated[
         float, typer.Option(min=0.01, max=86400, help="Seconds a program may take for a move.")
     ] = 10,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="Processes to use.", show_default="every core")
-    ] = None,
+    jobs: JobsOption = None,
 ) -> None:
     """Write a page of the positions in which two agents differ, costliest first."""
     from machiyomi.agent.bundle import PACKAGED
@@ -55,8 +54,6 @@ def compare(
     from machiyomi.viewer.page import render_page
 
     entrants = parse_entrant(a), parse_entrant(b)
-    if out.is_dir():
-        raise MachiyomiError(f"{out}: --out must be a file, not a folder")
     files = [file for entrant in entrants for file in files_of(entrant)]
     refuse_overwrite(out, [*logs, bundle, PACKAGED, *files], is_comparison)
     comparison = Comparison(*entrants, bundle, seat, top, timeout)

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.player import Player, with_player
+from machiyomi.cli.player import Player, with_player
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.signals import exiting_on_signals
-from machiyomi.game.errors import MachiyomiError
 
 
 @with_player

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.logs import LogsArgument, RulesOption
+from machiyomi.cli.options import LogsArgument, RulesOption
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.locks import owning
 from machiyomi.common.progress import progress
-from machiyomi.game.errors import MachiyomiError
 
 
 class Target(StrEnum):
@@ -36,13 +36,10 @@ def convert(
     from machiyomi.crawler.collections import read_logs
     from machiyomi.logs.convert import convert as convert_logs
 
-    if out.exists() and not out.is_dir():
-        raise MachiyomiError(f"{out}: --out must be a folder")
     if suffix is not None:
         suffix = "." + suffix.removeprefix(".")
-        if not re.fullmatch(r"(\.\w+)+", suffix) or suffix.endswith(
-            (".bz2", ".xz", ".zst", ".zip")
-        ):
+        is_packed_otherwise = suffix.endswith((".bz2", ".xz", ".zst", ".zip"))
+        if is_packed_otherwise or not re.fullmatch(r"(\.\w+)+", suffix):
             raise MachiyomiError("--suffix is an ending such as .json, and only .gz compresses")
     read_logs(logs)  # A wrong path should leave no folder behind.
     totals: Counter[str] = Counter()

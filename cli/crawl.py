@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.game.errors import MachiyomiError
+from machiyomi.common.errors import MachiyomiError
 
 log = logging.getLogger(__name__)
 _DATE = ["%Y-%m-%d", "%Y%m%d"]

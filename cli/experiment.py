@@ -4,15 +4,8 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.logs import RulesOption
-from machiyomi.cli.stages import (
-    Device,
-    Jobs,
-    Params,
-    Stage,
-    Test,
-    refuse_results_over,
-)
+from machiyomi.cli.options import RulesOption
+from machiyomi.cli.stages import Device, Jobs, Params, Stage, Test, refuse_results_over
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.extras import extra
 from machiyomi.common.locks import owning

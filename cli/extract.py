@@ -2,8 +2,7 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.logs import LogsArgument, RulesOption
-from machiyomi.cli.options.workers import JobsOption, SchedulerOption
+from machiyomi.cli.options import JobsOption, LogsArgument, RulesOption, SchedulerOption
 from machiyomi.common.extras import extra
 
 

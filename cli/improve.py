@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.workers import JobsOption, SchedulerOption
+from machiyomi.cli.options import JobsOption, SchedulerOption
 from machiyomi.common.extras import extra
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.logs import RulesOption
+from machiyomi.cli.options import RulesOption
 from machiyomi.cli.stages import BundleOption, HeldOut, Jobs, Logs, scored_bundle
 from machiyomi.common.extras import extra
 from machiyomi.common.locks import owning

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from machiyomi.agent.levels import Level, check_options
-from machiyomi.cli.options.agent import (
+from machiyomi.cli.options import (
     BundleOption,
     ObjectiveOption,
+    RulesOption,
     SearchIterationsOption,
     SearchSecondsOption,
 )
-from machiyomi.cli.options.logs import LogArgument, RulesOption
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite, write_text
-from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.events import SEATS
 
 if TYPE_CHECKING:
@@ -26,8 +26,11 @@ logger = logging.getLogger(__name__)
 
 
 def review(
-    log: LogArgument,
-    out: Annotated[Path | None, typer.Option(help="The page to write.")] = None,
+    log: Annotated[
+        str,
+        typer.Argument(help="A log, a Tenhou link or log id, or a folder, archive or database."),
+    ],
+    out: Annotated[Path | None, typer.Option(dir_okay=False, help="The page to write.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the review as JSON.")] = False,
     practice: Annotated[
         bool, typer.Option("--practice", help="Open the page in practice, with no answer shown.")
@@ -78,8 +81,6 @@ def review(
         raise MachiyomiError("give --out FILE.html, --json or both")
     if (seat is not None) + (player is not None) + all_seats > 1:
         raise MachiyomiError("give only one of --seat, --player and --all-seats")
-    if out and out.is_dir():
-        raise MachiyomiError(f"{out}: --out must be a file, not a folder")
     refuse_overwrite(out, [log, bundle, PACKAGED], ours=_is_page)
     check_options(level, True, search_iterations, search_seconds)
     raw = _pick(log, game, rules)

@@ -8,7 +8,7 @@ import typer
 
 from machiyomi.agent.levels import Level, make_agent
 from machiyomi.arena.servers import Dialect
-from machiyomi.cli.options.agent import BundleOption, LevelOption, ObjectiveOption
+from machiyomi.cli.options import BundleOption, LevelOption, ObjectiveOption
 from machiyomi.game.rules import Rules
 
 

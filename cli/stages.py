@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from machiyomi.cli.options.logs import LOGS_HELP, RulesOption
+from machiyomi.cli.options import LOGS_HELP, RulesOption
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.extras import extra
 from machiyomi.common.files import refuse_overwrite

@@ -1,51 +1,68 @@
 """The options that `bot` and `connect` share: who plays, by what rules, and who may watch."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import partial, wraps
 from inspect import Parameter, Signature, signature
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from machiyomi.agent.levels import Level, make_agent
-from machiyomi.cli.options.agent import (
-    AgentOption,
+from machiyomi.cli.options import (
     BundleOption,
     LevelOption,
-    NoDefenceOption,
     ObjectiveOption,
+    RulesOption,
     SearchIterationsOption,
     SearchSecondsOption,
 )
-from machiyomi.cli.options.logs import RulesOption
-from machiyomi.cli.options.rules import EastOption, rule_words
-from machiyomi.cli.options.watch import WatchOption, WatchPortOption, WatchStayOption, watched
 from machiyomi.common.errors import MachiyomiError
 
 if TYPE_CHECKING:
     from machiyomi.agent.interface import Agent
     from machiyomi.protocols.client import Client
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Player:
     bundle: BundleOption = None
     level: LevelOption = Level.STANDARD
-    no_defence: NoDefenceOption = False
+    no_defence: Annotated[
+        bool, typer.Option("--no-defence", help="Blind the standard agent to threats.")
+    ] = False
     objective: ObjectiveOption = None
     search_iterations: SearchIterationsOption = None
     search_seconds: SearchSecondsOption = None
-    agent: AgentOption = None
+    agent: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:CLASS", help="Play your own agent instead of a built-in one."),
+    ] = None
     rules: RulesOption = None
-    east: EastOption = False
-    watch: WatchOption = False
-    watch_port: WatchPortOption = 0
-    watch_stay: WatchStayOption = False
+    east: Annotated[
+        bool,
+        typer.Option("--east", help="mjai: the games are East only. The same as --rules east."),
+    ] = False
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Serve the game viewer live, on this computer only.")
+    ] = False
+    watch_port: Annotated[
+        int,
+        typer.Option(min=0, max=65535, help="The port for --watch.", show_default="any free one"),
+    ] = 0
+    watch_stay: Annotated[
+        bool,
+        typer.Option("--watch-stay", help="As --watch, and keep serving afterwards, until Ctrl-C."),
+    ] = False
 
     @property
     def rule_words(self) -> str | None:
-        return rule_words(self.rules, self.east)
+        return f"{self.rules or ''},east" if self.east else self.rules
 
     @contextmanager
     def seated(self) -> Iterator[tuple["Client", Callable[[object], None]]]:
@@ -56,19 +73,18 @@ class Player:
         from machiyomi.protocols.client import Client
 
         say = partial(print, file=sys.stdout, flush=True)
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), ExitStack() as stack:
             client = Client(self._made_agent())
-            with watched(
-                client,
-                self.watch,
-                self.watch_port,
-                self.watch_stay,
-                self.agent or self.level.value,
-                self.bundle,
-                self.no_defence,
-                self.objective,
-            ):
-                yield client, say
+            if self.watch or self.watch_port or self.watch_stay:
+                from machiyomi.analysis.analyst import make_model
+                from machiyomi.viewer.live import Watcher
+                from machiyomi.viewer.watch import watching
+
+                model = make_model(self.bundle, not self.no_defence, self.objective)
+                watcher = Watcher(model, self.agent or self.level.value)
+                view = watching(client, watcher, self.watch_port, self.watch_stay)
+                log.info("watch the game at %s", stack.enter_context(view))
+            yield client, say
 
     def _made_agent(self) -> "Agent":
         from machiyomi.agent.loading import load_agent
