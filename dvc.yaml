@@ -30,6 +30,7 @@ stages:
       - models/examples.py
       - models/networks/danger.py
       - models/networks/ensemble.py
+      - models/networks/player.py
       - models/networks/shapes.py
       - models/recipe.py
       - models/recipes/danger.py
@@ -101,6 +102,7 @@ stages:
       - models/examples.py
       - models/networks/danger.py
       - models/networks/ensemble.py
+      - models/networks/player.py
       - models/networks/shapes.py
       - models/recipe.py
       - models/recipes/danger.py
@@ -128,6 +130,7 @@ stages:
       - game
       - models/examples.py
       - models/networks/blend.py
+      - models/networks/player.py
       - models/recipe.py
       - models/recipes/blend.py
       - models/training/corpus.py
@@ -172,6 +175,7 @@ stages:
       - models/decisions.py
       - models/examples.py
       - models/networks/moves.py
+      - models/networks/player.py
       - models/recipe.py
       - models/recipes/moves.py
       - models/training/corpus.py
@@ -191,7 +195,9 @@ stages:
       - data/work/models/reader/model.pt
       - data/work/models/moves/model.pt
       - models/settings.py
+      - agent/interface.py
       - agent/listing.py
+      - agent/lockstep.py
       - agent/opponents.py
       - agent/policy.py
       - agent/reading.py

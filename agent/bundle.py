@@ -15,12 +15,12 @@ import numpy as np
 import onnxruntime
 
 from machiyomi.agent import costs, mixture
+from machiyomi.agent.legacy.input_names import computed_names, released_names
 from machiyomi.agent.legacy.joint_graph import policy_of
 from machiyomi.common.errors import require_type
 from machiyomi.common.files import replacing
 from machiyomi.features.arrays import Array
 from machiyomi.features.inputs.names import INPUT_NAMES, InputNames, named_axis, selection
-from machiyomi.features.inputs.released import released_names
 from machiyomi.features.inputs.version import FEATURE_VERSION, KNOWN_FEATURE_VERSIONS
 from machiyomi.game.errors import MachiyomiError
 
@@ -82,6 +82,18 @@ class Bundle:
     def card(self) -> str:
         return self.files[CARD].decode()
 
+    @property
+    def has_values(self) -> bool:
+        """Feature versions 1 and 2 only imitate."""
+        return bool(self.manifest["feature_version"] >= 3)
+
+    def require_values(self, purpose: str) -> None:
+        if not self.has_values:
+            raise BundleError(
+                f"{self.path}: a bundle of feature version 1 or 2 values no moves, and {purpose} "
+                "needs that; use the packaged bundle, or train a new one"
+            )
+
     @cached_property
     def inputs(self) -> dict[str, InputNames]:
         """By model: the names of the inputs that it was trained on."""
@@ -129,7 +141,7 @@ class Bundle:
         def run(*arrays: Array) -> list[Array]:
             return list(session.run(outputs, dict(zip(shapes, arrays, strict=True))))
 
-        if name not in INPUT_NAMES:
+        if not (present := computed_names(name)):
             return run
         if name not in self.inputs:
             raise MachiyomiError(f"the manifest does not name the inputs of {name}.onnx")
@@ -143,7 +155,7 @@ class Bundle:
                     f"{misfit} {width} {array}, and this manifest of feature version {version} "
                     f"has {len(names)}"
                 )
-        select = selection(name, trained)
+        select = selection(name, present, trained)
         return lambda *arrays: run(*select(*arrays))
 
 

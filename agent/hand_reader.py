@@ -105,11 +105,8 @@ class HandReader:
 
     def values(self) -> list[Message]:
         """What each legal move is worth, best first."""
-        if not isinstance(self._agent, ValueAgent):
-            raise MachiyomiError(
-                f"{self._bundle.path}: a bundle of feature version "
-                f"{self._bundle.manifest['feature_version']} has no values; they need version 3"
-            )
+        self._bundle.require_values("values()")
+        assert isinstance(self._agent, ValueAgent)
         moves = self._moves()
         return write_values(self._agent.values(self.state, moves), self.state) if moves else []
 

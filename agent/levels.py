@@ -62,11 +62,7 @@ def make_agent(
     if level == Level.SEARCH:
         from machiyomi.agent.lookahead.agent import SearchAgent
 
-        if models.manifest["feature_version"] < 3:
-            raise MachiyomiError(
-                f"{models.path}: a bundle of feature version 1 or 2 values no moves, "
-                "so it cannot search; use level standard, or a newer bundle"
-            )
+        models.require_values("level search")
         return SearchAgent(
             models, iterations, seconds, seed, parse_objective(objective or "placement")
         )
@@ -77,15 +73,12 @@ def standard_agent(
     bundle: "Bundle", defence: bool = True, objective: str | None = None
 ) -> "StandardAgent":
     """Level `standard` with a bundle of any feature version: from 3 on, a `ValueAgent`."""
-    if bundle.manifest["feature_version"] >= 3:
+    if objective is not None:
+        bundle.require_values("an objective")
+    if bundle.has_values:
         from machiyomi.agent.value_agent import ValueAgent
 
         return ValueAgent(bundle, defence, parse_objective(objective or "placement"))
-    if objective is not None:
-        raise MachiyomiError(
-            f"{bundle.path}: a bundle of feature version 1 or 2 values no moves, "
-            "so it takes no objective"
-        )
     from machiyomi.agent.legacy.imitation import ImitationAgent
 
     return ImitationAgent(bundle, defence)

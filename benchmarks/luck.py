@@ -14,8 +14,8 @@ import numpy as np
 
 from machiyomi.agent.bundle import PACKAGED
 from machiyomi.agent.interface import Agent
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.luck.control import luck_by
 from machiyomi.arena.match import stats
 from machiyomi.arena.match.results import Outcome, Results, Settings, outcome_of

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from machiyomi.common.console import set_up_console
 from machiyomi.common.errors import MachiyomiError
@@ -18,6 +18,8 @@ from machiyomi.common.extras import extra
 
 T = TypeVar("T")
 R = TypeVar("R")
+Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+"""`map`, or one that spreads the work over processes."""
 log = logging.getLogger(__name__)
 WORKER_DIED = "a worker process died; if memory ran out, run again with fewer --jobs"
 _SCHEDULER_TIMEOUT_SECONDS = 15

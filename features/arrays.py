@@ -30,6 +30,18 @@ IS_KIND = np.arange(WIDTH) < 34
 FIVES = [4, 13, 22]
 EYE = np.eye(WIDTH + 1, WIDTH, dtype=np.float32)
 """`EYE[kind]` is one-hot, and `EYE[-1]` is all zero."""
+_OFFSETS = np.arange(-4, 5)
+WINDOW = np.array(
+    [
+        np.where(
+            (_OFFSETS == 0) | ((rank >= 0) & (abs(rank + way * _OFFSETS - 4) <= 4)),
+            kind + way * _OFFSETS,
+            WIDTH - 1,
+        )
+        for kind, (rank, way) in enumerate(zip(RANK, np.where(RANK > 4, -1, 1), strict=True))
+    ]
+)
+"""The four ranks either side of each kind, mirrored so that the nearer terminal comes first."""
 
 
 def group_starts(groups: Array) -> Array:

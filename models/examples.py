@@ -1,8 +1,6 @@
 """Ways of reading a shard that several trainers and the evaluation share."""
 
 import math
-from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,9 +10,6 @@ from machiyomi.features.arrays import Array
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.turns import TurnInputs, discards_of, turn_inputs
 from machiyomi.features.tables.shards import Rows, Shard
-
-Mapper: TypeAlias = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
-"""`map`, or one that spreads the work over processes."""
 
 CHUNK = 256
 """Decisions to expand at once: few enough that their arrays stay in the processor's cache."""

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from machiyomi.agent.bundle import Models
 from machiyomi.agent.interface import Decision
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.policy import PolicyAgent
 from machiyomi.features.tables.extraction import TableBuilder
 from machiyomi.features.tables.shards import Shard
@@ -28,6 +29,9 @@ _SHARD = "self-play.parquet"
 class ExploringAgent:
     def __init__(self, models: Models, seed: int) -> None:
         self._policy, self._random = PolicyAgent(models), Random(seed)
+
+    def choose(self, seat: Seat, moves: Sequence[Move]) -> Move:
+        return self.choose_batch([(seat, moves)])[0]
 
     def choose_batch(self, decisions: Sequence[Decision]) -> list[Move]:
         usual = self._policy.choose_batch(decisions)
@@ -46,12 +50,8 @@ class ExploringAgent:
 
 
 def exploring_games(models: Models, count: int, seed: int) -> list[Game]:
-    agent, engines = ExploringAgent(models, seed), [Engine(seed + n) for n in range(count)]
-    while playing := [engine for engine in engines if engine.waiting]:
-        asked = [(engine.hand, seat) for engine in playing for seat in engine.waiting]
-        moves = iter(agent.choose_batch([(hand.seats[s], hand.moves[s]) for hand, s in asked]))
-        for engine in playing:
-            engine.step({seat: next(moves) for seat in engine.waiting})
+    agents, engines = [ExploringAgent(models, seed)] * 4, [Engine(seed + n) for n in range(count)]
+    list(play_together(Seating(engine, agents) for engine in engines))
     return [engine.game() for engine in engines]
 
 

@@ -40,6 +40,7 @@ class SelfPlay:
     games: int = 1000
     match_games: int = 1000
     proof_games: int = 400
+    from_scratch: bool = False
 
 
 @dataclass(frozen=True)
@@ -151,9 +152,11 @@ def _value(name: str, value: Any, kind: Any) -> Any:
     try:
         if issubclass(kind, StrEnum):
             return _choice(value, kind)
-        if kind is str and not isinstance(value, str):
-            raise ValueError("text")
-        return value if kind is str else _number(name.rpartition(".")[2], value, kind)
+        if kind in (int, float):
+            return _number(name.rpartition(".")[2], value, kind)
+        if not isinstance(value, kind):
+            raise ValueError("text" if kind is str else "true or false")
+        return value
     except ValueError as wanted:
         raise ValueError(f"{name} must be {wanted}, not {reprlib.repr(value)}") from None
 

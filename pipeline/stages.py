@@ -142,5 +142,6 @@ def _extracted(games: Games, bundles: list[Path | None], jobs: int) -> Iterator[
         yield Path(folder), ALL_BUCKETS
 
 
-def _spread(jobs: int, work: Callable[[Any], Any], tasks: list[Any]) -> Iterable[Any]:
-    return ordered_map(work, tasks, min(jobs, len(tasks)))
+def _spread(jobs: int, work: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterable[Any]:
+    every = list(tasks)
+    return ordered_map(work, every, min(jobs, len(every)))

@@ -7,12 +7,12 @@ import numpy as np
 
 from machiyomi.agent.bundle import Models, in_batches
 from machiyomi.agent.interface import Decision
+from machiyomi.agent.legacy.discards import discard_inputs
 from machiyomi.agent.legacy.judgement import has_route, is_pointless, should_abort, should_win
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.features.arrays import WIDTH
 from machiyomi.features.facts import option_of
 from machiyomi.features.inputs.choices import FOREST_OF, as_matrix, call_inputs, riichi_inputs
-from machiyomi.features.inputs.discards import discard_inputs
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
 from machiyomi.game.events import Call, Discard, Move, NoWin, Pass, Riichi, Win

@@ -14,7 +14,7 @@ import numpy as np
 from machiyomi.agent.bundle import Bundle
 from machiyomi.agent.interface import Decision
 from machiyomi.agent.listing import Entry
-from machiyomi.agent.lookahead.rollout import roll_on
+from machiyomi.agent.lockstep import Seating, follow_with, play_together
 from machiyomi.agent.lookahead.worlds import Worlds
 from machiyomi.agent.objective import PLACEMENT, Objective
 from machiyomi.agent.policy import PolicyAgent
@@ -23,7 +23,7 @@ from machiyomi.agent.valuation import Estimates, value
 from machiyomi.agent.value_agent import ValueAgent, best_first
 from machiyomi.features.arrays import Array, group_starts
 from machiyomi.game.engine import HandEngine
-from machiyomi.game.events import Discard, NoWin, Win
+from machiyomi.game.events import NoWin, Win
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import KIND_OF, mask_of
 
@@ -89,12 +89,27 @@ class SearchAgent(ValueAgent):
         asked = {search: next(search, None) for search in searches}
         while waiting := {search: some for search, some in asked.items() if some is not None}:
             hands = [each for some in waiting.values() for each in some]
-            losses = roll_on(self._quick, self._policy, hands)
+            losses = self._play_on(hands)
             parts = np.split(losses, np.cumsum([len(some) for some in waiting.values()]))
             asked = {}
             for search, part in zip(waiting, parts, strict=False):
                 with suppress(StopIteration):
                     asked[search] = search.send(part)
+
+    def _play_on(self, hands: Sequence[tuple[HandEngine, int]]) -> Array:
+        """(hands, 2): the given seat's expected `PLACE` and `LOSS`, at its next draw."""
+        list(play_together(Seating(hand, [self._policy] * 4, pause=me) for hand, me in hands))
+        losses, leaves = np.zeros((len(hands), 2)), {}
+        for row, (hand, me) in enumerate(hands):
+            if hand.results:
+                places = self.placement.after(hand.table, hand.results)[me]
+                score = np.array(hand.closing()[0][me])
+                losses[row] = self.stakes.measures(places, score, hand.table.rules)
+            else:
+                leaves[row] = hand.seats[me], hand.moves[me]
+        if leaves:
+            losses[list(leaves)] = self._quick.expectations(list(leaves.values()))
+        return losses
 
     def _search(
         self, seat: Seat, close: dict[int, Entry], estimates: Array, errors: dict[int, Array]
@@ -142,8 +157,5 @@ def _close(entries: Iterable[Entry], gaps: Array) -> list[Entry]:
 def _played(world: HandEngine, me: int, entry: Entry) -> HandEngine:
     hand = world.copy()
     hand.step({me: entry.move})
-    if type(entry.move) is not Discard and entry.discard is not None:
-        discard = Discard(me, entry.discard, entry.discard == hand.seats[me].drawn)
-        if discard in hand.moves.get(me, ()):
-            hand.step({me: discard})
+    follow_with(hand, me, entry.move, entry.discard)
     return hand

@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import stdev
 
 from machiyomi.agent.levels import TEMPERATURES, Level, make_agent
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.analysis.coach.games import fingerprint, record_of, reviewed, valuing_model
 from machiyomi.analysis.coach.report import by_game, summarise
 from machiyomi.analysis.coach.schema import GameRecord, Measured, Reference
-from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.intervals import FEWEST
 from machiyomi.common.progress import progress

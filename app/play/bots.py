@@ -25,5 +25,4 @@ def adviser(context: Context) -> StandardAgent:
 @cache
 def _adviser(bundle: Path | None, objective: str | None) -> StandardAgent:
     models = load_bundle(bundle)
-    has_values = models.manifest["feature_version"] >= 3
-    return standard_agent(models, objective=objective if has_values else None)
+    return standard_agent(models, objective=objective if models.has_values else None)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from machiyomi.agent.interface import Agent
-from machiyomi.arena.lockstep import Failure, Seating, advance
+from machiyomi.agent.lockstep import Failure, Seating, advance
 from machiyomi.arena.players import faults
 from machiyomi.arena.players.entrants import Entrant, play_alike
 from machiyomi.arena.players.process import BotError, ProgramAgent

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from machiyomi.agent.interface import Agent, choose_batch
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.selfplay.rollouts import Ending, placements_after
 from machiyomi.features.arrays import Array
 from machiyomi.game.engine import Engine, HandEngine

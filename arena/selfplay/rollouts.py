@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from machiyomi.agent.interface import Agent, choose_batch
+from machiyomi.agent.lockstep import WIDTH, Seating, Watcher, follow_with, play_together
 from machiyomi.agent.placement import PLACES, PlacementModel
-from machiyomi.arena.lockstep import WIDTH, Seating, Watcher, play_together
 from machiyomi.features.arrays import Array
 from machiyomi.game.engine import HandEngine
-from machiyomi.game.events import Discard, Move, NoWin, Scores, Win
+from machiyomi.game.events import Move, NoWin, Scores, Win
 from machiyomi.game.tiles import Tile
 
 
@@ -22,7 +22,7 @@ class Rollout(NamedTuple):
     seat: int
     move: Move
     seed: int
-    discard: Discard | None = None
+    discard: Tile | None = None
     """After a riichi, chi or pon; None leaves it to the agent."""
 
 
@@ -37,13 +37,6 @@ class Ending(NamedTuple):
     @classmethod
     def of(cls, hand: HandEngine) -> "Ending":
         return cls(tuple(hand.results), *hand.closing(), hand.following())
-
-
-def rollout_of(hand: HandEngine, seat: int, move: Move, tile: Tile | None, seed: int) -> Rollout:
-    """A riichi, chi or pon brings the discard that it was valued with."""
-    if type(move) is Discard or tile is None:
-        return Rollout(hand, seat, move, seed)
-    return Rollout(hand, seat, move, seed, Discard(seat, tile, tile == hand.seats[seat].drawn))
 
 
 def placements_after(
@@ -88,7 +81,5 @@ def _started(agent: Agent, rollouts: Sequence[Rollout]) -> Iterator[Seating[Hand
         hand.wall.reshuffle(seed)
         others = {other: claims[position, other] for other in position.moves if other != seat}
         hand.step({**others, seat: move})
-        # Another seat's claim may have come first.
-        if discard is not None and seat in hand.moves:
-            hand.step({seat: discard})
+        follow_with(hand, seat, move, discard)
         yield Seating(hand, [agent] * 4, number)

@@ -8,12 +8,12 @@ import numpy as np
 
 from machiyomi.agent.interface import Agent
 from machiyomi.agent.listing import Entry
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.policy import PolicyAgent
 from machiyomi.agent.stakes import PLACE
 from machiyomi.agent.valuation import Estimates, Values
 from machiyomi.agent.value_agent import ValueAgent, best_first
-from machiyomi.arena.lockstep import Seating, play_together
-from machiyomi.arena.selfplay.rollouts import Rollout, placements_after, roll_out, rollout_of
+from machiyomi.arena.selfplay.rollouts import Rollout, placements_after, roll_out
 from machiyomi.features.arrays import Array
 from machiyomi.features.inputs.candidates import Action
 from machiyomi.game.engine import Engine, HandEngine
@@ -67,7 +67,7 @@ def try_moves(agent: ValueAgent, seeds: Sequence[int]) -> Trials:
         shuffle = randoms[game].getrandbits(64)
         for entry in _picked(list(entries), values, is_rare, randoms[game]):
             rows.append(entry.row)
-            rollouts.append(rollout_of(hand, seat, entry.move, entry.discard, shuffle))
+            rollouts.append(Rollout(hand, seat, entry.move, shuffle, entry.discard))
     position = values.decision[rows]
     placement, early = _played_out(agent, policy, rollouts)
     thin_riichi, furiten, yakuless_call = (each[rows] for each in rare)

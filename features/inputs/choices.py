@@ -6,6 +6,7 @@ from machiyomi.features.arrays import (
     EYE,
     FROM_EDGE,
     KIND,
+    WINDOW,
     Array,
     Columns,
     as_columns,
@@ -14,7 +15,6 @@ from machiyomi.features.arrays import (
 )
 from machiyomi.features.facts import Option
 from machiyomi.features.inputs.context import context
-from machiyomi.features.inputs.discards import WINDOW
 from machiyomi.features.inputs.positions import NO_POSITIONS, Positions
 from machiyomi.features.inputs.prospects import KEEP, Holdings, prospects, tenpai_prospects
 from machiyomi.features.inputs.risks import Risks

@@ -15,6 +15,7 @@ from machiyomi.features.arrays import (
     KIND,
     RANK,
     WIDTH,
+    WINDOW,
     Array,
     as_columns,
     by_suit,
@@ -30,7 +31,6 @@ from machiyomi.features.inputs.candidates import (
     legal_moves,
 )
 from machiyomi.features.inputs.context import context
-from machiyomi.features.inputs.discards import WINDOW
 from machiyomi.features.inputs.habits import habits
 from machiyomi.features.inputs.positions import Positions, value_honours
 from machiyomi.features.inputs.risks import Risks

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from machiyomi.features.arrays import Array
-from machiyomi.features.inputs import danger, discards, moves, outcomes, standings, turns
+from machiyomi.features.inputs import danger, moves, outcomes, standings, turns
 from machiyomi.features.inputs.forests import FOREST_NAMES
 from machiyomi.game.errors import MachiyomiError
 
@@ -24,7 +24,6 @@ INPUT_NAMES: dict[str, InputNames] = {
     "danger": danger.NAMES,
     "reader": {**turns.NAMES, "state": ()},
     "blend": {**danger.NAMES, "members": (), "reading": ()},
-    "policy": {**discards.NAMES, "kinds": ()},
     **{forest: {"inputs": names} for forest, names in FOREST_NAMES.items()},
     "moves": moves.input_names(),
     "outcomes": outcomes.input_names(),
@@ -39,9 +38,8 @@ def named_axis(model: str, array: str) -> int:
     return -2 if array == "planes" and model in ("danger", "reader", "blend") else -1
 
 
-def selection(model: str, trained: InputNames) -> Callable[..., list[Array]]:
-    """A function from the arrays that the present code computes to those of `trained`."""
-    present = INPUT_NAMES[model]
+def selection(model: str, present: InputNames, trained: InputNames) -> Callable[..., list[Array]]:
+    """A function from the `present` arrays to those of `trained`."""
     if list(trained) != list(present):
         raise MachiyomiError(
             f"{model} is said to take {list(trained)}, not {list(present)}; "

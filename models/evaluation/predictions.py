@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.common.folders import OutputFolder
 from machiyomi.common.progress import progress
+from machiyomi.common.workers import Mapper
 from machiyomi.models.evaluation.overlap import games_learnt_from
 from machiyomi.models.evaluation.rows import TASK_NAMES
 from machiyomi.models.evaluation.scoring import BUNDLE, predicted, scored_pieces
-from machiyomi.models.examples import Mapper
 from machiyomi.models.training.corpus import Piece
 
 SCHEMA = pa.schema(

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
+from machiyomi.common.workers import Mapper
 from machiyomi.features.arrays import KIND, Array, group_starts
 from machiyomi.features.inputs.choices import FOREST_OF
 from machiyomi.features.tables.shards import ALL_BUCKETS, Shard
@@ -35,7 +36,6 @@ from machiyomi.models.evaluation.rows import (
     task_rows,
 )
 from machiyomi.models.evaluation.values import valued_preferences
-from machiyomi.models.examples import Mapper
 from machiyomi.models.legacy import evaluation as legacy
 from machiyomi.models.training.corpus import Piece, pieces_of
 
@@ -97,8 +97,7 @@ def predicted(paths: dict[str, Path], shard: Shard) -> Predicted:
     with threadpool_limits(1):
         beliefs, rivals = read_opponents(bundles, shard, rows)
         for label, bundle in bundles.items():
-            is_valued = bundle.manifest["feature_version"] >= 3
-            ask = valued_preferences if is_valued else legacy.preferences
+            ask = valued_preferences if bundle.has_values else legacy.preferences
             chosen[label] = ask(bundle, shard, beliefs[label])
     for label in bundles:
         ours = opponent_predictions(beliefs[label].risks, rows) | chosen[label].predictions(rows)
@@ -136,14 +135,14 @@ def _score_piece(paths: dict[str, Path], entry: Entry | None, piece: Piece) -> T
                 if model not in _ONLY:
                     tally.chances(task, model, group, values, rows.label)
             if task in DANGER_TASKS:
-                first = _starts(3 * rows.index[0] + rows.index[1])
+                first = group_starts(3 * rows.index[0] + rows.index[1])
                 hits = _share_of_best(-values, first, rows.label)
                 tally.mean(task, model, "safest", group[first], hits)
     return tally
 
 
 def _add_discards(tally: Tally, rows: TaskRows, group: Array, model: str, values: Array) -> None:
-    (decision, tile), first = rows.index, _starts(rows.index[0])
+    (decision, tile), first = rows.index, group_starts(rows.index[0])
     if _ONLY.get(model) != "log_loss":
         hits = _share_of_best(values, first, rows.label)
         tally.mean("discard", model, "accuracy", group[first], hits)
@@ -183,10 +182,6 @@ def _add_by_class(tally: Tally, rows: TaskRows, models: dict[str, Array]) -> Non
     cell, shape = models.pop(CELL, np.zeros(0, int)), TABLE_SHAPES["suji"][1:]
     sums = [np.bincount(cell, x, np.prod(shape)) for x in (None, rows.label, models[BUNDLE])]
     tally.add(_BY_CLASS, np.reshape(sums, (3, *shape)).astype(float))
-
-
-def _starts(positions: Array) -> Array:
-    return group_starts(positions)
 
 
 def _share_of_best(scores: Array, first: Array, hits: Array) -> Array:

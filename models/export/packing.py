@@ -86,7 +86,7 @@ def check_parity(store: ModelStore, graph: str, content: bytes, samples: list[Sa
     session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
     names, largest = [each.name for each in session.get_inputs()], 0.0
     for sample in samples:
-        outputs = session.run(None, dict(zip(names, store.selected(graph, sample), strict=True)))
+        outputs = session.run(None, dict(zip(names, store.selection(graph)(*sample), strict=True)))
         for ours, theirs in zip(store[graph](*sample), outputs, strict=True):
             gap = float(np.max(abs(ours - theirs) / np.maximum(abs(ours), 1)))
             if ours.shape != theirs.shape or not gap <= TOLERANCE:
@@ -137,7 +137,7 @@ def _files(store: ModelStore, records: dict[str, Record], shard: Shard) -> dict[
                 files[f"{graph}.onnx"] = base[f"{graph}.onnx"]
                 continue
             samples = recipe.sample_inputs(store, shard, graph)
-            content = recipe.onnx(trained, graph, store.selected(graph, samples[0]))
+            content = recipe.onnx(trained, graph, tuple(store.selection(graph)(*samples[0])))
             gap = check_parity(store, graph, content, samples)
             log.info("export: %s matches its trainer to within %.0e", graph, gap)
             files[f"{graph}.onnx"] = content
@@ -161,5 +161,7 @@ def _self_play(manifest: dict[str, Any]) -> list[Any]:
     """The runs of `improve` that gave a bundle its costs."""
     runs = list(manifest.get("earlier_self_play", ()))
     if "improve" in manifest:
-        runs.append({key: value for key, value in manifest["improve"].items() if key != "proof"})
+        runs.append(
+            {key: value for key, value in manifest["improve"].items() if "proof" not in key}
+        )
     return runs

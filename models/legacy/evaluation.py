@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from machiyomi.agent.bundle import Bundle, Models
+from machiyomi.agent.legacy.discards import discard_inputs
 from machiyomi.agent.legacy.judgement import has_route
 from machiyomi.agent.opponents import decision_risks, is_calm
 from machiyomi.features.arrays import Array, mask_bits
 from machiyomi.features.inputs.choices import FOREST_OF, as_matrix, call_inputs, riichi_inputs
-from machiyomi.features.inputs.discards import discard_inputs
 from machiyomi.features.tables.shards import Shard
 from machiyomi.models.evaluation.opponents import Beliefs
 from machiyomi.models.evaluation.preferences import Preferences, first_to_go

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from machiyomi.agent.bundle import Models
-from machiyomi.features.inputs.discards import discard_inputs
+from machiyomi.agent.legacy.discards import discard_inputs
 from machiyomi.features.inputs.moves import input_names
 from machiyomi.features.inputs.risks import Risks
 from machiyomi.features.tables.shards import Shard

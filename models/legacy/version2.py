@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from machiyomi.features.inputs.discards import CANDIDATE_FACTS, FACTS
+from machiyomi.agent.legacy.discards import CANDIDATE_FACTS, FACTS
 
 
 class Policy(nn.Module):

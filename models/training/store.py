@@ -9,15 +9,15 @@ from typing import Any
 import torch
 
 from machiyomi.agent.bundle import Bundle, Model, load_bundle
+from machiyomi.agent.legacy.input_names import computed_names, released_names
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes, write_text
 from machiyomi.features.arrays import Array
-from machiyomi.features.inputs.names import INPUT_NAMES, InputNames, selection
-from machiyomi.features.inputs.released import released_names
+from machiyomi.features.inputs.names import InputNames, selection
 from machiyomi.features.inputs.version import KNOWN_FEATURE_VERSIONS
 from machiyomi.models.evaluation.overlap import GAMES_FILE, TrainingGames
 from machiyomi.models.legacy import recipes as legacy
-from machiyomi.models.recipe import NetworkRecipe, Recipe, Sample
+from machiyomi.models.recipe import NetworkRecipe, Recipe
 from machiyomi.models.records import Record, records_of
 from machiyomi.models.registry import RECIPES
 from machiyomi.models.settings import Split
@@ -38,7 +38,6 @@ class ModelStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._models: dict[str, Model] = {}
-        self._selections: dict[str, Callable[..., Sequence[Array]]] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         """A worker process loads the models again."""
@@ -52,7 +51,8 @@ class ModelStore:
                 self._models[graph] = self.base[graph]
             else:
                 model = _STORED[name].function(self.load(name), graph)
-                self._models[graph] = lambda *arrays: model(*self.selected(graph, arrays))
+                select = self.selection(graph)
+                self._models[graph] = lambda *arrays: model(*select(*arrays))
         return self._models[graph]
 
     def inputs(self, graph: str) -> InputNames | None:
@@ -63,12 +63,10 @@ class ModelStore:
         # Records of feature versions 1 and 2 name none.
         return self.record(name).get("inputs", released_names(2)).get(graph)
 
-    def selected(self, graph: str, arrays: Sample) -> Sample:
-        """Of the inputs that the present code computes, those that it was trained on."""
-        if graph not in self._selections:
-            names = self.inputs(graph)
-            self._selections[graph] = selection(graph, names) if names else lambda *every: every
-        return tuple(self._selections[graph](*arrays))
+    def selection(self, graph: str) -> Callable[..., Sequence[Array]]:
+        """Of the inputs that the present code computes, it gives those that it was trained on."""
+        present, trained = computed_names(graph), self.inputs(graph)
+        return selection(graph, present, trained) if present and trained else lambda *every: every
 
     @cached_property
     def base(self) -> Bundle | None:
@@ -137,7 +135,8 @@ class ModelStore:
         """A network, or the forests by name."""
         record, recipe = self.record(name), self.recipe(name)
         names = self.inputs(name) if isinstance(recipe, NetworkRecipe) else None
-        if names and any(len(names[array]) != len(x) for array, x in INPUT_NAMES[name].items()):
+        present = computed_names(name) or {}
+        if names and any(len(names[array]) != len(each) for array, each in present.items()):
             raise MachiyomiError(
                 f"{self.folder / name}: trained on other inputs; run `machiyomi train`"
             )

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from machiyomi.arena.selfplay.proof import Figures
 from machiyomi.common.files import write_text
 from machiyomi.pipeline.charts import Chart, Panel, new_axes, panel
+from machiyomi.pipeline.improve.record import Record, Round
 from machiyomi.viewer.templating import render
 
 _NAMES = {
@@ -36,7 +37,7 @@ _PROOF = (
 )
 
 
-def summary(record: dict[str, Any]) -> str:
+def summary(record: Record) -> str:
     """Markdown."""
     parts = []
     for _, note, (head, *rows) in _tables(record):
@@ -45,19 +46,19 @@ def summary(record: dict[str, Any]) -> str:
     return "\n\n".join(parts)
 
 
-def card_section(record: dict[str, Any]) -> str:
+def card_section(record: Record) -> str:
     return f"\n## Self-play\n\nBrackets hold 95% intervals over games.\n\n{summary(record)}\n"
 
 
-def write_report(path: Path, record: dict[str, Any]) -> None:
+def write_report(path: Path, record: Record) -> None:
     sections = []
     for title, note, (head, *rows) in _tables(record):
-        panels = _slopes(record["proof"]) if note is _PROOF else _strength(record["rounds"])
+        panels = _slopes(record["proof"] or {}) if note is _PROOF else _strength(record["rounds"])
         sections.append((Chart(title, note, list(panels)), head, rows))
     write_text(path, render("self_play.html", package="machiyomi.pipeline", sections=sections))
 
 
-def _tables(record: dict[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]]:
+def _tables(record: Record) -> Iterator[tuple[str, str, list[list[str]]]]:
     if rounds := record["rounds"]:
         rows = [
             [
@@ -81,18 +82,18 @@ def _tables(record: dict[str, Any]) -> Iterator[tuple[str, str, list[list[str]]]
         yield "Predicted and measured cost", _PROOF, [head, *rows]
 
 
-def _games(rounds: list[dict[str, Any]]) -> list[int]:
+def _games(rounds: list[Round]) -> list[int]:
     return list(accumulate(each["games"] for each in rounds))
 
 
-def _shown(figure: list[float], spec: str = "+.3f") -> str:
+def _shown(figure: list[float | None], spec: str = "+.3f") -> str:
     if figure[1] is None:
         return f"{figure[0]:{spec}} (too few games for an interval)"
     value, low, high = (format(each, spec) for each in figure)
     return f"{value} ({low} to {high})"
 
 
-def _strength(rounds: list[dict[str, Any]]) -> Iterator[Panel]:
+def _strength(rounds: list[Round]) -> Iterator[Panel]:
     labels, games = ("games of self-play", "places gained a game"), [0, *_games(rounds)]
     kept, candidates = new_axes(*labels), new_axes(*labels)
     value, low, high = np.array([[0, 0, 0], *(each["strength"] for each in rounds)], float).T
@@ -105,10 +106,10 @@ def _strength(rounds: list[dict[str, Any]]) -> Iterator[Panel]:
     yield panel("Each candidate, against the bot before it", candidates)
 
 
-def _slopes(proof: dict[str, Any]) -> Iterator[Panel]:
+def _slopes(proof: dict[str, Figures]) -> Iterator[Panel]:
     for kind, title in _NAMES.items():
         axes = new_axes("predicted", "measured")
-        if groups := proof.get(kind, {}).get("groups"):
+        if kind in proof and (groups := proof[kind]["groups"]):
             predicted = np.array([each["predicted"] for each in groups])
             value, low, _ = np.array([each["measured"] for each in groups], float).T
             ends = np.array([0, predicted.max()])

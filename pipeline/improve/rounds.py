@@ -4,27 +4,25 @@ import json
 import logging
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 from machiyomi.agent import costs
 from machiyomi.agent.bundle import CARD, Bundle, load_bundle, write_bundle
 from machiyomi.agent.costs import Weights
-from machiyomi.agent.legacy.version3 import improved_weights
 from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.arena.selfplay import calibration
 from machiyomi.arena.selfplay.proof import proof
 from machiyomi.arena.selfplay.trials import Trials, joined
-from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite
 from machiyomi.common.folders import OutputFolder
 from machiyomi.common.locks import owning
+from machiyomi.common.workers import Mapper
 from machiyomi.models.tracking import check_tracking, tracked_run
+from machiyomi.pipeline.improve.record import Record, Round, open_record
 from machiyomi.pipeline.improve.report import card_section, write_report
-from machiyomi.pipeline.improve.tasks import Mapper, SelfPlay
+from machiyomi.pipeline.improve.tasks import SelfPlay
 
 log = logging.getLogger(__name__)
 FOLDER, RECORD = "improved", "improve.json"
-_FORMAT_VERSION = 2
 _OUTPUTS = "bundle.zip", "report.html", RECORD
 
 
@@ -38,19 +36,16 @@ class Plan:
     from_scratch: bool = False
 
 
-def improve(bundle_path: Path, work: Path, plan: Plan, mapper: Mapper) -> dict[str, Any]:
+def improve(bundle_path: Path, work: Path, plan: Plan, mapper: Mapper) -> Record:
     """Writes `WORK/improved/`, with the best bundle after each round. Returns the record."""
     bundle, folder = load_bundle(bundle_path), work / FOLDER
-    if bundle.manifest["feature_version"] < 3:
-        raise MachiyomiError(
-            f"{bundle_path}: a bundle of feature version 1 or 2 values no moves; train a new one"
-        )
+    bundle.require_values("improve")
     refuse_overwrite(folder / "bundle.zip", [bundle_path])
     with owning(work), owning(folder):
         check_tracking(work)
         out = OutputFolder(folder, _is_from_first_release)
         out.check(*_OUTPUTS)
-        record = _open_record(folder, bundle, plan)
+        record = open_record(folder / RECORD, bundle, plan.seed, plan.from_scratch)
         played = f"rollouts-{record['bundle']}-{plan.seed}" + "-scratch" * plan.from_scratch
         play = SelfPlay(bundle_path, folder / played, plan.seed, mapper)
         first = Weights.unfitted() if plan.from_scratch else ValueAgent(bundle).weights
@@ -64,21 +59,27 @@ def improve(bundle_path: Path, work: Path, plan: Plan, mapper: Mapper) -> dict[s
             _save(out, bundle, record, weights)
         if plan.proof_games:
             trials = play.trials(f"proof-{len(rounds)}", plan.proof_games, weights)
-            record["proof"] = {"games": plan.proof_games, **proof(trials, weights)}
+            record |= {"proof": proof(trials, weights), "proof_games": plan.proof_games}
         _save(out, bundle, record, weights)
         _track(work, plan, record)
     return record
 
 
 def _judge(
-    play: SelfPlay, plan: Plan, trials: Trials, first: Weights, weights: Weights, rounds: list[Any]
+    play: SelfPlay,
+    plan: Plan,
+    trials: Trials,
+    first: Weights,
+    weights: Weights,
+    rounds: list[Round],
 ) -> Weights:
     """Adds a round to `rounds`, and returns the weights to go on with."""
     number, candidate = len(rounds), calibration.fitted_weights(trials, weights)
     gain = play.match(f"match-{number}", plan.match_games, candidate, weights)
     # The raw estimates have earned no benefit of the doubt, so a first fit need only not lose.
     end = gain[1] if weights.is_fitted else gain[2]
-    kept, strength = end is not None and end > 0, rounds[-1]["strength"] if rounds else [0.0] * 3
+    kept = end is not None and end > 0
+    strength: list[float | None] = rounds[-1]["strength"] if rounds else [0.0, 0.0, 0.0]
     if kept:
         # The match that chose it flatters it, so its strength is measured on other deals.
         strength = play.match(f"strength-{number}", plan.match_games, candidate, first)
@@ -105,32 +106,8 @@ def _is_from_first_release(path: Path) -> bool:
     return (path.parent / RECORD).is_file() and any(path.parent.glob("played-*"))
 
 
-def _open_record(folder: Path, bundle: Bundle, plan: Plan) -> dict[str, Any]:
-    checksums = bundle.manifest["checksums"]
-    name = "".join(checksums[each][:2] for each in sorted(checksums) if each != CARD)
-    start = "scratch" if plan.from_scratch else "bundle"
-    fresh = {"format_version": _FORMAT_VERSION, "bundle": name, "seed": plan.seed, "start": start}
-    if not (path := folder / RECORD).exists():
-        return {**fresh, "rounds": [], "proof": None}
-    try:
-        record: dict[str, Any] = {"start": "bundle"} | json.loads(path.read_bytes())
-        if record["format_version"] == 1:
-            record["format_version"] = _FORMAT_VERSION
-            if "weights" in record:
-                record["weights"] = json.loads(improved_weights(record["weights"]).dumps())
-        differing = [key for key, value in fresh.items() if record[key] != value]
-    except (KeyError, TypeError, ValueError) as error:
-        raise MachiyomiError(f"{path}: damaged; delete it and run again") from error
-    if differing:
-        raise MachiyomiError(
-            f"{path}: its rounds are of another {differing[0].replace('_', ' ')}; "
-            f"move {folder} away, or give another --work"
-        )
-    return record
-
-
-def _save(out: OutputFolder, bundle: Bundle, record: dict[str, Any], weights: Weights) -> None:
-    summary = {key: record[key] for key in ("seed", "start", "rounds", "proof")}
+def _save(out: OutputFolder, bundle: Bundle, record: Record, weights: Weights) -> None:
+    summary = {key: record.get(key) for key in ("seed", "start", "rounds", "proof", "proof_games")}
     card = bundle.card.partition("\n## Self-play\n")[0] + card_section(record)
     files = {costs.FILE: weights.dumps(), CARD: card.encode()}
     about = {key: value for key, value in bundle.manifest.items() if key != "checksums"}
@@ -141,7 +118,7 @@ def _save(out: OutputFolder, bundle: Bundle, record: dict[str, Any], weights: We
     out.write_text(RECORD, json.dumps(record))
 
 
-def _track(work: Path, plan: Plan, record: dict[str, Any]) -> None:
+def _track(work: Path, plan: Plan, record: Record) -> None:
     with tracked_run("improve", work) as mlflow:
         mlflow.log_params(asdict(plan))
         games = 0

@@ -1,12 +1,12 @@
 """Shares self-play out among workers, and keeps each finished task in a file."""
 
 import io
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -20,9 +20,9 @@ from machiyomi.common import intervals
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import write_bytes
 from machiyomi.common.progress import progress
+from machiyomi.common.workers import Mapper
 from machiyomi.features.arrays import Array
 
-Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 _USUAL_SPREAD = 0.5
 """Of a game's gain in placement."""
 _GAMES_A_TASK = 40

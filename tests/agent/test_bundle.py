@@ -19,6 +19,8 @@ from machiyomi.agent.bundle import (
     playing_models,
     write_bundle,
 )
+from machiyomi.agent.legacy import discards
+from machiyomi.agent.legacy.input_names import computed_names
 from machiyomi.features.inputs.names import INPUT_NAMES, named_axis
 
 FILES = {
@@ -168,13 +170,12 @@ def test_a_blend_of_another_ensemble(tmp_path):
 @pytest.mark.parametrize(("model", "array"), [("danger", "planes"), ("policy", "candidates")])
 def test_a_new_input_leaves_earlier_bundles_answering_alike(tmp_path, monkeypatch, model, array):
     with np.load(GOLDEN / "models-2.npz") as file:
-        given = {name: file[f"{model}.{name}"] for name in INPUT_NAMES[model]}
+        given = {name: file[f"{model}.{name}"] for name in computed_names(model)}
     given |= {"kinds": given["kinds"].astype(np.int64)} if model == "policy" else {}
     before = load_bundle(BUNDLES[2])[model](*given.values())[0]
     unnamed = remade(tmp_path, inputs={})
-    names = dict(INPUT_NAMES[model])
-    names[array] = (*names[array][:3], "new", *names[array][3:])
-    monkeypatch.setitem(INPUT_NAMES, model, names)
+    names = discards.NAMES if model == "policy" else INPUT_NAMES[model]
+    monkeypatch.setitem(names, array, (*names[array][:3], "new", *names[array][3:]))
     given[array] = np.insert(given[array], 3, 7, named_axis(model, array))
     assert np.array_equal(load_bundle(unnamed)[model](*given.values())[0], before)
 

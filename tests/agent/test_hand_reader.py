@@ -68,7 +68,7 @@ def test_it_says_what_it_lacks(events):
         HandReader(seat=0).threats()
     with pytest.raises(MachiyomiError, match="seat must be 0, 1, 2 or 3, not 4"):
         HandReader(seat=4)
-    with pytest.raises(MachiyomiError, match="version 2 has no values"):
+    with pytest.raises(MachiyomiError, match="values no moves"):
         HandReader(0, BUNDLES[2]).values()
 
 
@@ -120,8 +120,6 @@ def test_shuffled_events_raise_only_our_error(events):
 
 def test_it_values_every_legal_move_as_the_bot_would(events):
     reader, bundle = HandReader(), load_bundle()
-    if bundle.manifest["feature_version"] < 3:
-        pytest.skip("the packaged bundle has no values")
     reader.feed(events[:2])
     assert reader.values() == []
     draw = next(at for at, e in enumerate(events) if e["type"] == "tsumo" and e["actor"] == 0)

@@ -1,6 +1,5 @@
 """No figure of the packaged bot is impossible, in random positions and not only sensible ones."""
 
-from collections import Counter
 from math import comb
 from random import Random
 
@@ -9,17 +8,12 @@ import pytest
 from machiyomi.agent.levels import make_agent
 from machiyomi.analysis.outlook import outlook
 from machiyomi.game.events import Call, Discard, NoWin, Pass, Riichi
-from machiyomi.game.hand import acceptance
 from machiyomi.game.problems.problem import pose
-from machiyomi.game.rules import Rules
-from machiyomi.game.tiles import NAMES, count_kinds, kinds_in
+from machiyomi.game.tiles import NAMES
+from support.tenpai import random_tenpai, text
 
 AGENT = make_agent()
 SEEDS = range(25)
-
-
-def text(kinds):
-    return " ".join(NAMES[kind] for kind in kinds)
 
 
 def valued(hand, **options):
@@ -31,25 +25,8 @@ def entry(values, move, discard):
     return next(each for each in values if type(each.move) is move and each.discard == discard)
 
 
-def random_tenpai(seed):
-    """Thirteen kinds, a spare honour, the waits, and a table whose indicator is none of them."""
-    random = Random(seed)
-    while True:
-        kinds = [random.randrange(27)] * 2
-        for _ in range(4):
-            low = 9 * random.randrange(3) + random.randrange(7)
-            kinds += [low] * 3 if random.random() < 0.2 else [low, low + 1, low + 2]
-        kinds.remove(random.choice(kinds))
-        if (
-            max(Counter(kinds).values()) < 4
-            and len(waits := kinds_in(acceptance(count_kinds(kinds))[1])) < 3
-        ):
-            table = {"turn": random.randrange(5, 16), "seat": random.choice("ESWN"), "dora": "F"}
-            return kinds, 30, waits, table | {"rules": Rules(red_fives=False)}
-
-
-def with_seen(seed, live):
-    """The riichi and the best move, when all but `live` of the winning tiles are in rivers."""
+def with_seen(seed, live, move=Riichi):
+    """That move and the best move, when all but `live` of the winning tiles are in rivers."""
     kinds, spare, waits, table = random_tenpai(seed)
     copies = [kind for kind in waits for _ in range(4 - kinds.count(kind))]
     # A wind stands in for each tile that is still live, so that the rivers keep their length.
@@ -57,17 +34,22 @@ def with_seen(seed, live):
     sides = enumerate(("right", "across", "left"))
     rivers = [f"{side}:{text(gone[n::3])}" for n, side in sides if gone[n::3]]
     _, values = valued(text([*kinds, spare]), rivers=rivers, **table)
-    return entry(values, Riichi, spare), values[0]
+    return entry(values, move, spare), values[0]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_riichi_on_no_live_tile_never_wins_and_on_more_wins_more(seed):
-    """A dama may change its wait, and how readily it does depends on what the wait is worth."""
     (dead, best), *others = (with_seen(seed, live) for live in range(4))
     assert dead.win == 0
     assert dead is not best
     wins = [each.win / (1 - each.risk) for each, _ in others]
     assert wins[0] > 0
+    assert wins == sorted(wins)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_dama_on_more_live_tiles_wins_no_less(seed):
+    wins = [with_seen(seed, live, Discard)[0].win for live in range(4)]
     assert wins == sorted(wins)
 
 

@@ -83,12 +83,15 @@ def test_a_dora_deals_in_for_one_more_han():
     assert values.measures[rows, PLACE] == pytest.approx([2, 2.2, 2.2])
 
 
-def test_small_gaps_shrink_and_the_mean_stays():
+def test_small_gaps_shrink_but_a_known_risk_does_not_and_the_mean_stays():
+    """The 2p deals in one time in ten, for two places. The 5p and the 2p also hurt the hand."""
     found = estimated((LEFT, RIGHT, 960), ron=["2p"], dora="7z")
-    values = value(found, Weights(Weights.unfitted().terms, np.full(4, 0.05)))
+    rows = [row_of(found.forecast.candidates, name) for name in ("5p", "2p")]
+    found.hand[rows] += 0.05
+    values = value(found, Weights(Weights.unfitted().terms, np.full(4, 0.2)))
     places = values.measures[:, PLACE]
-    assert places[row_of(values, "2p")] - places.min() == pytest.approx(0.2**2 / 0.25)
-    assert places.mean() == pytest.approx(2 + 0.2 / 13)
+    assert places[rows] - places.min() == pytest.approx([0.05**2 / 0.25, 0.2 + 0.05**2 / 0.25])
+    assert places.mean() == pytest.approx(2 + 0.3 / 13)
 
 
 @pytest.mark.parametrize(("forest", "odds"), [(0.5, 1), (0.9, 3), (0.1, 1 / 3)])

@@ -11,8 +11,8 @@ from golden.probes import BUNDLES
 
 from machiyomi.agent import bundle
 from machiyomi.agent.levels import Level
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.luck import control as luck
 from machiyomi.arena.match import deals
 from machiyomi.arena.match.deals import Pairing, play_deals

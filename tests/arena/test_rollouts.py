@@ -3,8 +3,8 @@ from itertools import islice
 
 import pytest
 
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.positions import positions
 from machiyomi.arena.selfplay.rollouts import Rollout, roll_out
 from machiyomi.crawler.collections import read_logs
@@ -97,14 +97,14 @@ def test_a_riichi_can_bring_its_discard(watched):
     declared.step({seat: riichi})
     discard = AGENT.choose(declared.seats[seat], declared.moves[seat])
     with_it, without = roll_out(
-        AGENT, [Rollout(position, seat, riichi, 0, d) for d in (discard, None)]
+        AGENT, [Rollout(position, seat, riichi, 0, d) for d in (discard.tile, None)]
     )
     assert with_it == without
     noten = next(
         m for m in position.moves[seat] if type(m) is Discard and m not in declared.moves[seat]
     )
     with pytest.raises(ValueError, match="may not play"):
-        roll_out(AGENT, [Rollout(position, seat, riichi, 0, noten)])
+        roll_out(AGENT, [Rollout(position, seat, riichi, 0, noten.tile)])
 
 
 def follow(games):

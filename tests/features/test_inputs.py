@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
+from machiyomi.agent.legacy.discards import discard_inputs
 from machiyomi.agent.opponents import every_pair
 from machiyomi.features.arrays import mask_bits
 from machiyomi.features.facts import Option
 from machiyomi.features.inputs.choices import call_inputs, riichi_inputs
-from machiyomi.features.inputs.discards import discard_inputs
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
 from machiyomi.features.inputs.turns import discards_of, turn_inputs

@@ -12,6 +12,7 @@ from machiyomi.features.inputs.solo import Solo, solo
 from machiyomi.game.problems.problem import pose
 from machiyomi.game.rules import Rules
 from support.scripts import tile
+from support.tenpai import random_tenpai, text
 
 
 def after(hand, discard, action=Action.DISCARD, **options):
@@ -37,6 +38,20 @@ def test_a_dead_wait_wins_only_by_changing():
     hand, table = "111m 456p 789s 12s 99p 4z", {"ankans": ["right:3s"], "dora": "9p 1m"}
     assert after(hand, "4z", Action.RIICHI, **table)[0].win == 0
     assert 0 < after(hand, "4z", **table)[0].win < after(hand, "4z", Action.RIICHI)[0].win
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_a_dama_never_wins_more_for_losing_a_live_tile(seed):
+    kinds, spare, waits, table = random_tenpai(seed)
+    problem = pose(text([*kinds, spare]), **table)
+    positions, legal = Positions.of(problem.seat), legal_moves([(problem.seat, problem.moves)])
+    found, unseen = candidates(positions, legal), np.array([[*problem.seat.unseen(), 0, 0]])
+    is_dama = (found.action == Action.DISCARD) & (found.discard == spare)
+    wins = []
+    for kind in np.repeat(waits, unseen[0, waits]):
+        unseen[0, kind] -= 1
+        wins += solo(positions, legal, found, unseen, is_dama).win[is_dama].tolist()
+    assert wins == sorted(wins, reverse=True)
 
 
 def test_four_melds_without_a_yaku_cannot_win():

@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from machiyomi.agent.bundle import PACKAGED, load_bundle
 from machiyomi.agent.costs import Weights
 from machiyomi.agent.levels import make_agent
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.simple import RandomAgent
-from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.selfplay import hand_match as selfplay
 from machiyomi.arena.selfplay import trials as selfplay_trials
 from machiyomi.cli.main import app

@@ -7,7 +7,6 @@ import pytest
 from golden.probes import BUNDLES
 from typer.testing import CliRunner
 
-from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.simple import GreedyAgent
 from machiyomi.cli.main import app
 from machiyomi.game.events import Call, CallType, Discard, Draw, NewDora, Riichi, RiichiAccepted
@@ -23,9 +22,6 @@ from support.positions import deal
 
 NONE = {"type": "none"}
 SCATTERED, TENPAI = "123m 258p 258s 1234z", "123456789m 1122z"
-with_values = pytest.mark.skipif(
-    load_bundle().manifest["feature_version"] < 3, reason="the packaged bundle has no values"
-)
 
 
 def as_json(item):
@@ -259,7 +255,6 @@ def test_explain_adds_meta_to_every_answer_in_a_hand(caplog):
             assert as_mortal(meta)[reply["pai"]] == max(meta["q_values"])
 
 
-@with_values
 def test_the_move_played_is_the_first_of_those_explained(caplog):
     replies = explained(first_hand(1))
     assert not caplog.text
@@ -277,7 +272,6 @@ def test_the_move_played_is_the_first_of_those_explained(caplog):
             assert each["cost"] >= 0
 
 
-@with_values
 def test_every_kind_of_move_is_explained_in_mjai():
     def moves(*lines):
         found = explained(lines)[-1]["meta"]["moves"]
@@ -296,7 +290,6 @@ def test_every_kind_of_move_is_explained_in_mjai():
     assert moves(deal(SCATTERED), draw) == [("dahai", "2m"), ("dahai", "C")]
 
 
-@with_values
 def test_the_objective_ranks_the_moves():
     lines = deal(TENPAI), Draw(0, 27)
     assert explained(lines, "--objective", "phoenix:7")[-1]["type"] == "hora"

@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.legacy.discards import discard_inputs
 from machiyomi.agent.opponents import OpponentModel, assess, every_pair
 from machiyomi.features.arrays import mask_bits
 from machiyomi.features.facts import option_of
 from machiyomi.features.inputs.choices import call_inputs, riichi_inputs
-from machiyomi.features.inputs.discards import discard_inputs
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.risks import Risks
 from machiyomi.features.inputs.turns import discards_of, turn_inputs

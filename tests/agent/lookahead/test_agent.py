@@ -7,11 +7,11 @@ from typer.testing import CliRunner
 
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.levels import Level, make_agent
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.lookahead import agent as lookahead
 from machiyomi.agent.lookahead.agent import SearchAgent
 from machiyomi.agent.lookahead.worlds import Worlds
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.players.entrants import parse_entrant, play_alike
 from machiyomi.cli.main import app
 from machiyomi.game.engine import Engine
@@ -104,7 +104,7 @@ def test_the_clock_ends_a_search(monkeypatch, options, seconds):
 
 
 def test_a_bundle_without_values_cannot_search():
-    with pytest.raises(MachiyomiError, match="cannot search"):
+    with pytest.raises(MachiyomiError, match="values no moves"):
         make_agent(Level.SEARCH, old_bundle().path)
 
 

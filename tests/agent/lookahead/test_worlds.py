@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from machiyomi.agent.bundle import load_bundle
+from machiyomi.agent.lockstep import Seating, play_together
 from machiyomi.agent.lookahead.worlds import Worlds
 from machiyomi.agent.opponents import OpponentModel
 from machiyomi.agent.simple import GreedyAgent
-from machiyomi.arena.lockstep import Seating, play_together
 from machiyomi.arena.simulate import simulated_game
 from machiyomi.game.replay import replays
 from machiyomi.game.table import OTHERS

@@ -1,4 +1,4 @@
-"""Inputs of the discard policy: a row for each kind that could go."""
+"""Inputs of the discard policy of feature versions 1 and 2: a row for each kind that could go."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from machiyomi.features.arrays import (
     KIND,
     RANK,
     WIDTH,
+    WINDOW,
     Array,
     Columns,
     as_columns,
@@ -24,18 +25,6 @@ from machiyomi.game.tiles import EAST, WHITE
 
 SLOTS = 14
 
-_OFFSETS = np.arange(-4, 5)
-WINDOW = np.array(
-    [
-        np.where(
-            (_OFFSETS == 0) | ((rank >= 0) & (abs(rank + way * _OFFSETS - 4) <= 4)),
-            kind + way * _OFFSETS,
-            WIDTH - 1,
-        )
-        for kind, (rank, way) in enumerate(zip(RANK, np.where(RANK > 4, -1, 1), strict=True))
-    ]
-)
-"""The four ranks either side of each kind, mirrored so that the nearer terminal comes first."""
 _CLASSES = {
     **{f"from_edge_{distance}": distance == FROM_EDGE for distance in range(5)},
     "upper_half": RANK > 4,
@@ -137,6 +126,6 @@ def _named(positions: Positions, risks: Risks) -> _Named:
 
 _EMPTY = _named(NO_POSITIONS, Risks.none(0))
 _DIVISORS = np.array([_SCALES.get(name, 1) for name in _EMPTY.candidate], np.float32)
-_NEAR = (f"{name}@{offset:+}" for offset in _OFFSETS for name in _EMPTY.planes)
+_NEAR = (f"{name}@{offset:+}" for offset in range(-4, 5) for name in _EMPTY.planes)
 NAMES = {"candidates": (*_EMPTY.candidate, *_NEAR, *_CLASSES), "facts": tuple(_EMPTY.facts)}
 CANDIDATE_FACTS, FACTS = map(len, NAMES.values())

@@ -1,13 +1,14 @@
 """Advances many games together, so that each agent decides for all of them in one batch."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from machiyomi.agent.interface import Agent, Decision, choose_batch
 from machiyomi.game.engine import Engine, HandEngine, IllegalMoveError
-from machiyomi.game.events import Move
+from machiyomi.game.events import Discard, Move
+from machiyomi.game.tiles import Tile
 
 WIDTH = 256
 """Games in play at once."""
@@ -25,10 +26,19 @@ class Seating(Generic[E]):
     line: Hashable = None
     """Games that start in one position, with batch agents in every seat, may be given one value.
     For as long as they run alike, an agent is then asked once for all of them."""
+    pause: int | None = None
+    """A seat at whose next draw the play stops."""
 
     @property
     def hand(self) -> HandEngine:
         return self.engine.hand if isinstance(self.engine, Engine) else self.engine
+
+    @property
+    def waiting(self) -> Mapping[int, Sequence[Move]]:
+        """The moves of each seat that must decide. There are none at the end, or in a pause."""
+        hand = self.hand
+        is_paused = self.pause in hand.moves and hand.seats[self.pause].drawn is not None
+        return {} if is_paused else hand.moves
 
 
 class Failure(NamedTuple):
@@ -55,8 +65,8 @@ def play_together(
     while playing := playing + list(islice(queue, width - len(playing))):
         for failure in advance(playing, watch).values():
             raise failure.error
-        yield from (seating for seating in playing if not seating.hand.moves)
-        playing = [seating for seating in playing if seating.hand.moves]
+        yield from (seating for seating in playing if not seating.waiting)
+        playing = [seating for seating in playing if seating.waiting]
 
 
 def advance(
@@ -77,7 +87,8 @@ def advance(
     for seating, questions in asked.items():
         chosen: dict[int, Any] = {seat: answers[row] for seat, answers, row in questions}
         try:
-            seating.engine.step(chosen)
+            if chosen:
+                seating.engine.step(chosen)
         except IllegalMoveError as error:
             cause = error.move if isinstance(error.move, Exception) else error
             failures[seating] = Failure(error.seat, cause)
@@ -88,6 +99,13 @@ def advance(
         for seating in alike:
             seating.line = alike[0] if len(alike) > 1 else None
     return failures
+
+
+def follow_with(hand: HandEngine, seat: int, move: Move, tile: Tile | None) -> None:
+    """After a riichi, chi or pon, discard `tile`, unless another seat's claim came first."""
+    is_to_discard = seat in hand.moves and hand.table.turn == seat and type(move) is not Discard
+    if is_to_discard and tile is not None:
+        hand.step({seat: Discard(seat, tile, tile == hand.seats[seat].drawn)})
 
 
 class _Batch(Generic[E]):
@@ -130,7 +148,7 @@ class _Batch(Generic[E]):
 
 def _unforced(seating: Seating[E]) -> Iterable[int]:
     """Play on through forced moves, and return the seats that then have a decision."""
-    while len(waiting := seating.hand.moves) == 1:
+    while len(waiting := seating.waiting) == 1:
         ((seat, moves),) = waiting.items()
         if len(moves) > 1 or not hasattr(seating.agents[seat], "choose_batch"):
             break

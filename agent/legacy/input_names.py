@@ -1,6 +1,7 @@
 """The inputs of bundles whose manifests name none. These lists must never change."""
 
-from machiyomi.features.inputs.names import InputNames
+from machiyomi.agent.legacy import discards
+from machiyomi.features.inputs.names import INPUT_NAMES, InputNames
 
 _CONTEXT = """
     turn tiles_left last_draws dealer melds open place score behind_next ahead_of_next behind_first
@@ -64,6 +65,11 @@ _RIICHI = f"""
     waits_thrown_by_others upgrades was_tenpai same_waits throws_drawn discard_loss least_loss
     wait_loss {_CONTEXT}
 """
+
+
+def computed_names(model: str) -> InputNames | None:
+    """Those that the present code computes, for a model of any version."""
+    return {**discards.NAMES, "kinds": ()} if model == "policy" else INPUT_NAMES.get(model)
 
 
 def released_names(feature_version: int) -> dict[str, InputNames]:
