@@ -82,6 +82,11 @@ class Call:
             return self.consumed
         return in_order((*self.consumed, self.tile))
 
+    @property
+    def from_hand(self) -> tuple[Tile, ...]:
+        """The tiles that leave the caller's hand."""
+        return (self.tile,) if self.type is CallType.KAKAN else self.consumed
+
 
 @dataclass(frozen=True, slots=True)
 class Riichi:

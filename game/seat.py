@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import combinations, product
 from numbers import Integral
+from operator import add
 from typing import Self
 
 from machiyomi.common.errors import BadValueError, require_type
@@ -49,6 +50,7 @@ _PLACES = bytes.maketrans(bytes(in_order(TILES)), bytes(TILES))
 _FROM_HAND = [[from_hand[tile] for tile in in_order(TILES)] for from_hand, _ in DISCARDS]
 _TSUMOGIRI = [tsumogiri for _, tsumogiri in DISCARDS]
 _PASSES = [Pass(seat) for seat in SEATS]
+_COPIES_LEFT = bytes(max(0, 4 - seen) for seen in range(256))
 
 
 class Seat:
@@ -91,7 +93,7 @@ class Seat:
         elif type(event) is Call and event.seat == self.index:
             if len(self.tiles) % 3 != (2 if event.type >= CallType.KAKAN else 1):
                 raise IllegalEventError(f"seat {self.index} calls out of turn")
-            for tile in (event.tile,) if event.type is CallType.KAKAN else event.consumed:
+            for tile in event.from_hand:
                 self._give_up(tile)
             self.drawn = None
             if event.type <= CallType.PON:
@@ -129,8 +131,7 @@ class Seat:
 
     def unseen(self) -> Counts:
         """Copies of each kind that this seat cannot account for."""
-        visible = self.table.visible()
-        return bytearray(max(0, 4 - a - b) for a, b in zip(visible, self.counts, strict=True))
+        return bytearray(map(add, self.table.visible(), self.counts)).translate(_COPIES_LEFT)
 
     def ron_value(self, tile: Tile) -> Value | None:
         """What a ron on `tile` would pay now, furiten or not; None without a yaku."""

@@ -35,7 +35,6 @@ from machiyomi.game.tiles import (
     Kind,
     Mask,
     Tile,
-    count_kinds,
 )
 
 OTHERS = tuple(tuple((seat + offset) % 4 for offset in (1, 2, 3)) for seat in SEATS)
@@ -108,6 +107,8 @@ class Table:
         self.passed: list[Mask] = [0] * 4
         """Kinds that a seat let go by since its last discard, or since its riichi."""
         self._face_down: list[Tile] = []
+        self._laid_out = [0] * 34
+        """Copies of each kind in rivers and melds."""
 
     def apply(self, event: Event) -> None:
         if type(event) is Draw:
@@ -213,11 +214,10 @@ class Table:
 
     def visible(self) -> Counts:
         """Copies of each kind in rivers, melds and indicators."""
-        tiles = list(self.indicators)
-        for river, called, melds in zip(self.rivers, self.called_away, self.melds, strict=True):
-            tiles += [tile for turn, tile in enumerate(river) if not called >> turn & 1]
-            tiles += [tile for meld in melds for tile in meld.tiles]
-        return count_kinds(tiles)
+        counts = bytearray(self._laid_out)
+        for tile in self.indicators:
+            counts[KIND_OF[tile]] += 1
+        return counts
 
     def draw(self, draw: Draw) -> None:
         if self.offered is not None:
@@ -245,6 +245,7 @@ class Table:
         if discard.tsumogiri:
             self.tsumogiri[seat] |= 1 << turn
         self.discarded[seat] |= _BITS[tile]
+        self._laid_out[KIND_OF[tile]] += 1
         self.history.append(discard)
         if self._face_down:
             self.turn_indicators()
@@ -266,6 +267,8 @@ class Table:
             self._let_pass(self.offered)
             self.called_away[call.source] |= 1 << len(self.rivers[call.source]) >> 1
             self.closed[seat] = False
+        for tile in call.from_hand:
+            self._laid_out[KIND_OF[tile]] += 1
         self.history.append(call)
         self.turn_indicators()
         self.uncalled = False

@@ -240,8 +240,8 @@ class TenhouSession:
                 first, second = sorted(self._ids(move.consumed))
                 return [write("N", type=wire.CALL_CODES[move.type], hai0=first, hai1=second)]
             case Call():
-                tiles = move.consumed if move.type is CallType.ANKAN else (move.tile,)
-                return [write("N", type=wire.CALL_CODES[move.type], hai=min(self._ids(tiles)))]
+                tile_id = min(self._ids(move.from_hand))
+                return [write("N", type=wire.CALL_CODES[move.type], hai=tile_id)]
         return [write("N")]
 
     def _riichi(self) -> list[str]:

@@ -116,7 +116,7 @@ def _undo(events: list[Event], me: int, concealed: list[Tile]) -> list[Tile]:
         if type(event) is Discard and event.seat == me:
             tiles.append(event.tile)
         elif type(event) is Call and event.seat == me:
-            tiles += (event.tile,) if event.type is CallType.KAKAN else event.consumed
+            tiles += event.from_hand
         elif type(event) is Draw and event.seat == me:
             tiles.remove(event.tile)
     return tiles

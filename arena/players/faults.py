@@ -98,7 +98,7 @@ def _of_call(seat: Seat, call: Call) -> str:
         return f"it cannot {name} in riichi"
     elif call.type is CallType.CHI and me != (table.turn + 1) % 4:
         return "it may chi only from the seat on its left"
-    needed = (call.tile,) if call.type is CallType.KAKAN else call.consumed
+    needed = call.from_hand
     if any(needed.count(tile) > seat.tiles.count(tile) for tile in needed):
         return f"it does not hold {spell(needed)}"
     kinds = [KIND_OF[tile] for tile in call.tiles]

@@ -25,7 +25,7 @@ class HiddenSeat(Seat):
 
     def apply(self, event: Event) -> None:
         if type(event) is Call:
-            self._shown += (event.tile,) if event.type is CallType.KAKAN else event.consumed
+            self._shown += event.from_hand
             bans = event.type <= CallType.PON and not self.table.rules.swap_calls
             self.drawn, self.banned = None, swap_ban(event) if bans else 0
         else:
