@@ -28,7 +28,7 @@ from machiyomi.game.events import (
 from machiyomi.game.hand import RUNS_THROUGH
 from machiyomi.game.progression import next_hand
 from machiyomi.game.record import Game, Hand
-from machiyomi.game.rules import Rules
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.scoring import settlement
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Table
@@ -121,11 +121,7 @@ class HandEngine:
             self._claim(played)
 
     def closing(self) -> tuple[Scores, int]:
-        """The scores and the sticks on the table once the hand is paid."""
-        scores = self.table.scores
-        for result in self.results:
-            scores = [a + b for a, b in zip(scores, result.deltas or (), strict=True)]
-        return tuple(scores), 0 if type(self.results[0]) is Win else self.table.sticks
+        return settlement.closing(self.table, self.results)
 
     def following(self) -> tuple[int, int] | None:
         """The next hand's round and honba, or None if this one has ended the game."""
@@ -284,7 +280,7 @@ class HandEngine:
 class Engine:
     """One game. While any seat is `waiting`, `step` takes a move for each."""
 
-    def __init__(self, seed: int, rules: Rules = Rules()) -> None:  # noqa: B008 (immutable)
+    def __init__(self, seed: int, rules: Rules = TENHOU) -> None:
         if rules.winds not in (1, 2):
             raise UnsupportedGameError("the engine plays only East or South games")
         self.seed = seed
@@ -335,12 +331,6 @@ class Engine:
     def game(self, names: Sequence[str] = ("", "", "", "")) -> Game:
         """The hands finished so far."""
         return Game(tuple(self._hands), self.final_scores, self.rules, tuple(names))
-
-    def copy(self) -> Self:
-        """The same position, to be played on apart."""
-        twin = _copied(self)
-        twin.hand = self.hand.copy()
-        return twin
 
 
 def _among(legal: list[Move], seat: int, move: Move | None) -> Move:

@@ -9,7 +9,7 @@ from typing import TypeAlias, cast
 
 from machiyomi.game.errors import UnsupportedGameError
 from machiyomi.game.events import Call, Deal, Discard, Draw, Event, NoWin, Scores, Win
-from machiyomi.game.rules import Rules
+from machiyomi.game.rules import TENHOU, Rules
 
 Hand: TypeAlias = tuple[Event, ...]
 """A `Deal`, the play, then one `NoWin` or up to three `Win`s, nearest the discarder first."""
@@ -40,7 +40,7 @@ class Game:
     """Never empty. Only in a `one_seat` game or a problem may a hand lack its result."""
     final_scores: Scores | None
     """None if the log stops before the game does."""
-    rules: Rules = Rules()  # noqa: RUF009 (immutable)
+    rules: Rules = TENHOU
     names: tuple[str, ...] = ("", "", "", "")
     header: Header = field(default=Header(), compare=False)
     lines: Callable[[], Sequence[Sequence[int]]] | None = field(
@@ -99,7 +99,7 @@ def deal_of(hand: Hand) -> Deal:
     return cast(Deal, hand[0])
 
 
-def is_finished(hand: Hand) -> bool:
+def is_finished(hand: Sequence[Event]) -> bool:
     return isinstance(hand[-1], Win | NoWin)
 
 

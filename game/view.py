@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from machiyomi.game.events import SEATS, Call, Deal, Discard, Draw, Event, Move, Riichi, Win
-from machiyomi.game.rules import Rules
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import Table
 from machiyomi.game.tiles import HIDDEN
@@ -12,7 +12,7 @@ from machiyomi.game.tiles import HIDDEN
 class View:
     """Starts a new `Seat` at each deal. Events before the first deal are ignored."""
 
-    def __init__(self, index: int, rules: Rules = Rules()) -> None:  # noqa: B008 (immutable)
+    def __init__(self, index: int, rules: Rules = TENHOU) -> None:
         self.index = index
         self.rules = rules
         self.seat: Seat | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from machiyomi.game.events import SEATS, Call, CallType, Scores
+from machiyomi.game.events import SEATS, Call, CallType, NoWin, Scores, Win
 from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.scoring.value import Occasion, Value
 from machiyomi.game.table import OTHERS, Table
@@ -92,6 +92,15 @@ def nagashi_deltas(table: Table) -> Scores:
             deltas[seat] -= share
             deltas[winner] += share
     return tuple(deltas)
+
+
+def closing(table: Table, results: Sequence[Win | NoWin]) -> tuple[Scores, int]:
+    """The scores and the sticks on the table once the hand is paid."""
+    scores = table.scores
+    for result in results:
+        scores = [a + b for a, b in zip(scores, result.deltas or (0,) * 4, strict=True)]
+    won = results and type(results[0]) is Win
+    return tuple(scores), 0 if won else table.sticks
 
 
 def ranks(scores: Sequence[int]) -> tuple[int, ...]:

@@ -179,9 +179,9 @@ def test_the_shared_table_holds_no_hidden_tile():
 def test_a_copy_plays_on_apart():
     engine, agent = Engine(3, Rules(winds=1)), GreedyAgent()
     while engine.waiting:
-        twin, stray = engine.copy(), RandomAgent(0)
+        twin, stray = engine.hand.copy(), RandomAgent(0)
         for _ in range(3):
-            twin.step({s: stray.choose(None, twin.legal_moves(s)) for s in twin.waiting})
+            twin.step({s: stray.choose(None, moves) for s, moves in twin.moves.items()})
         hand = engine.hand
         engine.step({s: agent.choose(hand.seats[s], moves) for s, moves in hand.moves.items()})
     assert engine.game() == play_game([agent] * 4, 3, Rules(winds=1))
