@@ -4,18 +4,19 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
-from machiyomi.game.events import SEATS, Deal, Discard, Event, Scores, Win
+from machiyomi.game.events import SEATS, Deal, Discard, Draw, Event, Scores, Win
 from machiyomi.game.record import Hand, deal_of, hand_name
-from machiyomi.game.tiles import Tile
+from machiyomi.game.tiles import Tile, in_order
 
 SCORES = range(-(10**9), 10**9)
 FAULTS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 """What JSON of the wrong shape raises in a reader."""
-_BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
+_VALUE_START = re.compile(r"[^\s,\[\]\ufeff]")
 """Files that were joined keep their byte-order marks."""
 _MOST_BREAKS = 100
 
@@ -31,7 +32,8 @@ class NotJsonError(MalformedLogError):
 def json_values(text: str, start: int = 0) -> Iterator[tuple[int, Any]]:
     """Each value that stands alone or in an array, after its offset."""
     decode, end = json.JSONDecoder().raw_decode, start
-    while (offset := _skip(text, end)) < len(text):
+    while found := _VALUE_START.search(text, end):
+        offset = found.start()
         try:
             value, end = decode(text, offset)
         except json.JSONDecodeError as error:
@@ -62,11 +64,6 @@ def values_past_breaks(text: str) -> Iterator[tuple[int, Any]]:
         return
 
 
-def _skip(text: str, offset: int) -> int:
-    between = _BETWEEN_VALUES.match(text, offset)
-    return between.end() if between else offset
-
-
 def lines_at(text: str, offsets: Sequence[int], first_line: int = 1) -> list[int]:
     """The line of each of the rising `offsets`."""
     lines, line, last = [], first_line, 0
@@ -75,6 +72,15 @@ def lines_at(text: str, offsets: Sequence[int], first_line: int = 1) -> list[int
         lines.append(line)
         last = offset
     return lines
+
+
+def lines_of_matches(
+    pattern: re.Pattern[str], text: str, first_line: int, places: Sequence[Sequence[int]]
+) -> list[list[int]]:
+    """For each hand, the lines of the matches whose numbers are its `places`."""
+    starts = [found.start() for found in pattern.finditer(text)]
+    lines = lines_at(text, starts, first_line) or [first_line]
+    return [[lines[min(number, len(lines) - 1)] for number in hand] for hand in places]
 
 
 def parts_from(text: str, starts: Sequence[int]) -> list[tuple[int, str]]:
@@ -130,11 +136,15 @@ def in_turn_order(wins: Sequence[Win]) -> list[Win]:
     return sorted(wins, key=lambda win: (win.seat - win.source) % 4)
 
 
-def opening_draw(dealt: Sequence[Tile], first: Event | None) -> Tile:
-    """Which of a dealer's 14 tiles counts as drawn: the last, unless its `first` move tells."""
+def opening(deal: Deal, dealt: Sequence[Tile], first: Event | None = None) -> tuple[Deal, Draw]:
+    """Of a dealer's 14 tiles the last counts as drawn, unless its `first` move tells."""
     tells = type(first) is Win or (type(first) is Discard and first.tsumogiri)
     tile = getattr(first, "tile", None) if tells else None
-    return tile if tile is not None and tile in dealt else dealt[-1]
+    drawn = tile if tile is not None and tile in dealt else dealt[-1]
+    held = list(dealt)
+    held.remove(drawn)
+    hands = tuple(in_order(held) if seat == deal.dealer else deal.hands[seat] for seat in SEATS)
+    return replace(deal, hands=hands), Draw(deal.dealer, drawn)
 
 
 def winds_shown(hands: Sequence[Hand], final_scores: Scores | None) -> int:

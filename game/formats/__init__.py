@@ -6,9 +6,9 @@ from enum import Enum, auto
 from machiyomi.common.errors import require_type
 from machiyomi.game.errors import MalformedLogError
 from machiyomi.game.formats import majsoul, mjai_reader, mjlog, tenhou, tenhou6
+from machiyomi.game.formats.rules_shown import with_rules_shown
 from machiyomi.game.reading import parts_from
 from machiyomi.game.record import Game
-from machiyomi.game.rules_shown import with_rules_shown
 
 EMPTY = "empty"
 MAJSOUL_LINK = (

@@ -16,7 +16,6 @@ from machiyomi.game.events import (
     Call,
     CallType,
     Deal,
-    Draw,
     Event,
     NewDora,
     NoWin,
@@ -34,8 +33,9 @@ from machiyomi.game.reading import (
     in_turn_order,
     json_values,
     lines_at,
+    lines_of_matches,
     located,
-    opening_draw,
+    opening,
     reading,
     scores_in,
     seat_in,
@@ -43,7 +43,7 @@ from machiyomi.game.reading import (
     winds_shown,
     within,
 )
-from machiyomi.game.record import Game, Hand, Header
+from machiyomi.game.record import Game, Hand, Header, is_finished
 from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import KIND_OF, RED_OF, Kind, Tile, in_order, parse_tiles
 
@@ -98,10 +98,10 @@ def read_majsoul(text: str, first_line: int = 1) -> Game:
         rules = rules_of(head.get("config") or {})
         final = _final_scores(head)
         records = _records(document)
-    find_lines = partial(_lines, text, first_line)
+    find_lines = partial(lines_of_matches, RECORD_NAME, text, first_line)
     hands = _hands(records, rules, find_lines)
     unfinished: Hand = ()
-    if hands and not isinstance(hands[-1].events[-1], Win | NoWin):
+    if hands and not is_finished(hands[-1].events):
         hands, unfinished, final = hands[:-1], tuple(hands[-1].events), None
     if not hands:
         raise MalformedLogError("no finished hand")
@@ -123,7 +123,7 @@ def _hands(
         try:
             name, fields = record["name"].rpartition("Record")[2], record.get("data") or {}
             if name == "NewRound":
-                if hands and not isinstance(hands[-1].events[-1], Win | NoWin):
+                if hands and not is_finished(hands[-1].events):
                     raise MalformedLogError("the hand lacks its result")
                 hands.append(_HandReader(fields, rules))
             elif hands:
@@ -167,7 +167,7 @@ class _HandReader:
             scores_in(fields["scores"]),
             tuple(map(in_order, hands)),
         )
-        self.events: list[Event] = [self.deal, DRAWS[dealer][self._dealt[-1]]]
+        self.events: list[Event] = [*opening(self.deal, self._dealt)]
         self.places: list[int] = []
         """The number of each event's record."""
         self._rules = rules
@@ -175,7 +175,6 @@ class _HandReader:
         self._pons: dict[tuple[int, Kind], tuple[Tile, ...]] = {}
         self._turn = dealer
         self._unpaid: int | None = None
-        self._draw_first(None)
 
     def read(self, name: str, fields: Fields) -> None:
         events = self.events
@@ -215,12 +214,6 @@ class _HandReader:
             raise UnsupportedGameError("three-player game")
         else:
             raise UnsupportedGameError(f"a special mode: it has {name[:40]!r} records")
-
-    def _draw_first(self, first: Event | None) -> None:
-        dealer, held = self.deal.dealer, list(self._dealt)
-        held.remove(drawn := opening_draw(held, first))
-        hands = [in_order(held) if seat == dealer else self.deal.hands[seat] for seat in SEATS]
-        self.events[:2] = replace(self.deal, hands=tuple(hands)), Draw(dealer, drawn)
 
     def _turn_up(self, all_so_far: Sequence[str] | None) -> None:
         new = (all_so_far or ())[self._indicators :]
@@ -262,7 +255,7 @@ class _HandReader:
         if not wins:
             raise ValueError("it has no winner")
         if len(self.events) == 2:
-            self._draw_first(wins[0])
+            self.events[:] = opening(self.deal, self._dealt, wins[0])
         self.events += in_turn_order(wins)
 
 
@@ -318,12 +311,6 @@ def _players(head: Fields) -> tuple[tuple[str, ...], Header]:
             ratings=tuple(float(level.get("score", 0)) for level in levels),
         )
     return tuple(str(account.get("nickname", "")) for account in accounts), header
-
-
-def _lines(text: str, first_line: int, places: Sequence[Sequence[int]]) -> list[list[int]]:
-    lines = lines_at(text, [found.start() for found in RECORD_NAME.finditer(text)], first_line)
-    lines = lines or [first_line]
-    return [[lines[min(number, len(lines) - 1)] for number in hand] for hand in places]
 
 
 def _field(fields: Any, name: str) -> Any:

@@ -33,7 +33,7 @@ from machiyomi.game.reading import (
     json_values,
     lines_at,
     located,
-    opening_draw,
+    opening,
     reading,
     scores_in,
     values_past_breaks,
@@ -43,7 +43,7 @@ from machiyomi.game.record import Game, Hand, Header
 from machiyomi.game.replay import replayed, verify
 from machiyomi.game.rules import MORTAL, TENHOU, Rules
 from machiyomi.game.scoring import settlement
-from machiyomi.game.tiles import HIDDEN, in_order
+from machiyomi.game.tiles import HIDDEN
 from machiyomi.game.view import masked, needs_draw
 
 _WITHOUT_EVENT = ("start_game", "end_kyoku", "end_game", "none")
@@ -256,9 +256,7 @@ class _Log:
                 del events[2], hand.places[2]
                 third = Discard(dealer, third.tile, tsumogiri=True)
             if deal.hands[dealer]:
-                dealt.remove(drawn := opening_draw(dealt, third))
-                held = [in_order(dealt) if s == dealer else deal.hands[s] for s in SEATS]
-                events[:2] = replace(deal, hands=tuple(held)), Draw(dealer, drawn)
+                events[:2] = opening(deal, dealt, third)
         elif second and dealer not in wanted and needs_draw(second, dealer):
             events.insert(1, Draw(dealer, HIDDEN))
             hand.places.insert(1, hand.places[0])

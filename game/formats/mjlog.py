@@ -29,8 +29,8 @@ from machiyomi.game.events import (
     Win,
 )
 from machiyomi.game.formats.tenhou import COMPUTERS, DANS, room_of, rules_of
-from machiyomi.game.reading import fault, located
-from machiyomi.game.record import Game, Hand, Header, round_name
+from machiyomi.game.reading import fault, located, scores_in, seat_in, within
+from machiyomi.game.record import Game, Hand, Header, is_finished, round_name
 from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import EAST, Tile, TileId, in_order, tile_of_id
 
@@ -82,7 +82,7 @@ def read_mjlog(text: str) -> Game:
                     if events:
                         hands.append(_finished(events))
                     events, between_hands = [event, *between_hands], []
-                elif type(event) is Connection and (not events or _is_result(events[-1])):
+                elif type(event) is Connection and (not events or is_finished(events)):
                     between_hands.append(event)
                 elif type(event) is Riichi:
                     events.insert(_place_of_riichi(events, event.seat), event)
@@ -99,7 +99,7 @@ def read_mjlog(text: str) -> Game:
             line = cast(int, element.sourceline) + _blank_lines(text)
             raise located(fault(f"<{tag[:40]}>", error), hand, line) from error
     unfinished: Hand = ()
-    if events and _is_result(events[-1]):
+    if events and is_finished(events):
         hands.append(_finished(events))
     elif events and type(events[0]) is Deal:
         unfinished = tuple(events)
@@ -150,24 +150,23 @@ def _blank_lines(text: str) -> int:
 
 def read_element(tag: str, attributes: Attributes, red_fives: bool) -> Event:
     """Any event but a draw or a discard. Raises KeyError or ValueError for a malformed one."""
-
-    def tiles(ids: str) -> list[Tile]:
-        by_id = _tiles_by_id(red_fives)
-        try:
-            return [by_id[tile_id] for tile_id in ids.split(",") if tile_id]
-        except KeyError as error:
-            raise ValueError(f"{error} is not a tile id") from error
+    by_id = _tiles_by_id(red_fives)
 
     def tile(tile_id: str) -> Tile:
-        return tile_of_id(_number(tile_id, range(136), "tile id"), red_fives)
+        if tile_id not in by_id:
+            raise ValueError(f"{tile_id!r} is not a tile id")
+        return by_id[tile_id]
+
+    def tiles(ids: str) -> list[Tile]:
+        return [tile(each) for each in ids.split(",") if each]
 
     def seat(name: str) -> int:
-        return _number(attributes[name], SEATS, "seat")
+        return seat_in(int(attributes[name]))
 
     if tag == "N":
         return decode_call(seat("who"), int(attributes["m"]), red_fives)
     if tag == "REACH":
-        step = _number(attributes["step"], range(1, 3), "step")
+        step = within(range(1, 3), int(attributes["step"]), "step")
         return (Riichi if step == 1 else RiichiAccepted)(seat("who"))
     if tag == "INIT":
         seed = attributes["seed"].split(",")
@@ -178,9 +177,9 @@ def read_element(tag: str, attributes: Attributes, red_fives: bool) -> Event:
         if all(hands[:3]) and not hands[3]:
             raise UnsupportedGameError("three-player game")
         return Deal(
-            _number(round_, range(16), "round"),
-            _number(honba, range(100), "honba count"),
-            _number(sticks, range(100), "stick count"),
+            within(range(16), int(round_), "round"),
+            within(range(100), int(honba), "honba count"),
+            within(range(100), int(sticks), "stick count"),
             seat("oya"),
             tile(indicator),
             _points(attributes["ten"].split(",")),
@@ -299,10 +298,7 @@ def _plays(red_fives: bool) -> dict[str, tuple[TileId, Event, Discard | None]]:
 
 
 def _points(hundreds: list[str]) -> Scores:
-    scores = tuple([100 * int(value) for value in hundreds])
-    if len(scores) != 4 or max(map(abs, scores)) >= 10**9:
-        raise ValueError("four scores are needed")
-    return scores
+    return scores_in([100 * int(value) for value in hundreds])
 
 
 def _place_of_riichi(events: list[Event], seat: int) -> int:
@@ -314,17 +310,7 @@ def _place_of_riichi(events: list[Event], seat: int) -> int:
     return len(events)
 
 
-def _number(text: str, allowed: range, what: str) -> int:
-    if int(text) not in allowed:
-        raise ValueError(f"{text!r} is not a {what}")
-    return int(text)
-
-
-def _is_result(event: Event) -> bool:
-    return isinstance(event, Win | NoWin)
-
-
 def _finished(events: list[Event]) -> Hand:
-    if type(events[0]) is not Deal or not _is_result(events[-1]):
+    if type(events[0]) is not Deal or not is_finished(events):
         raise MalformedLogError("a hand lacks its <INIT> or its result")
     return tuple(events)

@@ -20,6 +20,7 @@ from machiyomi.game.reading import (
     fault,
     json_values,
     lines_at,
+    lines_of_matches,
     located,
     parts_from,
     reading,
@@ -156,7 +157,8 @@ def read_tenhou6(text: str, first_line: int = 1) -> Game:
     with reading("the header"):
         totals = None if unfinished or is_problem else documents[-1].get("sc")
         game = _game(documents[0], totals, hands)
-    lines = partial(_lines, text, first_line, kept)
+    # A hand's lists are not in the order of play, so its first line stands for it all.
+    lines = partial(lines_of_matches, _HAND_START, text, first_line, [[each] for each in kept])
     return _without_placeholders(replace(game, lines=lines, unfinished=unfinished))
 
 
@@ -189,14 +191,7 @@ def _hand(entry: Any, number: int, text: str, first_line: int) -> Hand:
 
 
 def _line(number: int, text: str, first_line: int) -> int:
-    return _lines(text, first_line, [number])[0][0]
-
-
-def _lines(text: str, first_line: int, numbers: Sequence[int]) -> list[list[int]]:
-    """A hand's lists are not in the order of play, so its first line stands for it all."""
-    starts = [found.start() for found in _HAND_START.finditer(text)]
-    lines = lines_at(text, starts, first_line) or [first_line]
-    return [[lines[min(number, len(lines) - 1)]] for number in numbers]
+    return lines_of_matches(_HAND_START, text, first_line, [[number]])[0][0]
 
 
 def _game(document: dict[str, Any], totals: Any, hands: Sequence[Hand]) -> Game:
