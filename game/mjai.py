@@ -1,18 +1,14 @@
 """Translates between events and mjai messages, and writes mjai logs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeAlias
 
 from machiyomi.common.errors import require_type
-from machiyomi.game.errors import (
-    MachiyomiError,
-    MalformedLogError,
-    UnsupportedGameError,
-)
+from machiyomi.game.errors import MachiyomiError, MalformedLogError, UnsupportedGameError
 from machiyomi.game.events import (
     DISCARDS,
     DRAWS,
@@ -29,6 +25,7 @@ from machiyomi.game.events import (
     Reason,
     Riichi,
     RiichiAccepted,
+    Scores,
     Win,
 )
 from machiyomi.game.reading import FAULTS, SCORES, fault, scores_in, seat_in, within
@@ -158,8 +155,7 @@ def _frequent_line(*items: tuple[str, object]) -> str:
 
 
 def messages(game: Game) -> Iterator[Message]:
-    seat = {"id": game.header.seat} if game.one_seat else {}
-    yield {"type": "start_game", **seat, "names": list(game.names), **write_rules(game.rules)}
+    yield start_game(game.rules, game.names, game.header.seat if game.one_seat else None)
     for hand in game.hands:
         yield from (write_event(event) for event in hand if type(event) is not Connection)
         yield {"type": "end_kyoku"}
@@ -167,26 +163,44 @@ def messages(game: Game) -> Iterator[Message]:
         yield {"type": "end_game", "scores": list(game.final_scores)}
 
 
-def write_rules(rules: Rules) -> Message:
-    """Fields for `start_game`. `kyoku_first` and `aka_flag` are Mortal's; the others are ours."""
-    first = 4 if rules.winds == 1 else 0
-    fields = {"kyoku_first": first, "aka_flag": rules.red_fives, "kuitan": rules.open_tanyao}
-    return fields if rules == read_rules(fields) else fields | {"ruleset": rules.words}
+def write_record(start: Message, events: Sequence[Event], scores: Scores | None = None) -> str:
+    """The log of a game as far as it has got, from its `start_game` and its events."""
+    lines, played = [start], [event for event in events if type(event) is not Connection]
+    for event, following in zip(played, [*played[1:], None], strict=False):
+        lines.append(write_event(event))
+        if isinstance(event, Win | NoWin) and (following is None or type(following) is Deal):
+            lines.append({"type": "end_kyoku"})
+    if scores:
+        lines.append({"type": "end_game", "scores": scores})
+    return "".join(json.dumps(line) + "\n" for line in lines)
 
 
-def read_rules(start_game: Message, default: Rules = TENHOU) -> Rules:
+def start_game(rules: Rules, names: Sequence[str], seat: int | None) -> Message:
+    """`kyoku_first` and `aka_flag` are Mortal's fields; `kuitan` and `ruleset` are ours."""
+    message = _present(
+        type="start_game",
+        id=seat,
+        names=list(names),
+        kyoku_first=4 if rules.winds == 1 else 0,
+        aka_flag=rules.red_fives,
+        kuitan=rules.open_tanyao,
+    )
+    return message if rules == read_rules(message) else message | {"ruleset": rules.words}
+
+
+def read_rules(start: Message, default: Rules = TENHOU) -> Rules:
     """`default`, changed by whatever `start_game` says."""
-    words = start_game.get("ruleset")
+    words = start.get("ruleset")
     try:
         rules = default.changed(words if isinstance(words, str) else None)
     except MachiyomiError as error:
         raise MalformedLogError(f"cannot read start_game: {error}") from error
-    first, length = start_game.get("kyoku_first"), start_game.get("gametype")
+    first, length = start.get("kyoku_first"), start.get("gametype")
     if first == 4 or length == "tonpu":
         rules = replace(rules, winds=1)
     elif first == 0 or length == "tonnan":
         rules = replace(rules, winds=2)
-    red_fives, open_tanyao = start_game.get("aka_flag"), start_game.get("kuitan")
+    red_fives, open_tanyao = start.get("aka_flag"), start.get("kuitan")
     return replace(
         rules,
         red_fives=red_fives if type(red_fives) is bool else rules.red_fives,

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from machiyomi.common.files import write_text
-from machiyomi.game.events import Connection, Deal, NoWin, Scores, Win
-from machiyomi.game.mjai import Message, write_event, write_rules
+from machiyomi.game.events import Scores
+from machiyomi.game.mjai import start_game, write_record
 from machiyomi.game.scoring.settlement import ranks
 from machiyomi.protocols.client import Client
 
@@ -36,18 +36,10 @@ def result_of(client: Client, record: Path | None) -> Result:
 
 
 def save_game(client: Client, folder: Path) -> Path:
-    index, scores = client.view.index, client.final_scores
-    start = {"type": "start_game", "id": index, "names": client.names}
-    lines: list[Message] = [start | write_rules(client.view.rules) | {"record": RECORD_VERSION}]
-    events = [event for event in client.events if type(event) is not Connection]
-    for event, following in zip(events, [*events[1:], None], strict=True):
-        lines.append(write_event(event))
-        if isinstance(event, Win | NoWin) and (following is None or type(following) is Deal):
-            lines.append({"type": "end_kyoku"})
-    if scores:
-        lines.append({"type": "end_game", "scores": scores})
+    index = client.view.index
+    start = start_game(client.view.rules, client.names, index) | {"record": RECORD_VERSION}
     path = folder / f"{timestamp()}-seat{index}.jsonl"
-    write_text(path, "".join(json.dumps(line) + "\n" for line in lines))
+    write_text(path, write_record(start, client.events, client.final_scores))
     return path
 
 

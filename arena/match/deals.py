@@ -1,6 +1,5 @@
 """Plays deals, many at once: each is one game's walls, with the challenger in every seat."""
 
-import json
 import logging
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack
@@ -15,8 +14,8 @@ from machiyomi.arena.players import faults
 from machiyomi.arena.players.entrants import Entrant, play_alike
 from machiyomi.arena.players.process import BotError, ProgramAgent
 from machiyomi.game.engine import Engine, IllegalMoveError
-from machiyomi.game.events import SEATS, Deal
-from machiyomi.game.mjai import write_event, write_rules
+from machiyomi.game.events import SEATS
+from machiyomi.game.mjai import start_game, write_record
 from machiyomi.game.record import Game
 from machiyomi.game.rules import Rules
 from machiyomi.game.view import masked
@@ -145,11 +144,12 @@ class _Deal:
         else:
             log.error("%s crashed", names[index], exc_info=error)
             what = f"crashed: {type(error).__name__}: {error}"
+        seen = [masked(event, index) for event in engine.events()]
         self.fault = Fault(
             f"deal {self.number}, challenger in seat {place}: {names[index]} {what}, "
             f"{faults.moment(seat)}, in seat {index}",
-            _as_seen(engine, index, names),
-            Path("faults", f"{self.number:06}-{place}-{len(engine.events()):04}.mjson"),
+            write_record(start_game(engine.rules, names, index), seen),
+            Path("faults", f"{self.number:06}-{place}-{len(seen):04}.mjson"),
         )
 
     def _names(self, seating: Seating[Engine]) -> list[str]:
@@ -159,12 +159,3 @@ class _Deal:
 
 def _around(one: T, others: Sequence[T], place: int) -> list[T]:
     return [*others[:place], one, *others[place:]]
-
-
-def _as_seen(engine: Engine, seat: int, names: Sequence[str]) -> str:
-    messages = [{"type": "start_game", "id": seat, "names": names, **write_rules(engine.rules)}]
-    for event in engine.events():
-        if type(event) is Deal and len(messages) > 1:
-            messages.append({"type": "end_kyoku"})
-        messages.append(write_event(masked(event, seat)))
-    return "".join(json.dumps(message) + "\n" for message in messages)

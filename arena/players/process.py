@@ -15,7 +15,7 @@ from machiyomi.arena.players.faults import why_illegal
 from machiyomi.game.engine import Engine
 from machiyomi.game.errors import MachiyomiError, MalformedLogError
 from machiyomi.game.events import Deal, Discard, Event, Move, NoWin, Pass, Reason, Scores
-from machiyomi.game.mjai import Message, read_event, read_line, write_event, write_rules
+from machiyomi.game.mjai import Message, read_event, read_line, start_game, write_event
 from machiyomi.game.rules import Rules
 from machiyomi.game.seat import Seat
 from machiyomi.game.view import View, masked
@@ -58,7 +58,7 @@ class ProcessPlayer:
             self._process = _Process(command, self._folder)
         self._view = View(seat, rules)
         names = [f"seat {each}" for each in range(4)]
-        self._unsent = [{"type": "start_game", "id": seat, "names": names, **write_rules(rules)}]
+        self._unsent = [start_game(rules, names, seat)]
         self._send(decides=False)
 
     def see(self, event: Event) -> None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from machiyomi.arena.servers.practice import Club, Practice
 from machiyomi.game.errors import MalformedLogError
 from machiyomi.game.events import SEATS, Discard, Draw, Event, Move, NewDora, NoWin, Pass, Win
-from machiyomi.game.mjai import Message, read_line, write_event, write_rules
+from machiyomi.game.mjai import Message, read_line, start_game, write_event
 from machiyomi.game.tiles import NAMES, in_order
 from machiyomi.game.view import View, masked
 from machiyomi.protocols.links import Link, LinkError
@@ -39,8 +39,7 @@ class _MjaiVisitor(ABC):
 
     def run(self) -> None:
         game = self.game
-        start = {"type": "start_game", "id": game.seat, "names": game.names}
-        self.tell(start | write_rules(game.engine.rules))
+        self.tell(start_game(game.engine.rules, game.names, game.seat))
         while game.scores is None:
             game.advance(self)
         with suppress(LinkError):  # Many clients hang up without an answer.
