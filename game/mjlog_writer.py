@@ -72,9 +72,9 @@ def opening(rules: Rules, names: Sequence[str], header: Header | None = None) ->
     )
     players = {f"n{seat}": quote(names[seat], safe="", errors="replace") for seat in SEATS}
     return [
-        _element("GO", type=game_type, lobby=0, ruleset=tenhou.own_rules(rules)),
-        _element("UN", **players, dan=dans, rate=[f"{each:.2f}" for each in ratings], sx=sexes),
-        _element("TAIKYOKU", oya=0),
+        element_of("GO", type=game_type, lobby=0, ruleset=tenhou.own_rules(rules)),
+        element_of("UN", **players, dan=dans, rate=[f"{each:.2f}" for each in ratings], sx=sexes),
+        element_of("TAIKYOKU", oya=0),
     ]
 
 
@@ -136,24 +136,28 @@ class HandWriter:
                 self.last_id = self.hands[seat].pop() if tsumogiri else self._take(seat, tile)
                 return Element(f"{mjlog.DISCARD_LETTERS[seat]}{self.last_id}", {})
             case Call(seat=seat):
-                return _element("N", who=seat, m=self._call(event))
+                return element_of("N", who=seat, m=self._call(event))
             case Riichi(seat):
-                return _element("REACH", who=seat, step=1)
+                return element_of("REACH", who=seat, step=1)
             case RiichiAccepted(seat):
-                return _element("REACH", who=seat, ten=_hundreds(self.replay.table.scores), step=2)
+                return element_of(
+                    "REACH", who=seat, ten=_hundreds(self.replay.table.scores), step=2
+                )
             case NewDora(indicator):
                 self.indicators.append(self._new_id(indicator))
-                return _element("DORA", hai=self.indicators[-1])
+                return element_of("DORA", hai=self.indicators[-1])
             case Connection(seat, online):
-                return _element("UN", **{f"n{seat}": ""}) if online else _element("BYE", who=seat)
+                return (
+                    element_of("UN", **{f"n{seat}": ""}) if online else element_of("BYE", who=seat)
+                )
         result = self.replay.results[-1]
         element = self._win(result) if isinstance(result, Win) else self._no_win(result)
         changes = chain(*zip(scores, result.deltas or (), strict=True))
         counters = [self.replay.table.honba, sticks]
-        return _element(element.tag, **element.attributes, ba=counters, sc=_hundreds(changes))
+        return element_of(element.tag, **element.attributes, ba=counters, sc=_hundreds(changes))
 
     def _deal(self, deal: Deal) -> Element:
-        return _element(
+        return element_of(
             "INIT",
             seed=[deal.round, deal.honba, deal.sticks, 0, 0, self.indicators[0]],
             ten=_hundreds(deal.scores),
@@ -180,7 +184,7 @@ class HandWriter:
         self._ura += map(self._new_id, ura[len(self._ura) :])
         yaku = tenhou.han_by_yaku(self.replay.seats[win.seat], win, value)
         yakuman = [each for each in yaku if each in tenhou.YAKUMAN]
-        return _element(
+        return element_of(
             "AGARI",
             hai=hand,
             m=self.melds[win.seat][::-1] or None,
@@ -205,7 +209,7 @@ class HandWriter:
         assert result.reason
         tenpai = [seat for seat, ready in enumerate(result.tenpai or ()) if ready]
         hands = {f"hai{s}": sorted(self.hands[s]) for s in shown.get(result.reason, tenpai)}
-        return _element("RYUUKYOKU", type=_REASON_NAMES[result.reason], **hands)
+        return element_of("RYUUKYOKU", type=_REASON_NAMES[result.reason], **hands)
 
     def _new_id(self, tile: Tile) -> TileId:
         if not self._unused.get(tile):
@@ -222,7 +226,7 @@ def _hundreds(points: Iterable[int]) -> list[int]:
     return [each // 100 for each in points]
 
 
-def _element(tag: str, **attributes: object) -> Element:
+def element_of(tag: str, **attributes: object) -> Element:
     """Lists are joined by commas, and None leaves the attribute out."""
     return Element(
         tag,

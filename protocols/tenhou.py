@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
-from machiyomi.game.errors import MalformedLogError, UnsupportedGameError
 from machiyomi.game.events import (
     SEATS,
     Call,
@@ -24,6 +23,7 @@ from machiyomi.game.events import (
 from machiyomi.game.formats import mjlog
 from machiyomi.game.formats.tenhou import rules_of
 from machiyomi.game.mjlog_writer import Element
+from machiyomi.game.reading import reading
 from machiyomi.game.rules import Rules
 from machiyomi.game.tiles import HIDDEN, Tile, TileId, in_order, tile_of_id
 from machiyomi.protocols import tenhou_wire as wire
@@ -66,14 +66,8 @@ class TenhouSession:
 
     def receive(self, element: Element) -> list[str]:
         """The frames to send in answer. Raises MalformedLogError if it cannot be read."""
-        try:
+        with reading(f"<{element.tag}>"):
             return self._receive(element)
-        except UnsupportedGameError:
-            raise
-        except KeyError as error:
-            raise MalformedLogError(f"<{element.tag}> lacks {error}") from error
-        except (ValueError, IndexError) as error:
-            raise MalformedLogError(f"cannot read <{element.tag}>: {error}") from error
 
     def _receive(self, element: Element) -> list[str]:
         write, (tag, attributes) = self.codec.write, element

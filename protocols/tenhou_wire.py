@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Mapping
 from enum import IntFlag
-from typing import Protocol
 
 from lxml import etree
 
@@ -110,15 +109,6 @@ def numbers(attributes: Mapping[str, str], name: str) -> list[int]:
     return [int(each) for each in attributes.get(name, "").split(",") if each]
 
 
-class Codec(Protocol):
-    keep_alive: str
-    seconds_between_keep_alives: float
-
-    def read(self, frame: str) -> list[Element]: ...
-
-    def write(self, tag: str, /, **attributes: str | int) -> str: ...
-
-
 class XmlCodec:
     """For TCP, on which a NUL byte ends each frame."""
 
@@ -154,3 +144,6 @@ class JsonCodec:
 
     def write(self, tag: str, /, **attributes: str | int) -> str:
         return json.dumps({"tag": tag, **attributes}, separators=(",", ":"))
+
+
+Codec = XmlCodec | JsonCodec

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 
 from machiyomi.arena.servers.practice import Practice
 from machiyomi.game.errors import MalformedLogError
@@ -23,7 +23,7 @@ from machiyomi.game.events import (
     Riichi,
     Win,
 )
-from machiyomi.game.mjlog_writer import Element, HandWriter, opening, owari
+from machiyomi.game.mjlog_writer import Element, HandWriter, element_of, opening, owari
 from machiyomi.game.tiles import in_order, tile_of_id
 from machiyomi.protocols import tenhou_wire as wire
 from machiyomi.protocols.links import Link, LinkError
@@ -77,7 +77,7 @@ class TenhouSeat:
         self.game = game
         self.left: float | None = None
         """When its connection was lost."""
-        self._go = {"type": str(game_type), "lobby": str(lobby)}
+        self._go = element_of("GO", type=game_type, lobby=lobby)
         self._awaits_snapshot = False
         self._rivers: list[list[int]] = []
         self._playing = threading.Lock()
@@ -112,14 +112,14 @@ class TenhouSeat:
 
     def _greet(self) -> None:
         _, players, first_dealer = opening(self.game.engine.rules, self.game.names)
-        self._send(Element("GO", self._go))
+        self._send(self._go)
         self._send(players)
         self._awaits_snapshot = bool(self._rivers)
         if self._awaits_snapshot:
             table = self._writer.replay.table
-            counters = _join((table.honba, table.sticks))
-            scores = _join(each for score in table.scores for each in (score // 100, 0))
-            self._send(Element("SAIKAI", {"ba": counters, "oya": str(table.dealer), "sc": scores}))
+            scores = [each for score in table.scores for each in (score // 100, 0)]
+            counters = [table.honba, table.sticks]
+            self._send(element_of("SAIKAI", ba=counters, oya=table.dealer, sc=scores))
         else:
             self._send(first_dealer)
         self._expect("GOK")
@@ -158,7 +158,7 @@ class TenhouSeat:
             **{f"m{seat}": writer.melds[seat][::-1] for seat in SEATS},
             **{f"kawa{seat}": self._rivers[seat] for seat in SEATS},
         }
-        return Element("REINIT", {name: _join(each) for name, each in lists.items() if each})
+        return element_of("REINIT", **{name: each for name, each in lists.items() if each})
 
     def _as_seen(self, element: Element, event: Event) -> Element:
         tag, attributes = element
@@ -212,7 +212,3 @@ class TenhouSeat:
             case NoWin():
                 return code == wire.NINE_TERMINALS
         return type(move) is Pass and code == 0
-
-
-def _join(values: Iterable[int]) -> str:
-    return ",".join(map(str, values))
