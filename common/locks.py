@@ -25,12 +25,9 @@ def owning(folder: Path) -> AbstractContextManager[None]:
 def exclusive(path: Path, refusal: str) -> Iterator[None]:
     """Hold the lock file `path`, or fail at once with the message `refusal`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(path)
     try:
-        lock.acquire(timeout=0)
+        held = filelock.FileLock(path).acquire(timeout=0)
     except filelock.Timeout:
         raise MachiyomiError(refusal) from None
-    try:
+    with held:
         yield
-    finally:
-        lock.release()

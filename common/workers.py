@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from functools import partial
+from itertools import chain, islice
 from typing import Any, TypeAlias, TypeVar
 
 from machiyomi.common.console import set_up_console
@@ -40,6 +41,20 @@ def ordered_map(
     return _in_processes(work, tasks, jobs) if jobs > 1 else map(work, tasks)
 
 
+def map_in_batches(work: Callable[[T], R], items: Iterable[T], jobs: int, size: int) -> Iterator[R]:
+    """`ordered_map` for items that are too quick to be worth a task each."""
+    return chain.from_iterable(ordered_map(partial(_each, work), batched(items, size), jobs))
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    stream = iter(items)
+    return iter(lambda: list(islice(stream, size)), [])
+
+
+def _each(work: Callable[[T], R], items: list[T]) -> list[R]:
+    return list(map(work, items))
+
+
 def _windowed(
     submit: Callable[[T], Any], tasks: Iterable[T], workers: Callable[[], int]
 ) -> Iterator[Any]:
@@ -67,19 +82,15 @@ def _in_processes(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iter
 
 def start_worker(level: int) -> None:
     set_up_console(level)  # Only a forked worker inherits it.
-    _die_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
 
 
 def _die_with_parent() -> None:
     """Left alone, the workers of a killed pool would wait for tasks for ever."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _on_dask(work: Callable[[T], R], tasks: Iterable[T], address: str) -> Iterator[R]:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
@@ -14,7 +13,7 @@ from machiyomi.common.console import one_line
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
 from machiyomi.common.sqlite import scratch_database
-from machiyomi.common.workers import ordered_map
+from machiyomi.common.workers import map_in_batches
 from machiyomi.crawler.collections import read_logs
 from machiyomi.crawler.raw import RawLog
 from machiyomi.game.errors import UnsupportedGameError
@@ -22,7 +21,7 @@ from machiyomi.game.replay import verify
 from machiyomi.logs.copies import Copies, Outline, real_names
 
 DUPLICATE = "a copy of an earlier game"
-_LOGS_PER_TASK = 25
+LOGS_PER_TASK = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,12 +64,9 @@ def examine(
 
     A game's fullest copy may come last, so nothing is yielded until all have been read.
     """
-    stream = iter(progress(raws, "logs checked"))
-    size = _LOGS_PER_TASK if games is None else 1
-    tasks = iter(lambda: list(islice(stream, size)), [])
+    stream, size = progress(raws, "logs checked"), LOGS_PER_TASK if games is None else 1
     with closing(_Findings()) as findings:
-        checked = ordered_map(partial(_check_all, keep_logs), tasks, jobs)
-        for finding, outline in chain.from_iterable(checked):
+        for finding, outline in map_in_batches(partial(_check_one, keep_logs), stream, jobs, size):
             findings.add(finding, outline)
             if findings.games == games:
                 break
@@ -145,10 +141,6 @@ class _Findings:
     def _put(self, number: int, finding: _Finding) -> None:
         row = number, pickle.dumps(finding)
         self._database.execute("REPLACE INTO findings VALUES (?, ?)", row)
-
-
-def _check_all(keep_logs: bool, raws: list[RawLog]) -> list[tuple[_Finding, Outline | None]]:
-    return [_check_one(keep_logs, raw) for raw in raws]
 
 
 def _check_one(keep_log: bool, raw: RawLog) -> tuple[_Finding, Outline | None]:

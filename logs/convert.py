@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite
 from machiyomi.common.folders import OutputFolder
-from machiyomi.common.workers import ordered_map
+from machiyomi.common.workers import map_in_batches
 from machiyomi.crawler.collections import read_logs
 from machiyomi.crawler.files import unpack
 from machiyomi.crawler.raw import RawLog
@@ -22,13 +21,12 @@ from machiyomi.game.mjai import write_mjai
 from machiyomi.game.mjlog_writer import write_mjlog
 from machiyomi.game.record import Game
 from machiyomi.game.replay import replayed
-from machiyomi.logs.check import Verdict, examine, refusal
+from machiyomi.logs.check import LOGS_PER_TASK, Verdict, examine, refusal
 from machiyomi.logs.copies import Outline
 
 _SUFFIXES = re.compile(
     r"(\.(mjlog|xml|mjson|mjai|jsonl?|txt|log|gz|bz2|xz|zst))+(?:$|(/)(?=\d+$))", re.I
 )
-_LOGS_PER_TASK = 25
 
 
 def _full_mjai(game: Game) -> str:
@@ -74,9 +72,8 @@ def convert(
     write, usual_suffix = WRITERS[to]
     folder, suffix = OutputFolder(out), suffix or usual_suffix
     examined = examine(read_logs(logs, rules, strays=True), jobs)
-    tasks = iter(lambda: list(islice(examined, _LOGS_PER_TASK)), [])
-    written = ordered_map(partial(_written, write, suffix.endswith(".gz")), tasks, jobs)
-    for verdict, file in chain.from_iterable(written):
+    written = partial(_written, write, suffix.endswith(".gz"))
+    for verdict, file in map_in_batches(written, examined, jobs, LOGS_PER_TASK):
         if file is not None:
             name = f"{_stem(verdict.source)}{suffix}"
             if not _may_take(folder, name, file, logs):
@@ -88,22 +85,17 @@ def convert(
 
 
 def _written(
-    write: Callable[[Game], str], compress: bool, examined: list[tuple[Verdict, RawLog | None]]
-) -> list[tuple[Verdict, _File | None]]:
-    files: list[tuple[Verdict, _File | None]] = []
-    for verdict, raw in examined:
-        if raw is None:
-            files.append((verdict, None))
-            continue
-        try:
-            game = raw.game()
-            data = write(game).encode(errors="backslashreplace")
-        except Exception as error:
-            files.append((refusal(raw.source, error), None))
-            continue
-        data = gzip.compress(data, mtime=0) if compress else data
-        files.append((verdict, _File(Outline.of(game), data)))
-    return files
+    write: Callable[[Game], str], compress: bool, examined: tuple[Verdict, RawLog | None]
+) -> tuple[Verdict, _File | None]:
+    verdict, raw = examined
+    if raw is None:
+        return verdict, None
+    try:
+        game = raw.game()
+        data = write(game).encode(errors="backslashreplace")
+    except Exception as error:
+        return refusal(raw.source, error), None
+    return verdict, _File(Outline.of(game), gzip.compress(data, mtime=0) if compress else data)
 
 
 def _may_take(folder: OutputFolder, name: str, file: _File, logs: Sequence[str]) -> bool:
