@@ -27,7 +27,7 @@ from machiyomi.cli.predict import predict
 from machiyomi.cli.review import review
 from machiyomi.cli.serve import serve
 from machiyomi.cli.stages import evaluate, export, run, simulate, train
-from machiyomi.common.console import set_up_console
+from machiyomi.common.console import one_line, set_up_console
 from machiyomi.common.errors import MachiyomiError
 
 # Help is plain, since no escape code reaches the terminal.
@@ -98,4 +98,5 @@ def main() -> None:
     try:
         app()
     except (MachiyomiError, OSError) as error:
-        sys.exit(f"machiyomi: {error}")
+        lines = f"machiyomi: {error}", *getattr(error, "__notes__", ())
+        sys.exit("\n".join(map(one_line, lines)))

@@ -25,13 +25,21 @@ def set_up_console(level: int = logging.INFO) -> None:
         sys.stdout = _TextOnly(sys.stdout)
     if isinstance(sys.stderr, io.TextIOWrapper):
         sys.stderr = _TextOnly(sys.stderr)
-    logging.basicConfig(format="%(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine())
+    logging.basicConfig(handlers=[handler])
     logging.getLogger("machiyomi").setLevel(level)
 
 
 def one_line(text: str) -> str:
     """For a line with a stranger's name in it, which could otherwise forge the next line."""
     return text.replace("\n", "\\u000a")
+
+
+class _OneLine(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802  (logging's own name)
+        """Only a message with nothing filled in may have several lines."""
+        return one_line(record.message) if record.args else record.message
 
 
 class _TextOnly:

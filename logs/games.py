@@ -7,7 +7,6 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from machiyomi.common.console import one_line
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.crawler.collections import read_logs
 from machiyomi.crawler.raw import RawLog
@@ -31,7 +30,7 @@ class Skipped:
         self.count += 1
         if self.count <= _MOST_NAMED:
             self.first.append({"source": source, "reason": reason})
-            log.warning("skipped %s", one_line(f"{source}: {reason}"))
+            log.warning("skipped %s: %s", source, reason)
         elif self.count == _MOST_NAMED + 1:
             log.warning("more logs are skipped, and only counted from here on")
 

@@ -21,7 +21,7 @@ class Client:
     drawer = None
 
     def both_log(self, message: object) -> None:
-        log.info("%s", message)
+        log.info(message)
 
 
 class AIInterface(MainPlayer):

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from machiyomi.common.console import one_line
 from machiyomi.common.errors import MachiyomiError
 
 _MOST_CANDIDATES = 10
@@ -49,9 +48,10 @@ def choose_player(
         listed = games.most_common(_MOST_CANDIDATES)
         lines = [f"  {name}: {count:,} of {len(tables):,} games" for name, count in listed]
         lines += [f"  and {len(games) - len(listed):,} more"] * (len(games) > len(listed))
-        raise MachiyomiError(
-            "\n".join([f"{fault}; give --player and one of", *map(one_line, lines)])
-        )
+        error = MachiyomiError(f"{fault}; give --player and one of")
+        for line in lines:
+            error.add_note(line)
+        raise error
     (chosen,) = found
 
     def named(table: Players) -> Found:

@@ -262,7 +262,7 @@ class _Run:
             self._errors[fingerprint] = verdict.source
         else:
             self.summary.skipped += 1
-        log.warning("%s: %s: %s", verdict.source, verdict.status, verdict.reason)
+        log.warning("%s", verdict)
 
 
 def _build(

@@ -80,6 +80,20 @@ def test_no_escape_code_in_a_name_reaches_the_terminal(command, tmp_path):
     assert printed.replace("\n", "").isprintable()
 
 
+@pytest.mark.posix
+def test_a_line_break_in_a_name_forges_no_line(tmp_path):
+    missing = python("-m", "machiyomi", "check", tmp_path / "a\nb.xml").stderr.decode()
+    assert missing == f"machiyomi: {tmp_path}/a\\u000ab.xml: no such file or folder\n"
+    program = """
+import logging
+from machiyomi.common.console import set_up_console
+set_up_console()
+logging.warning("skipped %s", "a\\nb")
+logging.warning("two\\nlines")
+"""
+    assert python("-c", program).stderr == b"skipped a\\u000ab\ntwo\nlines\n"
+
+
 def test_the_version_and_the_help_of_a_flag():
     assert CliRunner().invoke(app, ["--version"]).stdout == f"machiyomi {__version__}\n"
     text = CliRunner().invoke(app, ["arena", "--help"]).stdout
