@@ -9,7 +9,7 @@ from machiyomi.common.errors import BadTypeError, BadValueError, require_type
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import Event, Move, Scores
 from machiyomi.game.record import Game
-from machiyomi.game.rules import Rules
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.view import View, masked
 
 
@@ -51,7 +51,7 @@ class AgentPlayer:
 def play_game(
     agents: Sequence[Agent],
     seed: int,
-    rules: Rules = Rules(),  # noqa: B008 (immutable)
+    rules: Rules = TENHOU,
     names: Sequence[str] = ("", "", "", ""),
 ) -> Game:
     """A whole game of four agents, in seat order. An illegal move raises IllegalMoveError."""

@@ -1,9 +1,7 @@
-import json
 import logging
 import math
 import re
 from contextlib import nullcontext
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -103,14 +101,14 @@ def arena(
     )
     from machiyomi.arena.match.report import as_text
     from machiyomi.arena.match.resuming import why_not_resume
-    from machiyomi.arena.match.run import Match, Workers
+    from machiyomi.arena.match.run import Match
     from machiyomi.arena.match.sequential import SequentialTest
     from machiyomi.arena.match.stats import check_same_deals, tenhou_room
     from machiyomi.arena.match.summary import summarise_match
     from machiyomi.arena.players.entrants import measures_luck, parse_entrant, with_objective
     from machiyomi.common.locks import owning
     from machiyomi.common.signals import exiting_on_signals
-    from machiyomi.common.workers import available_cores, ordered_map
+    from machiyomi.common.workers import available_cores
 
     room = tenhou_room(room_name)
     latest, fresh = _default_folders(f"{challenger} {objective or ''}", field, seed, east)
@@ -122,7 +120,7 @@ def arena(
         if not played.deals:
             raise MachiyomiError(f"{folder} holds no finished deal")
         figures = summarise_match(played, room_name, baseline, margin)
-        print(json.dumps(figures.as_json()) if as_json else as_text(figures), flush=True)
+        print(figures.as_json() if as_json else as_text(figures), flush=True)
         return played, figures
 
     if summary:
@@ -132,7 +130,7 @@ def arena(
     pairing = Pairing(*entrants, seed, 1 if east else 2, timeout)
     if baseline:  # Now, not after hours of play.
         check_same_deals(pairing.seed, pairing.winds, baseline)
-    luck = measures_luck(entrants, luck)
+    luck = measures_luck(entrants) if luck is None else luck
     if not (out or resume) and (why_not := why_not_resume(latest, pairing)):
         log.info("%s %s. Starting anew in %s", latest, why_not, fresh)
         folder = fresh
@@ -140,14 +138,12 @@ def arena(
     (written := output_folder(folder)).check(SUMMARY, PLOT)
     deals = math.ceil(games / 4) if games else _ALL_DEALS if until_decided else 25
     jobs = min(jobs or available_cores(), deals)
-    mapper = partial(ordered_map, jobs=jobs, scheduler=scheduler)
-    workers = Workers(mapper, jobs, bool(scheduler)) if scheduler or jobs > 1 else None
+    match = Match(pairing, folder, save_games, batch, luck, resume, jobs, scheduler)
     # Workers end with this process, and would only delay an orderly exit. Programs need one.
-    with owning(folder), nullcontext() if workers else exiting_on_signals():
-        match = Match(pairing, folder, save_games, batch, luck, unchanged=resume)
-        void = match.play(deals, workers, SequentialTest(margin) if until_decided else None)
+    with owning(folder), nullcontext() if match.has_workers else exiting_on_signals():
+        void = match.play(deals, SequentialTest(margin) if until_decided else None)
         played, figures = show()
-        written.write_text(SUMMARY, json.dumps(figures.as_json(), indent=2) + "\n")
+        written.write_text(SUMMARY, figures.as_json(indent=2) + "\n")
         if find_spec("matplotlib") and find_spec("mlflow"):
             from machiyomi.arena.match.plot import plot_convergence
             from machiyomi.arena.match.tracking import track_match

@@ -74,7 +74,7 @@ def _deal_files(folder: Path) -> dict[int, Path]:
     return dict(sorted((int(path.stem), path) for path in paths))
 
 
-def _write(out: OutputFolder, name: str, content: dict[str, Any]) -> None:
+def _write(out: OutputFolder, name: str, content: dict[str, object]) -> None:
     out.write_text(name, json.dumps({"version": VERSION, **content}) + "\n")
 
 

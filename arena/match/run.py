@@ -2,13 +2,12 @@
 
 import logging
 import math
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice, tee
+from itertools import tee
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from machiyomi.arena.match.deals import Fault, Pairing, play_deals
 from machiyomi.arena.match.folder import (
@@ -22,9 +21,10 @@ from machiyomi.arena.match.folder import (
 from machiyomi.arena.match.results import Outcome, Settings, outcome_of, rank_gain
 from machiyomi.arena.match.resuming import settings_of, why_not_resume
 from machiyomi.arena.match.sequential import SequentialTest
-from machiyomi.arena.players.entrants import gain_from_batches, value_bundle
+from machiyomi.arena.players.entrants import gain_from_batches
 from machiyomi.common.folders import OutputFolder
 from machiyomi.common.progress import progress
+from machiyomi.common.workers import batched, ordered_map
 from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.mjai import write_mjai
 from machiyomi.game.mjlog_writer import write_mjlog
@@ -36,18 +36,6 @@ FAULTS_IN_A_ROW = 3
 BATCH = 128
 """Deals in play at once, where the agents gain from batches."""
 _SHORT_TASK = 16
-
-
-class FaultError(MachiyomiError):
-    """A match that was stopped by its agents' faults."""
-
-
-class Workers(NamedTuple):
-    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-    """Keeps the order of its tasks."""
-    jobs: int
-    remote: bool = False
-    """They may not see the match's folder."""
 
 
 @dataclass
@@ -78,10 +66,15 @@ class Match:
     """Whether to measure it."""
     unchanged: bool = False
     """The user's word that the agents are those that played the stored deals."""
+    jobs: int = 1
+    scheduler: str | None = None
+    """A Dask cluster's address. Its workers may not see the folder."""
 
-    def play(
-        self, deals: int, workers: Workers | None = None, until: SequentialTest | None = None
-    ) -> int:
+    @property
+    def has_workers(self) -> bool:
+        return bool(self.scheduler) or self.jobs > 1
+
+    def play(self, deals: int, until: SequentialTest | None = None) -> int:
         """Play those of the first `deals` that the folder lacks. Returns how many were void.
 
         `until` is given the deals in order, and none is kept past the one that decides it.
@@ -92,9 +85,9 @@ class Match:
         if stored and count and not until:
             log.info("%s holds %d deals; playing %d more", self.folder, len(stored), count)
         missing = (deal for deal in range(deals) if deal not in stored)
-        at_once = not (until or (workers and workers.remote))
+        at_once = not (until or self.scheduler)
         void = in_a_row = 0
-        with closing(self._shared_out(settings, missing, count, workers, at_once)) as stream:
+        with closing(self._shared_out(settings, missing, count, at_once)) as stream:
             new = progress(stream, "deals played", None if until else count)
             for deal in range(deals):
                 if deal not in stored:
@@ -127,28 +120,23 @@ class Match:
         line = f"{fault.report}; the game so far is in {self.folder / fault.path}"
         save_fault(self.folder, line)
         if in_a_row == FAULTS_IN_A_ROW:
-            raise FaultError(f"stopped after {in_a_row} void deals in a row: {line}")
+            raise MachiyomiError(f"stopped after {in_a_row} void deals in a row: {line}")
         log.warning("%s", line)
 
     def _shared_out(
-        self,
-        settings: Settings,
-        deals: Iterator[int],
-        count: int,
-        workers: Workers | None,
-        store: bool,
+        self, settings: Settings, deals: Iterator[int], count: int, store: bool
     ) -> Generator[_Played, None, None]:
         batches = gain_from_batches(self.pairing.challenger, self.pairing.field)
         width = self.batch or (BATCH if batches else 1)
-        if workers is None:
+        if not self.has_workers:
             yield from self._in_order(deals, width, store, growing=not (store or self.batch))
             return
         # A task's last games play on in small batches, so tasks are few and of one size.
         # Those that store nothing until they end are short.
         most = 2 * width if store and width > 1 else self.batch or min(width, _SHORT_TASK)
-        size = math.ceil(count / workers.jobs / math.ceil(count / workers.jobs / most))
-        tasks = iter(lambda: list(islice(deals, size)), [])
-        for batch in workers.map(partial(self._task, settings, width, store), tasks):
+        size = math.ceil(count / self.jobs / math.ceil(count / self.jobs / most))
+        task = partial(self._task, settings, width, store)
+        for batch in ordered_map(task, batched(deals, size), self.jobs, self.scheduler):
             yield from batch
 
     def _task(
@@ -183,9 +171,10 @@ class Match:
             logs[f"mjai/{deal:06}-{seat}.mjson"] = write_mjai(game)
         # One game that is counted from all four seats has no luck left to take out.
         if self.luck and len(games) > 1:
+            from machiyomi.agent.bundle import PACKAGED
             from machiyomi.arena.luck.control import luck_by
 
             # Found here, since a cluster's worker may have machiyomi at another path.
-            luck = luck_by(value_bundle((self.pairing.challenger, self.pairing.field)))
+            luck = luck_by(PACKAGED)
             return _Played(deal, [outcome_of(game, luck(game)) for game in games], logs)
         return _Played(deal, [outcome_of(game) for game in games], logs)

@@ -1,8 +1,8 @@
 """All that is reported of a match."""
 
+import json
 import math
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from machiyomi.arena.match import stats
 from machiyomi.arena.match.folder import VERSION
@@ -54,9 +54,9 @@ class Summary:
     luck: Luck | None
     against: Comparison | None
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, indent: int | None = None) -> str:
         parts = {name: _plain(part) for name, part in asdict(self).items() if part is not None}
-        return {"version": VERSION, **parts}
+        return json.dumps({"version": VERSION, **parts}, indent=indent)
 
 
 def summarise_match(

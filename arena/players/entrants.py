@@ -149,27 +149,10 @@ def gain_from_batches(*entrants: Entrant) -> bool:
     return has_models and levels.isdisjoint({None, Level.SEARCH})
 
 
-def measures_luck(entrants: Sequence[Entrant], wanted: bool | None) -> bool:
-    """Unless it is `wanted`, a match between two bundles with no value model is spared the cost."""
-    if wanted is None:
-        own = [each.bundle_path() for each in entrants]
-        spared = all(path and not has_values(path) for path in own)
-        return not spared and bool(_value_bundles(entrants))
-    return wanted and bool(value_bundle(entrants))
-
-
-def value_bundle(entrants: Sequence[Entrant]) -> Path:
-    """The bundle to measure luck with: the packaged one, or else an entrant's."""
-    if found := _value_bundles(entrants):
-        return found[0]
-    raise MachiyomiError("--luck needs a bundle with a value model (feature version 3)")
-
-
-def _value_bundles(entrants: Sequence[Entrant]) -> list[Path]:
-    from machiyomi.agent.bundle import PACKAGED
-
-    paths = PACKAGED, *(each.bundle_path() for each in entrants)
-    return [path for path in paths if path and has_values(path)]
+def measures_luck(entrants: Sequence[Entrant]) -> bool:
+    """By default. A match between two bundles with no value model is spared the cost."""
+    bundles = [each.bundle_path() for each in entrants]
+    return any(path is None or has_values(path) for path in bundles)
 
 
 def has_values(path: Path) -> bool:

@@ -15,7 +15,7 @@ from machiyomi.common.files import write_text
 from machiyomi.game.engine import Engine
 from machiyomi.game.events import SEATS, Call, Deal, Discard, Event, Move, Pass, Scores
 from machiyomi.game.mjlog_writer import write_mjlog
-from machiyomi.game.rules import Rules
+from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.view import masked
 from machiyomi.protocols.records import timestamp
 
@@ -30,7 +30,7 @@ class Club:
     opponent: Callable[[int], Agent]
     """Makes an agent for one seat, from a seed."""
     seed: int = 0
-    rules: Rules = Rules()  # noqa: RUF009 (immutable)
+    rules: Rules = TENHOU
     """For protocols in which the visitor has no say."""
     patience: float = 30
     """Seconds that a visitor has for a move."""

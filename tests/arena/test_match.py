@@ -17,7 +17,7 @@ from machiyomi.arena.luck import control as luck
 from machiyomi.arena.match import deals
 from machiyomi.arena.match.deals import Pairing, play_deals
 from machiyomi.arena.match.folder import read_results
-from machiyomi.arena.match.run import FaultError, Match, Workers
+from machiyomi.arena.match.run import Match
 from machiyomi.arena.match.stats import tallies
 from machiyomi.arena.players import entrants, process
 from machiyomi.arena.players.entrants import BuiltIn, parse_entrant, play_alike
@@ -179,7 +179,7 @@ def test_a_bot_that_never_reads_is_killed_with_its_children(tmp_path, monkeypatc
 
 
 def test_a_broken_bot_stops_the_match_and_a_rerun_tries_its_deals_again(tmp_path):
-    with pytest.raises(FaultError, match="3 void deals in a row: deal 2"):
+    with pytest.raises(MachiyomiError, match="3 void deals in a row: deal 2"):
         east_match(tmp_path / "out", command(tmp_path, BOT, "sys.exit(1)")).play(100)
     assert east_match(tmp_path / "out", command(tmp_path, BOT)).play(1) == 0
     results = read_results(tmp_path / "out")
@@ -279,26 +279,22 @@ def test_without_process_groups_a_stalled_bot_is_killed_as_a_tree(tmp_path, monk
     assert commands == [["taskkill", "/T", "/F", "/PID", str(bot.pid)]]
 
 
-def test_two_bundles_without_values_are_spared_the_measuring_of_luck(monkeypatch):
-    old, greedy = parse_entrant(str(BUNDLES[2])), parse_entrant("greedy")
-    files = {bundle.PACKAGED: {"placement.onnx": b""}, old.bundle: {}}
-    monkeypatch.setattr(bundle, "load_bundle", lambda path: SimpleNamespace(files=files[path]))
-    cases = ((old, old), None), ((old, old), True), ((old, greedy), None), ((old, greedy), False)
-    assert [entrants.measures_luck(*case) for case in cases] == [False, True, True, False]
-    assert entrants.value_bundle((old, old)) == bundle.PACKAGED
+def test_two_bundles_without_values_are_spared_the_measuring_of_luck():
+    old = parse_entrant(str(BUNDLES[2]))
+    others = old, parse_entrant("greedy"), parse_entrant("standard")
+    assert [entrants.measures_luck((old, other)) for other in others] == [False, True, True]
 
 
 def test_a_remote_worker_measures_luck_with_its_own_packaged_bundle(tmp_path, monkeypatch):
     used, theirs = [], tmp_path / "theirs.zip"
-    monkeypatch.setattr(entrants, "has_values", lambda _: True)
     monkeypatch.setattr(luck, "luck_by", lambda path: used.append(path) or (lambda _: [0.0] * 4))
 
-    def elsewhere(work, tasks):
+    def elsewhere(work, tasks, *_):
         monkeypatch.setattr(bundle, "PACKAGED", theirs)
         return map(work, tasks)
 
-    match = replace(east_match(tmp_path / "out", "greedy", "random"), luck=True)
-    match.play(1, Workers(elsewhere, 1, remote=True))
+    monkeypatch.setattr("machiyomi.arena.match.run.ordered_map", elsewhere)
+    replace(east_match(tmp_path / "out", "greedy", "random"), luck=True, scheduler="far").play(1)
     assert used == [theirs]
 
 

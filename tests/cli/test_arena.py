@@ -116,7 +116,6 @@ def test_until_decided_stops_at_the_same_deal_however_it_is_played(played, tmp_p
 
 
 def test_luck_is_stored_with_each_game_and_shown_beside_the_plain_rank(played, monkeypatch):
-    monkeypatch.setattr(entrants, "has_values", lambda _: True)
     monkeypatch.setattr(luck, "luck_by", lambda _: lambda game: [0.6, 0.2, 0.2, 0.2])
     assert "without luck" not in arena("--summary", "--out", played).stdout
     content = json.loads(arena(*MATCH[:3], "--games", 8, "--out", played, "--json").stdout)
