@@ -45,7 +45,6 @@ def crawl(
     base_url: Annotated[str, typer.Option(help="The server.")] = "https://tenhou.net",
 ) -> None:
     """Fetch new four-player Phoenix-room games from Tenhou into the log store."""
-    from machiyomi import __version__
     from machiyomi.crawler.client import Client
     from machiyomi.crawler.crawl import TERMS, Crawl
     from machiyomi.crawler.listings import parse_log_id
@@ -63,8 +62,7 @@ def crawl(
         return
 
     log_ids = list(dict.fromkeys(map(parse_log_id, ids or [])))
-    logging.getLogger("urllib3").setLevel(logging.ERROR)  # Each failure is reported once, by us.
-    client = Client(base_url, pause, timeout, __version__)
+    client = Client(base_url, pause, timeout)
     with closing(client), open_store(store, write=True) as logs:
         if logs.is_new():
             log.info(TERMS)

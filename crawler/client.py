@@ -9,6 +9,7 @@ from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 from urllib3.response import BaseHTTPResponse
 from urllib3.util.retry import Retry
 
+from machiyomi import __version__
 from machiyomi.crawler.deadline import DeadlineAdapter
 from machiyomi.crawler.raw import MAX_LOG_BYTES, TOO_LARGE
 from machiyomi.game.errors import MachiyomiError
@@ -37,7 +38,7 @@ class _PatientRetry(Retry):
 
 
 class Client:
-    def __init__(self, base_url: str, pause: float, timeout: float, version: str) -> None:
+    def __init__(self, base_url: str, pause: float, timeout: float) -> None:
         try:
             address = urlsplit(base_url)
         except ValueError:
@@ -46,6 +47,7 @@ class Client:
             raise MachiyomiError(f"{base_url!r} is not an http or https address")
         if not pause >= SHORTEST_PAUSE and address.hostname not in _LOOPBACK:
             raise MachiyomiError(f"the pause must be at least {SHORTEST_PAUSE:g} s")
+        logging.getLogger("urllib3").setLevel(logging.ERROR)  # A failure is reported once, by us.
         self._base_url = base_url.rstrip("/")
         self._pause = pause
         self._timeout = timeout
@@ -59,7 +61,7 @@ class Client:
         self._session = requests.Session()
         self._session.mount("http://", adapter := DeadlineAdapter(1, 1, self._retry))
         self._session.mount("https://", adapter)
-        self._session.headers["User-Agent"] = f"machiyomi/{version} (log crawler)"
+        self._session.headers["User-Agent"] = f"machiyomi/{__version__} (log crawler)"
         self._session.headers["Accept-Encoding"] = "gzip"
         self._session.hooks["response"].append(_skip_redirect_body)
 

@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
-from machiyomi import __version__
 from machiyomi.common.files import write_bytes
 from machiyomi.crawler.client import Client, FetchError
 from machiyomi.crawler.crawl import FAILURES_IN_A_ROW, TERMS, fetch_log
@@ -35,7 +34,7 @@ class Fetcher:
         local = _LOOPBACK_LINK.match(link)
         server = local[0] if local else os.environ.get(SERVER) or "https://tenhou.net"
         if server not in self._clients:
-            self._clients[server] = Client(server, PAUSE_SECONDS, _TIMEOUT_SECONDS, __version__)
+            self._clients[server] = Client(server, PAUSE_SECONDS, _TIMEOUT_SECONDS)
         cache = Path(os.environ.get(CACHE) or platformdirs.user_cache_dir("machiyomi", False))
         folder = cache / "logs" / str(urlsplit(server).hostname).replace(":", "_")
         path = folder / f"{log_id}.xml"
@@ -46,7 +45,6 @@ class Fetcher:
         if not (self._failed_in_a_row or folder.is_dir()):
             log.info(TERMS)
         log.info("fetching %s", log_id)
-        logging.getLogger("urllib3").setLevel(logging.ERROR)  # A failure is reported once, by us.
         self._failed_in_a_row += 1
         xml = fetch_log(self._clients[server], log_id)
         self._failed_in_a_row = 0

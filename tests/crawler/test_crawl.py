@@ -354,7 +354,7 @@ def test_another_program_s_database_is_left_alone(site):
 
 def test_only_a_local_server_may_be_hurried():
     with pytest.raises(MachiyomiError, match="at least 1 s"):
-        Client("https://example.invalid", pause=0.5, timeout=1, version="0")
+        Client("https://example.invalid", pause=0.5, timeout=1)
 
 
 def test_real_index_pages(site, real_data):
@@ -366,4 +366,4 @@ def test_real_index_pages(site, real_data):
 @pytest.mark.parametrize("address", ["127.0.0.1", "ftp://127.0.0.1", "http://[::1"])
 def test_a_base_url_that_is_none_is_refused(address):
     with pytest.raises(MachiyomiError, match="not an http or https address"):
-        Client(address, pause=1, timeout=1, version="0")
+        Client(address, pause=1, timeout=1)
