@@ -28,7 +28,7 @@ from machiyomi.game.events import (
     Scores,
     Win,
 )
-from machiyomi.game.reading import FAULTS, SCORES, fault, scores_in, seat_in, within
+from machiyomi.game.reading import FAULTS, SCORES, deal_and_draw, fault, scores_in, seat_in, within
 from machiyomi.game.record import Game
 from machiyomi.game.rules import TENHOU, Rules
 from machiyomi.game.tiles import HIDDEN, KIND_OF, NAMES, TILE_NAMED, Tile, in_order
@@ -69,10 +69,9 @@ def read_events(message: Message) -> list[Event]:
     event = read_event(message)
     if type(event) is not Deal or len(dealt := list(message["tehais"][event.dealer])) != 14:
         return [] if event is None else [event]
-    hands = list(event.hands)
-    *held, drawn = (TILE_NAMED[name] if hands[event.dealer] else HIDDEN for name in dealt)
-    hands[event.dealer] = () if drawn == HIDDEN else in_order(held)
-    return [replace(event, hands=tuple(hands)), Draw(event.dealer, drawn)]
+    if not event.hands[event.dealer]:
+        return [event, Draw(event.dealer, HIDDEN)]
+    return [*deal_and_draw(event, [TILE_NAMED[name] for name in dealt])]
 
 
 def write_event(event: Event | Pass) -> Message:

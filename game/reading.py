@@ -136,7 +136,9 @@ def in_turn_order(wins: Sequence[Win]) -> list[Win]:
     return sorted(wins, key=lambda win: (win.seat - win.source) % 4)
 
 
-def opening(deal: Deal, dealt: Sequence[Tile], first: Event | None = None) -> tuple[Deal, Draw]:
+def deal_and_draw(
+    deal: Deal, dealt: Sequence[Tile], first: Event | None = None
+) -> tuple[Deal, Draw]:
     """Of a dealer's 14 tiles the last counts as drawn, unless its `first` move tells."""
     tells = type(first) is Win or (type(first) is Discard and first.tsumogiri)
     tile = getattr(first, "tile", None) if tells else None

@@ -29,13 +29,13 @@ from machiyomi.game.formats.majsoul_rules import rules_of
 from machiyomi.game.reading import (
     FAULTS,
     NotJsonError,
+    deal_and_draw,
     fault,
     in_turn_order,
     json_values,
     lines_at,
     lines_of_matches,
     located,
-    opening,
     reading,
     scores_in,
     seat_in,
@@ -167,7 +167,7 @@ class _HandReader:
             scores_in(fields["scores"]),
             tuple(map(in_order, hands)),
         )
-        self.events: list[Event] = [*opening(self.deal, self._dealt)]
+        self.events: list[Event] = [*deal_and_draw(self.deal, self._dealt)]
         self.places: list[int] = []
         """The number of each event's record."""
         self._rules = rules
@@ -255,7 +255,7 @@ class _HandReader:
         if not wins:
             raise ValueError("it has no winner")
         if len(self.events) == 2:
-            self.events[:] = opening(self.deal, self._dealt, wins[0])
+            self.events[:] = deal_and_draw(self.deal, self._dealt, wins[0])
         self.events += in_turn_order(wins)
 
 

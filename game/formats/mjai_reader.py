@@ -29,11 +29,11 @@ from machiyomi.game.mjai import Message, read_events, read_rules, write_event
 from machiyomi.game.reading import (
     FAULTS,
     NotJsonError,
+    deal_and_draw,
     in_turn_order,
     json_values,
     lines_at,
     located,
-    opening,
     reading,
     scores_in,
     values_past_breaks,
@@ -256,7 +256,7 @@ class _Log:
                 del events[2], hand.places[2]
                 third = Discard(dealer, third.tile, tsumogiri=True)
             if deal.hands[dealer]:
-                events[:2] = opening(deal, dealt, third)
+                events[:2] = deal_and_draw(deal, dealt, third)
         elif second and dealer not in wanted and needs_draw(second, dealer):
             events.insert(1, Draw(dealer, HIDDEN))
             hand.places.insert(1, hand.places[0])

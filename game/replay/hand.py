@@ -30,15 +30,7 @@ from machiyomi.game.scoring import settlement
 from machiyomi.game.scoring.value import Value, with_more_dora
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS, Phase, Table
-from machiyomi.game.tiles import (
-    HIDDEN,
-    KIND_OF,
-    NAMES,
-    RED_FIVES,
-    Tile,
-    kinds_in,
-    spell,
-)
+from machiyomi.game.tiles import HIDDEN, KIND_OF, NAMES, RED_FIVES, Tile, kinds_in, spell
 
 _ACT, _OFFER = Phase.ACT, Phase.OFFER
 _AFTER_FOUR_DRAWS = 66

@@ -5,11 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from machiyomi.game.errors import IllegalEventError
-from machiyomi.game.events import (
-    Deal,
-    NoWin,
-    Reason,
-)
+from machiyomi.game.events import Deal, NoWin, Reason
 from machiyomi.game.progression import dealer_stays
 from machiyomi.game.record import Game, Hand, deal_of, hand_name
 from machiyomi.game.replay.hand import Replay

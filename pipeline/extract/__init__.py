@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
@@ -137,8 +136,8 @@ class _Run:
         for raw in logs:
             if raw.problem:
                 if not self._folder.holds(raw.source):
-                    verdict: Literal["skipped", "error"] = "skipped" if raw.stray else "error"
-                    self._refuse(None, Verdict(raw.source, verdict, raw.problem))
+                    verdict = Verdict(raw.source, "skipped" if raw.stray else "error", raw.problem)
+                    self._refuse(None, verdict)
                 continue
             fingerprint = int.from_bytes(hashlib.sha256(raw.data).digest()[:8], signed=True)
             status, game = self._index.meet(fingerprint)
