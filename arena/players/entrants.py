@@ -158,7 +158,7 @@ def measures_luck(entrants: Sequence[Entrant]) -> bool:
 def has_values(path: Path) -> bool:
     from machiyomi.agent.bundle import load_bundle
 
-    return "placement.onnx" in load_bundle(path).files
+    return load_bundle(path).has_values
 
 
 def split_command(text: str, windows: bool = os.name == "nt") -> list[str]:
