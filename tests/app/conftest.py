@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from machiyomi.app import analysing
 from machiyomi.app.library import FILE_NAME, Library
 from machiyomi.crawler import fetching
 from support.app import RunningApp
@@ -28,3 +29,15 @@ def library(tmp_path):
     (tmp_path / "home").mkdir()
     with closing(Library(tmp_path / "home" / FILE_NAME)) as library:
         yield library
+
+
+@pytest.fixture
+def reviews_made(monkeypatch):
+    made, real = [], analysing.reviewed
+
+    def reviewed(game, seats, *rest):
+        made.append(seats)
+        return real(game, seats, *rest)
+
+    monkeypatch.setattr(analysing, "reviewed", reviewed)
+    return made

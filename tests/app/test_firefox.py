@@ -27,8 +27,6 @@ def test_the_main_path(app, firefox, tmp_path):
     worst = next(each for each in mistakes if each["seat"] == 0)
     assert worst["reason"] in firefox.text("#reason")
 
-    # The review writes its address after a delay, which Firefox takes for the next page's arrival.
-    firefox.evaluate("new Promise(done => setInterval(() => location.hash && done(), 20))")
     firefox.open(f"{app.address}progress")
     assert f"{entry.cost:.2f}" in firefox.text(".cards .games")
 

@@ -15,6 +15,7 @@ OFFLINE = 'user_pref("network.dns.disabled", true);\nuser_pref("network.proxy.ty
 class Firefox:
     def __init__(self, socket):
         self._socket, self._ids = socket, count()
+        self._has_page = False
         self.send("session.new", capabilities={})
         self.context = self.send("browsingContext.getTree")["contexts"][0]["context"]
 
@@ -32,6 +33,11 @@ class Firefox:
         return json.loads(done["result"]["value"])
 
     def open(self, url):
+        if self._has_page:
+            # A review writes its address after 100 ms, which Firefox would take for the next page's
+            # arrival. Timers of one length fire in order.
+            self.evaluate("new Promise(done => setTimeout(done, 100))")
+        self._has_page = True
         self.send("browsingContext.navigate", context=self.context, url=url, wait="complete")
 
     def wait_for(self, selector):
