@@ -4,12 +4,12 @@ from typing import TypedDict
 
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.analysis.candidates import candidates, write_outlook
-from machiyomi.analysis.decisions import Valuer, index_of, preferred
+from machiyomi.analysis.candidates import write_outlook
+from machiyomi.analysis.decisions import index_of, ranked
 from machiyomi.analysis.outlook import Outlook, assured_yakuman, outlook
 from machiyomi.analysis.reasons.speed import way_to_a_yaku
 from machiyomi.analysis.schema import Candidate, Claim
-from machiyomi.analysis.wording import word, word_claim
+from machiyomi.analysis.wording import word_claim
 from machiyomi.common.translation import Language
 from machiyomi.game.events import Call, CallType, Move, NoWin, Win
 from machiyomi.game.problems.notation import shorthand
@@ -31,23 +31,16 @@ def answer(problem: Problem, agent: StandardAgent, language: Language = Language
     seat = problem.seat
     if isinstance(agent, ValueAgent):
         agent = agent.without_habits()
-    if isinstance(agent, Valuer):
-        (values,) = agent.values_batch([(seat, problem.moves)])
-        moves = candidates(seat, values, agent.objective)
-        for candidate in moves:
-            candidate["reason"] = word(candidate["why"], language)
-    else:
-        moves = preferred(agent, seat, agent.weigh(seat, problem.moves))
-        for candidate in moves:
-            if hand := _hand_after(problem, candidate):
-                candidate["hand"] = write_outlook(hand)
+    (moves,) = ranked(agent, [(seat, problem.moves)], language)
+    for candidate in moves:
+        if "hand" not in candidate and (after := _hand_after(problem, candidate)):
+            candidate["hand"] = write_outlook(after)
     hand = _hand_after(problem, moves[0])
+    remarks = _remarks(seat, hand) if hand else []
     return {
         "hand": shorthand(seat.tiles),
         "moves": moves,
-        "notes": [word_claim(claim, language, {}) for claim in _remarks(seat, hand)]
-        if hand
-        else [],
+        "notes": [word_claim(claim, language, {}) for claim in remarks],
         "assumptions": problem.assumptions,
     }
 

@@ -1,9 +1,10 @@
 """Seats' readings of their positions, and the bot's opinion of their moves, as plain data."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,42 +16,49 @@ from machiyomi.agent.opponents import Threats
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.analysis.candidates import DECIMALS
-from machiyomi.analysis.decisions import Judge, Question, plain
+from machiyomi.analysis.decisions import Valuer, index_of, is_choice, ranked, riichi_tile
 from machiyomi.analysis.facts import blockage, safety
 from machiyomi.analysis.outlook import outlook
-from machiyomi.analysis.schema import HeldTile, Progress, Reading
-from machiyomi.game.events import SEATS, Discard, Move, Pass
+from machiyomi.analysis.schema import Candidate, Decision, HeldTile, Progress, Reading
+from machiyomi.game.events import SEATS, Call, Discard, Move, Pass, Riichi, Win
 from machiyomi.game.hand import acceptance_without
 from machiyomi.game.seat import Seat
 from machiyomi.game.table import OTHERS
-from machiyomi.game.tiles import KIND_OF, NAMES, Counts, Kind, Mask, in_order, kinds_in
+from machiyomi.game.tiles import KIND_OF, NAMES, Counts, Mask, in_order, kinds_in
 
 _LIKELIEST_WAITS = 6
 
 
+class Question(NamedTuple):
+    seat: Seat
+    moves: Sequence[Move] = ()
+    choice: Move | None = None
+    """The bot's, if it has made one already."""
+
+
 class Analyst:
-    """`model` reads the table and weighs the moves, for any number of hands and seats at once."""
+    """`model` reads the table and weighs the moves, for any number of hands and seats at once.
+
+    With `new_agent`, each `Seat` gets an agent whose choice is the bot's.
+    """
 
     def __init__(self, model: StandardAgent, new_agent: Callable[[], Agent] | None = None) -> None:
-        self._model = model
-        self._judge = Judge(model, new_agent)
+        self._model, self._new_agent = model, new_agent
+        self._agents: WeakKeyDictionary[Seat, Agent] = WeakKeyDictionary()
 
     def read(self, questions: Sequence[Question]) -> list[Reading]:
-        threats = self._model.threats_batch([question.seat for question in questions])
-        readings = list(map(_reading, (question.seat for question in questions), threats))
-        choices = {
-            row: question
-            for row, question in enumerate(questions)
-            if len(question.moves) > 1 and len(set(map(plain, question.moves))) > 1
-        }
-        for row, decision in zip(choices, self._judge(list(choices.values())), strict=True):
-            readings[row]["decision"] = decision
+        seats = [question.seat for question in questions]
+        readings = list(map(_reading, seats, self._model.threats_batch(seats)))
+        choices = [row for row, question in enumerate(questions) if is_choice(question.moves)]
+        listed = ranked(self._model, [(seats[row], questions[row].moves) for row in choices])
+        for row, candidates in zip(choices, listed, strict=True):
+            readings[row]["decision"] = self._decision(questions[row], candidates)
 
         unweighed = {}
         for row, ((seat, moves, _), reading) in enumerate(zip(questions, readings, strict=True)):
             if len(seat.tiles) % 3 == 1:
                 continue
-            if row in choices and all(type(move) is Discard for move in moves):
+            if "decision" in reading and all(type(move) is Discard for move in moves):
                 # The candidates are the discards, so the policy need not run a second time.
                 candidates = reading["decision"]["candidates"]
                 reading["discard"] = {c["move"]["pai"]: c["preference"] for c in candidates}
@@ -58,11 +66,30 @@ class Analyst:
                 reading["discard"] = {NAMES[forced.tile]: 1.0}
             else:
                 unweighed[row] = seat
-        if unweighed:
-            weighed = self._model.discard_preferences_batch(list(unweighed.values()))
-            for row, shares in zip(unweighed, weighed, strict=True):
-                readings[row]["discard"] = {NAMES[t]: round(p, DECIMALS) for t, p in shares.items()}
+        weighed = self._model.discard_preferences_batch(list(unweighed.values()))
+        for row, shares in zip(unweighed, weighed, strict=True):
+            readings[row]["discard"] = {NAMES[t]: round(p, DECIMALS) for t, p in shares.items()}
         return readings
+
+    def _decision(self, question: Question, candidates: list[Candidate]) -> Decision:
+        seat, moves, choice = question
+        tile = None
+        if choice is None and self._new_agent:
+            agent = self._agents[seat] = self._agents.get(seat) or self._new_agent()
+            choice = agent.choose(seat, moves)
+            if type(choice) is Riichi and isinstance(self._model, Valuer):
+                tile = NAMES[riichi_tile(agent, seat)]
+        bot = 0 if choice is None else index_of(candidates, choice, tile)
+        assert bot is not None
+        return {
+            "kind": _kind(moves),
+            "candidates": candidates,
+            "bot": bot,
+            "played": None,
+            "turn": len(seat.table.rivers[seat.index]) + 1,
+            "cost": None,
+            "cost_kind": None,
+        }
 
 
 def make_analyst(
@@ -87,6 +114,15 @@ def make_model(
     bundle: Path | None = None, defence: bool = True, objective: str | None = None
 ) -> StandardAgent:
     return standard_agent(load_bundle(bundle), defence, objective)
+
+
+def _kind(moves: Sequence[Move]) -> Literal["discard", "riichi", "call", "win"]:
+    types = set(map(type, moves))
+    if Win in types:
+        return "win"
+    if Riichi in types:
+        return "riichi"
+    return "call" if types & {Call, Pass} else "discard"
 
 
 def _reading(seat: Seat, threats: Threats) -> Reading:
@@ -137,16 +173,9 @@ def _add_flaws(entry: Progress, seat: Seat, move: Move, unseen: Counts) -> None:
 
 
 def _add_progress(entry: Progress, shanten: int, useful: Mask, unseen: Counts) -> None:
-    kinds, names = _spelt(useful)
-    acceptance = sum(map(unseen.__getitem__, kinds))
-    entry.update({"shanten": shanten, "acceptance": acceptance, "useful": list(names)})
-
-
-@lru_cache(maxsize=4096)
-def _spelt(kinds: Mask) -> tuple[tuple[Kind, ...], tuple[str, ...]]:
-    """Few of a hand's useful tiles change from one turn to the next."""
-    listed = tuple(kinds_in(kinds))
-    return listed, tuple(map(NAMES.__getitem__, listed))
+    kinds = kinds_in(useful)
+    entry["shanten"], entry["acceptance"] = shanten, sum(unseen[kind] for kind in kinds)
+    entry["useful"] = [NAMES[kind] for kind in kinds]
 
 
 def _rounded(values: ArrayLike, decimals: int = DECIMALS) -> Any:

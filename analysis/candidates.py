@@ -10,6 +10,7 @@ from machiyomi.analysis.reasons import explain
 from machiyomi.analysis.reasons.places import is_last_hand
 from machiyomi.analysis.schema import Candidate, CostKind, Fact, HandAfter, MoveName, Reason
 from machiyomi.analysis.wording import word
+from machiyomi.common.translation import Language
 from machiyomi.game.events import Call, Discard, Move, NoWin, Pass, Riichi, Win
 from machiyomi.game.mjai import write_event
 from machiyomi.game.seat import Seat
@@ -24,7 +25,10 @@ _NEEDLESS = 0.03
 
 
 def candidates(
-    seat: Seat, values: Sequence[MoveValue], objective: Objective = PLACEMENT
+    seat: Seat,
+    values: Sequence[MoveValue],
+    objective: Objective = PLACEMENT,
+    language: Language = Language.ENGLISH,
 ) -> list[Candidate]:
     """`values` are best first, and the order is kept.
 
@@ -52,7 +56,7 @@ def candidates(
             why = Reason(best=best_name, other=other_name, claims=explain(seat, *pair))
         candidate["cost_kind"] = _kind(seat, threat, *pair)
         candidate["facts"] = _facts(*pair) if index else []
-        candidate["why"], candidate["reason"] = why, word(why)
+        candidate["why"], candidate["reason"] = why, word(why, language)
     return written
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from machiyomi.analysis.coach.schema import Card, Picture
+from machiyomi.analysis.coach.schema import Card, GameRecord, Picture
 from machiyomi.analysis.schema import Review
 from machiyomi.game.events import SEATS
 from machiyomi.game.mjai import read_event
@@ -13,8 +13,14 @@ from machiyomi.game.tiles import DORA_OF, NAMES, TILE_NAMED, Tile, in_order
 from machiyomi.game.view import View
 
 
-def card_of(review: Review, hand: int, step: int, seat: int) -> Card:
-    """Of a decision that has costs and a known move. `page`, `source` and `date` are left empty."""
+def cards_of(review: Review, record: GameRecord) -> list[Card]:
+    """Of the record's costliest moves. `page`, `source` and `date` are left empty."""
+    return [
+        _card(review, move["hand"], move["step"], record["seat"]) for move in record["costliest"]
+    ]
+
+
+def _card(review: Review, hand: int, step: int, seat: int) -> Card:
     steps = review["hands"][hand]["steps"][: step + 1]
     view, now = View(seat), steps[-1]
     for event in filter(None, (read_event(each["event"]) for each in steps)):

@@ -1,37 +1,35 @@
-"""Asks two agents at every decision of recorded games, and prices the moves where they differ."""
+"""Prices the moves in which two agents differ, over recorded games."""
 
 import heapq
 import os
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple, TypedDict
 
-from machiyomi.agent.interface import choose_batch
 from machiyomi.agent.values import MoveValue, value_of
+from machiyomi.analysis.asking import Asked, Chosen, choices_of, decisions_in
 from machiyomi.analysis.candidates import candidates
 from machiyomi.analysis.cards import picture
 from machiyomi.analysis.coach.games import reviewed, valuing_model
+from machiyomi.analysis.coach.report import ends_of
 from machiyomi.analysis.coach.schema import Position
-from machiyomi.analysis.decisions import Valuer, plain, riichi_tile
+from machiyomi.analysis.decisions import Valuer, is_choice, plain
 from machiyomi.analysis.kept_up import choice_of
 from machiyomi.analysis.schema import NEAR_TIE, Candidate, CostKind, Review
+from machiyomi.analysis.wording import log_title
 from machiyomi.arena.players.entrants import BuiltIn, Entrant
-from machiyomi.arena.players.process import BotError, ProcessPlayer
+from machiyomi.arena.players.process import BotError
 from machiyomi.common import intervals
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.progress import progress
 from machiyomi.common.workers import ordered_map
 from machiyomi.crawler.raw import RawLog
 from machiyomi.features.inputs.history import snapshot
-from machiyomi.game.events import SEATS, Call, Discard, Draw, Move, Riichi
-from machiyomi.game.record import Game, deal_of, hand_name
-from machiyomi.game.seat import Seat
-from machiyomi.game.tiles import Tile
-from machiyomi.game.view import View, masked
+from machiyomi.game.events import SEATS
+from machiyomi.game.record import Game
 from machiyomi.logs.games import Skipped, cause, distinct_games
 
 _MOST_FAULTS = 3
@@ -73,20 +71,6 @@ class Compared(Gain):
     positions: list[Difference]
     skipped: int
     first_skipped: list[dict[str, str]]
-
-
-class _Asked(NamedTuple):
-    hand: int
-    step: int
-    """As a review counts them."""
-    seat: Seat
-    moves: list[Move]
-
-
-class _Chosen(NamedTuple):
-    move: Move
-    riichi_tile: Tile | None = None
-    """Where it is known."""
 
 
 class _Game(NamedTuple):
@@ -151,7 +135,7 @@ def compare(
 def replay(bundle: Path | None, task: tuple[RawLog, list[int]]) -> Review:
     """The review of a log for those seats."""
     raw, seats = task
-    return reviewed(raw.game(), seats, bundle, title=Path(raw.source).name)
+    return reviewed(raw.game(), seats, bundle, title=log_title(raw.source))
 
 
 def files_of(entrant: Entrant) -> list[Path | str | None]:
@@ -166,13 +150,12 @@ def _gain(games: list[_Game], kinds: Sequence[CostKind]) -> Gain:
     by_game = [[gain for kind, gain in game.gains if kind in kinds] for game in games]
     sums = [sum(gains) / game.seats for gains, game in zip(by_game, games, strict=True)]
     every = [gain for gains in by_game for gain in gains]
-    _, low, high = intervals.mean(sums).rounded(4)
     return {
         "differences": len(every),
         "a_better": sum(gain >= NEAR_TIE for gain in every),
         "b_better": sum(gain <= -NEAR_TIE for gain in every),
         "gain": round(fmean(sums), 4),
-        "interval": None if low is None or high is None else [low, high],
+        "interval": ends_of(intervals.mean(sums)),
     }
 
 
@@ -195,9 +178,9 @@ def _compare_game(
         if comparison.seat not in seats:
             raise MachiyomiError(f"it shows only the tiles of seat {seats[0]}")
         seats = [comparison.seat]
-    asked = [e._replace(seat=snapshot(e.seat)) for s in seats for e in _decisions(game, s)]
+    asked = [e._replace(seat=snapshot(e.seat)) for s in seats for e in decisions_in(game, s)]
     first, second = (
-        _choices(entrant, game, seats, asked, comparison.timeout)
+        choices_of(entrant, game, seats, asked, comparison.timeout)
         for entrant in (comparison.a, comparison.b)
     )
     # The tile of a recorded riichi belongs to the decision before it.
@@ -217,64 +200,18 @@ def _compare_game(
         charged.add(choice)
         gains.append((found["kind"], 0.0 if is_kept_up else sign * found["cost"]))
         positions += [] if is_kept_up else [found]
-    decisions = sum(len(set(map(plain, asked[row].moves))) > 1 for row in whole)
+    decisions = sum(is_choice(asked[row].moves) for row in whole)
     costliest = heapq.nlargest(comparison.top, positions, key=lambda each: each["cost"])
     return _Game(decisions, len(seats), gains), costliest
 
 
-def _decisions(game: Game, seat: int, player: ProcessPlayer | None = None) -> Iterator[_Asked]:
-    """The game goes on as it was recorded, whatever is chosen. `player` is told of each event."""
-    view = View(seat, game.rules)
-    for number, hand in enumerate(game.hands):
-        step = 0
-        for event in (masked(event, seat) for event in hand):
-            view.apply(event)
-            if player:
-                player.see(event)
-            if isinstance(event, Draw | Discard | Call | Riichi):
-                step += 1
-                if view.seat and (moves := view.legal_moves()):
-                    yield _Asked(number, step, view.seat, moves)
-
-
-def _choices(
-    entrant: Entrant, game: Game, seats: list[int], asked: list[_Asked], timeout: float
-) -> list[_Chosen]:
-    if isinstance(entrant, BuiltIn):
-        with entrant.agent(game.id, timeout) as agent:
-            moves = choose_batch(agent, [(each.seat, each.moves) for each in asked])
-            return [
-                _Chosen(move, riichi_tile(agent, each.seat) if type(move) is Riichi else None)
-                for each, move in zip(asked, moves, strict=True)
-            ]
-    choices: list[_Chosen] = []
-    with closing(entrant.player(timeout)) as player:
-        try:
-            for seat in seats:
-                player.start(seat, game.rules)
-                for each in _decisions(game, seat, player):
-                    move = player.move()
-                    # A program can be asked for a riichi's tile only where the record has one.
-                    is_its_tile = each.seat.table.declaring == seat
-                    if is_its_tile and type(move) is Discard and type(choices[-1].move) is Riichi:
-                        choices[-1] = _Chosen(choices[-1].move, move.tile)
-                    choices.append(_Chosen(move))
-                player.finish(game.final_scores or deal_of(game.hands[-1]).scores)
-        except BotError as error:
-            own = asked[min(len(choices), len(asked) - 1)].seat
-            turn = len(own.table.rivers[own.index]) + 1
-            where = f"{hand_name(own.table.deal)}, seat {own.index}, turn {turn}"
-            raise BotError(f"{where}: {entrant.name} {error}") from error
-    return choices
-
-
-def _differ(first: _Chosen, second: _Chosen) -> bool:
+def _differ(first: Chosen, second: Chosen) -> bool:
     tiles = {first.riichi_tile, second.riichi_tile} - {None}
     return plain(first.move) != plain(second.move) or len(tiles) > 1
 
 
 def _difference(
-    source: str, asked: _Asked, values: list[MoveValue], first: _Chosen, second: _Chosen
+    source: str, asked: Asked, values: list[MoveValue], first: Chosen, second: Chosen
 ) -> Difference:
     a, b = value_of(values, *first), value_of(values, *second)
     a_is_better = a.cost <= b.cost

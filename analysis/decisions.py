@@ -1,17 +1,17 @@
-"""A decision of a review: the candidate moves, and which is the bot's."""
+"""The candidate moves of a decision, by a bundle with values or without."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Literal, NamedTuple, Protocol, runtime_checkable
-from weakref import WeakKeyDictionary
+from typing import Protocol, runtime_checkable
 
 from machiyomi.agent.interface import Agent
 from machiyomi.agent.objective import Objective
 from machiyomi.agent.standard import StandardAgent
 from machiyomi.agent.values import MoveValue
 from machiyomi.analysis.candidates import DECIMALS, candidates, write_move
-from machiyomi.analysis.schema import Candidate, Decision
-from machiyomi.game.events import Call, Discard, Move, Pass, Riichi, Win
+from machiyomi.analysis.schema import Candidate
+from machiyomi.common.translation import Language
+from machiyomi.game.events import Discard, Move, Riichi
 from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import NAMES, Tile
 
@@ -26,64 +26,23 @@ class Valuer(Protocol):
         """Best first."""
 
 
-class Question(NamedTuple):
-    seat: Seat
-    moves: Sequence[Move] = ()
-    choice: Move | None = None
-    """The bot's, if it has made one already."""
+def ranked(
+    model: StandardAgent,
+    decisions: Sequence[tuple[Seat, Sequence[Move]]],
+    language: Language = Language.ENGLISH,
+) -> list[list[Candidate]]:
+    """The candidates of each decision, best first."""
+    if not decisions:
+        return []
+    seats = [seat for seat, _ in decisions]
+    if isinstance(model, Valuer):
+        valued = zip(seats, model.values_batch(decisions), strict=True)
+        return [candidates(seat, values, model.objective, language) for seat, values in valued]
+    weighed = zip(seats, model.weigh_batch(decisions), strict=True)
+    return [_preferred(model, seat, weights) for seat, weights in weighed]
 
 
-class Judge:
-    """`model` weighs the moves. With `new_agent`, each `Seat` gets an agent that chooses."""
-
-    def __init__(self, model: StandardAgent, new_agent: Callable[[], Agent] | None = None) -> None:
-        self._model = model
-        self._new_agent = new_agent
-        self._agents: WeakKeyDictionary[Seat, Agent] = WeakKeyDictionary()
-        self._valuer = model if isinstance(model, Valuer) else None
-
-    def __call__(self, questions: Sequence[Question]) -> list[Decision]:
-        if not questions:
-            return []
-        asked = [(seat, moves) for seat, moves, _ in questions]
-        if self._valuer:
-            return [
-                self._decision(
-                    each, candidates(each.seat, values, self._valuer.objective), values[0].move
-                )
-                for each, values in zip(questions, self._valuer.values_batch(asked), strict=True)
-            ]
-        return [
-            self._decision(
-                each,
-                preferred(self._model, each.seat, weights),
-                max(weights, key=weights.__getitem__),
-            )
-            for each, weights in zip(questions, self._model.weigh_batch(asked), strict=True)
-        ]
-
-    def _decision(self, question: Question, listed: list[Candidate], favourite: Move) -> Decision:
-        seat, moves, choice = question
-        tile = None
-        if choice is None and self._new_agent:
-            agent = self._agents[seat] = self._agents.get(seat) or self._new_agent()
-            choice = agent.choose(seat, moves)
-            if type(choice) is Riichi and self._valuer:
-                tile = NAMES[riichi_tile(agent, seat)]
-        bot = index_of(listed, choice or favourite, tile)
-        assert bot is not None
-        return {
-            "kind": _kind(moves),
-            "candidates": listed,
-            "bot": bot,
-            "played": None,
-            "turn": len(seat.table.rivers[seat.index]) + 1,
-            "cost": None,
-            "cost_kind": None,
-        }
-
-
-def preferred(model: StandardAgent, seat: Seat, weights: Mapping[Move, float]) -> list[Candidate]:
+def _preferred(model: StandardAgent, seat: Seat, weights: Mapping[Move, float]) -> list[Candidate]:
     """The candidates of a bundle without values, in order of preference."""
     shares: dict[Move, float] = {}
     for move, weight in weights.items():
@@ -117,9 +76,11 @@ def index_of(listed: Sequence[Candidate], move: Move, tile: str | None = None) -
 
 def plain(move: Move) -> Move:
     """A tile is one candidate, whether it is the copy just drawn or another."""
-    return (
-        Discard(move.seat, move.tile, False) if type(move) is Discard and move.tsumogiri else move
-    )
+    return Discard(move.seat, move.tile, False) if type(move) is Discard else move
+
+
+def is_choice(moves: Sequence[Move]) -> bool:
+    return len(set(map(plain, moves))) > 1
 
 
 @contextmanager
@@ -129,12 +90,3 @@ def _declaring(seat: Seat) -> Iterator[None]:
         yield
     finally:
         seat.table.declaring = None
-
-
-def _kind(moves: Sequence[Move]) -> Literal["discard", "riichi", "call", "win"]:
-    types = set(map(type, moves))
-    if Win in types:
-        return "win"
-    if Riichi in types:
-        return "riichi"
-    return "call" if types & {Call, Pass} else "discard"

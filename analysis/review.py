@@ -10,10 +10,11 @@ from machiyomi.analysis.analyst import Analyst
 from machiyomi.analysis.kept_up import charge_once
 from machiyomi.analysis.schema import NEAR_TIE, Review, ReviewedHand
 from machiyomi.analysis.summary import summarise
-from machiyomi.analysis.transcript import Transcript, answer
+from machiyomi.analysis.transcript import Transcript, answer, is_step
 from machiyomi.common.progress import progress
+from machiyomi.common.workers import ordered_map
 from machiyomi.game.errors import IllegalEventError
-from machiyomi.game.events import Call, Connection, Discard, Draw, Event, NoWin, Riichi, Scores, Win
+from machiyomi.game.events import Connection, Draw, Event, NoWin, Scores, Win
 from machiyomi.game.record import Game, Hand, deal_of
 from machiyomi.game.replay import Replay, replayed, verify
 
@@ -29,19 +30,17 @@ def review_game(
     seats: Sequence[int],
     title: str,
     bot: str,
-    map_parts: Callable[
-        [Callable[[range], list[ReviewedHand]], list[range]], Iterable[list[ReviewedHand]]
-    ] = map,
+    jobs: int = 1,
     parts: int = 1,
 ) -> Review:
     """The hands of a part advance together, so that the models work in batches. Each part gets an
-    analyst of its own, so `map_parts` may spread them over processes."""
+    analyst of its own, so that `jobs` processes can share them."""
     verify(game)
     game = replace(game, hands=(*game.hands, *_sound_part(game)))
     count = len(game.hands)
     parts = min(parts, count)
     numbers = [range(count * part // parts, count * (part + 1) // parts) for part in range(parts)]
-    reviewed = map_parts(partial(_review_hands, game, new_analyst, seats), numbers)
+    reviewed = ordered_map(partial(_review_hands, game, new_analyst, seats), numbers, jobs)
     hands = [hand for part in progress(reviewed, "parts reviewed", parts) for hand in part]
     review = document(hands, game.names, seats, title, bot, game.final_scores)
     if game.header.seat is not None and game.header.seat in seats:
@@ -103,7 +102,7 @@ def _play(events: Iterable[Event], transcript: Transcript) -> Iterator[bool]:
         transcript.apply(event)
         if transcript.is_past_its_stretch:
             return
-        if isinstance(event, Draw | Discard | Call | Riichi):
+        if is_step(event):
             transcript.ask_everyone()
         if transcript.questions:
             yield True

@@ -70,12 +70,9 @@ def _choices(hands: Sequence[ReviewedHand], seat: int) -> Iterator[_Choice]:
             reading = step["readings"][seat]
             decision = reading.get("decision") if reading else None
             if reading and decision and decision["played"] is not None:
-                played, bot = (
-                    decision["candidates"][i] for i in (decision["played"], decision["bot"])
-                )
-                yield _Choice(
-                    Moment(hand=number, step=index, seat=seat), reading, decision, played, bot
-                )
+                moment, listed = Moment(hand=number, step=index, seat=seat), decision["candidates"]
+                played, bot = listed[decision["played"]], listed[decision["bot"]]
+                yield _Choice(moment, reading, decision, played, bot)
 
 
 def _named(candidate: Candidate) -> MoveName:
@@ -175,9 +172,8 @@ def _account(choices: list[_Choice], final_place: int | None) -> Account | None:
 def _dealt_in(step: Step) -> int | None:
     """The seat that pays, if the step is a ron."""
     event = step["event"]
-    return (
-        event["target"] if event["type"] == "hora" and event["actor"] != event["target"] else None
-    )
+    is_ron = event["type"] == "hora" and event["actor"] != event["target"]
+    return event["target"] if is_ron else None
 
 
 def _deal_ins(hands: Sequence[ReviewedHand]) -> Iterator[DealIn]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from machiyomi.analysis.analyst import Analyst
-from machiyomi.analysis.decisions import Question, index_of
+from machiyomi.analysis.analyst import Analyst, Question
+from machiyomi.analysis.decisions import index_of
 from machiyomi.analysis.results import score_of, seats_behind
 from machiyomi.analysis.schema import Decision, Reading, ReviewedHand, Step, Truth
 from machiyomi.game.events import (
@@ -17,12 +17,10 @@ from machiyomi.game.events import (
     Draw,
     Event,
     Move,
-    NewDora,
     NoWin,
     Pass,
     Reason,
     Riichi,
-    RiichiAccepted,
     Win,
 )
 from machiyomi.game.mjai import write_event
@@ -35,6 +33,11 @@ from machiyomi.game.tiles import HIDDEN, NAMES, Tile, kinds_in
 
 _WHOLE_HAND = range(-70, 71)
 """A server may deal past the end of the wall."""
+
+
+def is_step(event: Event) -> bool:
+    """Whether a review has a step for it, between those of the deal and the result."""
+    return isinstance(event, Draw | Discard | Call | Riichi)
 
 
 class Transcript:
@@ -74,7 +77,7 @@ class Transcript:
             self._table.apply(Draw(event.seat, HIDDEN) if type(event) is Draw else event)
             for seat in self._seats.values():
                 seat.apply(event)
-            if not isinstance(event, NewDora | RiichiAccepted):
+            if is_step(event):
                 self._close_decisions(event)
                 self._add_step(event)
             if declarer is not None:  # A riichi changes the reading too much to wait a turn.

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
+from pathlib import PurePath
 
 from babel.lists import format_list
 
-from machiyomi.analysis.schema import Claim, CostKind, Fact, MoveName, Reason
+from machiyomi.analysis.schema import NEAR_TIE, Claim, CostKind, Fact, MoveName, Reason
 from machiyomi.analysis.sentences import SENTENCES, YAKU
 from machiyomi.common.translation import Language, Translator, translator
 
@@ -53,6 +54,26 @@ def hundreds(points: int) -> str:
     '5,300'
     """
     return f"{(points + 50) // 100 * 100:,}"
+
+
+def cost_text(cost: float, decimals: int = 2) -> str:
+    """A near-tie is never rounded up to the cost of a mistake.
+
+    >>> cost_text(0.0199), cost_text(0.0199, 3), cost_text(0.02), cost_text(0.046)
+    ('0.01', '0.019', '0.02', '0.05')
+    """
+    shown = min(cost, NEAR_TIE - 10**-decimals) if cost < NEAR_TIE else cost
+    return f"{shown:.{decimals}f}"
+
+
+def log_title(source: str) -> str:
+    """One of several games in a file is known by its number.
+
+    >>> log_title("logs/a.xml"), log_title("logs/many.mjson/3")
+    ('a.xml', 'many.mjson/3')
+    """
+    path = PurePath(source)
+    return f"{path.parent.name}/{path.name}".lstrip("/") if path.name.isdecimal() else path.name
 
 
 @cache

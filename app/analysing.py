@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from machiyomi import __version__
-from machiyomi.analysis.cards import card_of
+from machiyomi.analysis.cards import cards_of
 from machiyomi.analysis.coach.games import fingerprint, record_of, reviewed, valuing_model
 from machiyomi.analysis.schema import Review
 from machiyomi.app.drills import prompts_of
@@ -33,7 +33,8 @@ class Analyser:
             game = raw_log(log).game()
             review = self._review(entry, log, game)
             if entry.seat is not None and not game.is_problem:
-                figures = _figures(game, entry.seat, review)
+                record = record_of(game, entry.seat, review)
+                figures = Figures(record, cards_of(review, record))
                 prompts = prompts_of(review, entry.seat, library.cards.of_game(entry.id))
         except Exception as error:
             if is_storage_fault(error):
@@ -56,9 +57,3 @@ class Analyser:
             review = reviewed(game, seats, self._bundle, objective, entry.title)
             self._library.analyses.keep_review(entry.id, made_with, review)
         return review
-
-
-def _figures(game: Game, seat: int, review: Review) -> Figures:
-    record = record_of(game, seat, review)
-    worst = [card_of(review, move["hand"], move["step"], seat) for move in record["costliest"]]
-    return Figures(record, worst)

@@ -29,31 +29,20 @@ def work(
     while True:
         try:
             library.use_models(analyser.fingerprint)
-            _work(library, analyser, watcher, wanted, lambda: report(None))
+            reading: Iterator[None] | None = None
+            while True:
+                version = library.database.changes
+                watcher.look()
+                reading = _read_for_a_while(reading or import_waiting(library))
+                if entry := library.games.next_to_analyse(wanted()):
+                    analyser.analyse(entry)
+                report(None)
+                is_idle = not (reading or entry)
+                while is_idle and library.database.changes == version and not watcher.is_due:
+                    time.sleep(_POLL_SECONDS)
         except (OSError, sqlite3.Error) as error:
             report(getattr(error, "strerror", None) or str(error))
             time.sleep(_RETRY_SECONDS)
-
-
-def _work(
-    library: Library,
-    analyser: Analyser,
-    watcher: Watcher,
-    wanted: Callable[[], int],
-    on_success: Callable[[], None],
-) -> NoReturn:
-    reading: Iterator[None] | None = None
-    while True:
-        version = library.database.value("PRAGMA data_version")
-        watcher.look()
-        reading = _read_for_a_while(reading or import_waiting(library))
-        if entry := library.games.next_to_analyse(wanted()):
-            analyser.analyse(entry)
-        on_success()
-        if not (reading or entry):
-            # The version changes when the server writes.
-            while library.database.value("PRAGMA data_version") == version and not watcher.is_due:
-                time.sleep(_POLL_SECONDS)
 
 
 def _read_for_a_while(reading: Iterator[None]) -> Iterator[None] | None:

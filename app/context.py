@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -26,7 +25,7 @@ class Context:
 
     async def think(self, work: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Run `work` on the one thread that uses the bot, so that nothing there needs a lock."""
-        return await asyncio.wrap_future(self.bot_thread.submit(partial(work, *args, **kwargs)))
+        return await asyncio.wrap_future(self.bot_thread.submit(work, *args, **kwargs))
 
     def close(self) -> None:
         self.bot_thread.shutdown(wait=False, cancel_futures=True)

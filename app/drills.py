@@ -6,7 +6,7 @@ from enum import StrEnum
 from random import random
 from typing import NamedTuple, TypedDict
 
-from machiyomi.analysis.schema import COSTLY, Candidate, MoveName, Reading, Review, Step
+from machiyomi.analysis.schema import COSTLY, NEAR_TIE, Candidate, MoveName, Reading, Review, Step
 from machiyomi.app.library.cards import Card, Drill, Prompt
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.game.tiles import KIND_OF, NAMES, TILE_NAMED
@@ -155,7 +155,7 @@ def judge_move(review: Review, card: Card, option: int) -> Verdict:
     if option >= len(options):
         raise MachiyomiError("that is not one of the moves")
     picked = list(map(option_of, candidates)).index(options[option])
-    return Verdict(candidates[picked]["cost"] < review["near_tie"], picked)
+    return Verdict(candidates[picked]["cost"] < NEAR_TIE, picked)
 
 
 def judge_tiles(review: Review, card: Card, tiles: Sequence[str]) -> Verdict:

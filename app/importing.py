@@ -3,7 +3,6 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -12,15 +11,14 @@ from pathlib import Path
 from random import getrandbits
 
 from machiyomi.agent.levels import Level, make_agent
-from machiyomi.app.library import GAME, PLAY_ON, Library
+from machiyomi.app.library import Library
 from machiyomi.app.library.database import is_library, is_storage_fault
-from machiyomi.app.library.games import Entry, Site
+from machiyomi.app.library.games import Site
 from machiyomi.app.library.imports import Cause, Import, Origin, Refusal
-from machiyomi.app.play.saved import SavedGame
-from machiyomi.app.shelving import Shelved, facts_of, raw_log, shelve
+from machiyomi.app.merging import library_jobs
+from machiyomi.app.shelving import Job, Write, facts_of, shelve
 from machiyomi.arena.play import play_game
 from machiyomi.arena.simulate import VariedAgent
-from machiyomi.common.errors import MachiyomiError
 from machiyomi.crawler.collections import read_logs
 from machiyomi.crawler.raw import RawLog
 from machiyomi.game.errors import UnsupportedGameError
@@ -31,9 +29,6 @@ from machiyomi.logs.games import cause
 
 _MADE_HERE = {Origin.PLAYED: Site.PLAYED, Origin.SIMULATED: Site.SIMULATED}
 _BOTS = ("Bot A", "Bot B", "Bot C", "Bot D")
-Write = Callable[[], Shelved]
-Job = tuple[str, Callable[[], Write]]
-"""A log's name, and what reads it. Reading holds no lock, which a move in play would wait for."""
 
 
 def import_waiting(library: Library) -> Iterator[None]:
@@ -85,7 +80,7 @@ def _jobs(library: Library, entry: Import) -> Iterator[Job]:
     elif entry.origin == Origin.WATCHED:
         logs = _watched_logs(path, entry.name)
     elif entry.origin == Origin.LIBRARY or is_library(path):
-        yield from _library_jobs(library, path)
+        yield from library_jobs(library, path)
         return
     else:
         logs = _named(read_logs([path], entry.rules, strays=True), path, entry.name)
@@ -121,53 +116,3 @@ def _read_log(library: Library, entry: Import, raw: RawLog) -> Write:
     if site := _MADE_HERE.get(Origin(entry.origin)):
         facts = replace(facts, title="", site=site, date=datetime.now().isoformat(" ", "minutes"))
     return partial(shelve, library, raw, game, facts, entry.seat)
-
-
-def _library_jobs(library: Library, path: Path) -> Iterator[Job]:
-    if not is_library(path):
-        raise MachiyomiError("not a machiyomi library")
-    with closing(Library(path, read_only=True)) as other:
-        _take_settings(library, other)
-        for entry in other.games.all():
-            yield entry.title, partial(_read_entry, library, other, entry)
-
-
-def _take_settings(library: Library, other: Library) -> None:
-    """What the player has already said here stands."""
-    with library.database.transaction() as connection:
-        ours, theirs = library.settings, other.settings
-        goal = theirs if theirs.is_on_its_ladder and not ours.ladder else ours
-        watched = theirs.watched if theirs.watched and Path(theirs.watched).is_dir() else ""
-        names = tuple(dict.fromkeys(ours.names + tuple(map(str, theirs.names))))
-        library.change_settings(replace(goal, names=names, watched=ours.watched or watched))
-        # One that has ended comes with the games, and its review has another address here.
-        if (text := other.saved(GAME)) and not SavedGame.from_json(text).review:
-            library.save(GAME, library.saved(GAME) or text)
-        files = other.database.rows("SELECT path, stamp FROM watched")
-        connection.executemany("INSERT OR IGNORE INTO watched VALUES (?, ?)", files)
-
-
-def _read_entry(library: Library, other: Library, entry: Entry) -> Write:
-    if not (log := other.games.log(entry.id)):
-        raise MachiyomiError("its log is missing")
-    if not entry.is_sound:
-        raise MachiyomiError("its entry is damaged")
-    game = (raw := raw_log(log)).game()
-    facts = replace(facts_of(raw, game), title=entry.title, site=Site(entry.site), date=entry.date)
-    facts = replace(facts, names=entry.names, seen_from=entry.seen_from)
-    write = partial(shelve, library, raw, game, facts, entry.chosen_seat, entry.added)
-    return lambda: _take_history(library, other, entry, write())
-
-
-def _take_history(library: Library, other: Library, entry: Entry, shelved: Shelved) -> Shelved:
-    library.cards.merge(shelved.game, other.cards, entry.id, shelved.first_hand)
-    if shelved.is_copy:
-        library.games.analyse_again(shelved.game)  # For the cards that are new here.
-    else:
-        library.analyses.copy_review(shelved.game, other.analyses, entry.id)
-    if (text := other.saved(PLAY_ON)) and not library.saved(PLAY_ON):
-        saved = SavedGame.from_json(text)
-        if (origin := saved.origin) and origin.game == entry.id:
-            saved.origin = replace(origin, game=shelved.game, hand=shelved.first_hand + origin.hand)
-            library.save(PLAY_ON, saved.to_json())
-    return shelved

@@ -1,6 +1,7 @@
 """What the routes share: pages in the language of the request, and the reading of requests."""
 
 from http import HTTPStatus
+from typing import TypeVar
 
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
@@ -10,12 +11,9 @@ from starlette.responses import HTMLResponse, RedirectResponse
 from machiyomi.app.context import context_of
 from machiyomi.common.translation import Translator, translator
 from machiyomi.viewer import templating
-from machiyomi.viewer.server import language_of as language_of
+from machiyomi.viewer.server import language_of
 
-
-def _domains(section: str) -> tuple[str, ...]:
-    """A part's own catalogue comes first, as one English word may have two translations."""
-    return ("play", "app") if section in ("play", "position") else ("app",)
+T = TypeVar("T")
 
 
 def words_of(request: Request) -> Translator:
@@ -24,13 +22,11 @@ def words_of(request: Request) -> Translator:
 
 def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
     section = request.url.path.split("/")[1]
+    # A part's own catalogue comes first, as one English word may have two translations.
+    domains = ("play", "app") if section in ("play", "position") else ("app",)
+    language = language_of(request)
     page = templating.render(
-        template,
-        language_of(request),
-        _domains(section),
-        "machiyomi.app",
-        section=section,
-        **values,
+        template, language, domains, "machiyomi.app", section=section, **values
     )
     return HTMLResponse(page, status)
 
@@ -40,6 +36,12 @@ def waiting_page(request: Request, for_game: bool) -> HTMLResponse:
     worker = context_of(request).worker
     starting = not worker.ready.is_set()
     return render(request, "waiting.html", game=for_game, starting=starting, fault=worker.fault)
+
+
+def existing(found: T | None) -> T:
+    if found is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND)
+    return found
 
 
 def see(address: str) -> RedirectResponse:

@@ -1,11 +1,13 @@
 """Puts a log in the library: each game once, and of two copies the fuller."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from machiyomi.analysis.coach.games import date_of
+from machiyomi.analysis.wording import log_title
 from machiyomi.app.library import Library
 from machiyomi.app.library.games import Facts, Log, Site
-from machiyomi.common.errors import MachiyomiError
 from machiyomi.crawler.raw import RawLog
 from machiyomi.game.formats import Format, recognise, tenhou
 from machiyomi.game.record import Game, setting_of
@@ -21,28 +23,25 @@ class Shelved(NamedTuple):
     """Where the log begins in the library's copy of the game."""
 
 
+Write = Callable[[], Shelved]
+Job = tuple[str, Callable[[], Write]]
+"""A log's name, and what reads it. Reading holds no lock, which a move in play would wait for."""
+
+
 def raw_log(log: Log) -> RawLog:
     return RawLog(log.source, log.data, rules=log.rules, seat=log.seat)
 
 
-def stored_game(library: Library, game: int) -> Game:
-    if not (log := library.games.log(game)):
-        raise MachiyomiError("that game is no longer in the library")
-    return raw_log(log).game()
-
-
 def facts_of(raw: RawLog, game: Game) -> Facts:
-    header, scores = game.header, game.final_scores
-    # One of several games in a file is known by its number.
-    parts = raw.source.split("/")
+    scores = game.final_scores
     return Facts(
-        title="/".join(parts[-2:]) if parts[-1].isdecimal() else parts[-1],
+        title=log_title(raw.source),
         site=_site(raw, game),
-        date=header.date.isoformat(" ", "minutes") if header.date else None,
+        date=date_of(game),
         winds=game.rules.winds,
         names=[name.encode(errors="replace").decode() for name in game.names],
         places=[rank + 1 for rank in ranks(scores)] if scores else None,
-        seen_from=header.seat,
+        seen_from=game.header.seat,
         one_seat=game.one_seat,
     )
 
@@ -69,7 +68,9 @@ def shelve(
     with library.database.transaction():
         lesser = []
         for entry in library.games.with_keys(keys):
-            kept = stored_game(library, entry.id)
+            log = library.games.log(entry.id)
+            assert log
+            kept = raw_log(log).game()
             if outline.replaces(kept_outline := Outline.of(kept)):
                 lesser.append((entry, _first_hand(kept, game)))
             elif kept_outline.holds(outline):

@@ -22,7 +22,9 @@ logger = logging.getLogger(__name__)
 
 def coach(
     logs: LogsArgument,
-    out: Annotated[Path, typer.Option(help="The folder for index.html and a page a game.")],
+    out: Annotated[
+        Path, typer.Option(file_okay=False, help="The folder for index.html and a page a game.")
+    ],
     player: Annotated[
         str | None, typer.Option(help="Whose games.", show_default="the one name in every game")
     ] = None,

@@ -74,7 +74,8 @@ def review(
     from machiyomi.agent.bundle import PACKAGED
     from machiyomi.analysis.analyst import make_analyst, make_model
     from machiyomi.analysis.review import review_game
-    from machiyomi.common.workers import available_cores, ordered_map
+    from machiyomi.analysis.wording import log_title
+    from machiyomi.common.workers import available_cores
     from machiyomi.viewer.page import render_page, to_json
 
     if out is None and not as_json:
@@ -93,9 +94,9 @@ def review(
             record,
             partial(make_analyst, level, bundle, search_iterations, search_seconds, objective),
             _seats(record, seat, player, all_seats),
-            _title(Path(raw.source)),
+            log_title(raw.source),
             level.value,
-            partial(ordered_map, jobs=jobs),
+            jobs,
             len(record.hands) if searches else jobs,
         )
     except MachiyomiError as error:
@@ -109,11 +110,6 @@ def review(
         logger.info("wrote %s", out)
     if as_json:
         print(to_json(document))
-
-
-def _title(source: Path) -> str:
-    """One of several games in a file is known by its number."""
-    return f"{source.parent.name}/{source.name}" if source.name.isdecimal() else source.name
 
 
 def _is_page(path: Path) -> bool:

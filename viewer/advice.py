@@ -7,7 +7,7 @@ from machiyomi.agent.explanation import write_move
 from machiyomi.analysis.advise import Answer, move_of
 from machiyomi.analysis.candidates import with_tile
 from machiyomi.analysis.schema import Candidate
-from machiyomi.analysis.wording import fact_names, hundreds, percent
+from machiyomi.analysis.wording import cost_text, fact_names, hundreds, percent
 from machiyomi.common.translation import Language
 from machiyomi.game.problems.notation import shorthand
 from machiyomi.game.problems.problem import Problem
@@ -15,7 +15,7 @@ from machiyomi.game.tiles import TILE_NAMED
 from machiyomi.viewer.cards import hand_words, move_parts
 
 _VALUES: dict[str, Callable[[Candidate], str]] = {
-    "Cost": lambda move: f"{move['cost']:.3f}",
+    "Cost": lambda move: cost_text(move["cost"], 3),
     "Place": lambda move: f"{move['placement']:.3f}",
     "Points": lambda move: f"{move['points']:+,}",
     "Win": lambda move: percent(move["win"]),

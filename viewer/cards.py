@@ -22,6 +22,7 @@ def render_cards(template: str, language: Language, **context: object) -> str:
         tile_names=wording.tile_names(language),
         percent=wording.percent,
         hundreds=wording.hundreds,
+        cost_text=wording.cost_text,
         shanten_name=partial(wording.shanten_name, language=language),
         word=partial(wording.word, language=language),
         move_parts=partial(move_parts, language=language),

@@ -2,18 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from machiyomi.analysis.coach.report import verdicts
+from machiyomi.analysis.coach.report import value_of, verdicts
 from machiyomi.analysis.coach.schema import RATING, SMALL, TOTAL, Figures, Reference, Report
 from machiyomi.analysis.schema import CostKind
-from machiyomi.analysis.wording import kind_names
+from machiyomi.analysis.wording import kind_names, log_title
 from machiyomi.common.console import one_line
-from machiyomi.common.translation import Language, Translator, translator
+from machiyomi.common.translation import N_, Language, Translator, translator
 from machiyomi.viewer.cards import DOMAIN, render_cards
+
+_TOTALS = {
+    None: N_("Mistakes lose {cost} places a game."),
+    "worse": N_(
+        "Mistakes lose {cost} places a game, clearly more than the {theirs} of Phoenix players."
+    ),
+    "better": N_(
+        "Mistakes lose {cost} places a game, clearly less than the {theirs} of Phoenix players."
+    ),
+    "unclear": N_(
+        "Mistakes lose {cost} places a game, against {theirs} for Phoenix players. These games are "
+        "not enough to show a difference."
+    ),
+}
+"""By the verdict on the total."""
 
 
 class Written(NamedTuple):
@@ -63,42 +77,17 @@ def verdict(report: Report, _: Translator) -> Iterator[str]:
     """The total beside Phoenix players', the costliest kind, and where they are furthest ahead."""
     names, phoenix, judged = kind_names(_.language), report["phoenix"], report["verdicts"]
     cost, theirs = written(report, TOTAL, _).value, written(phoenix, TOTAL, _).value
-    yield {
-        None: _("Mistakes lose {cost} places a game.", cost=cost),
-        "worse": _(
-            "Mistakes lose {cost} places a game, clearly more than the {theirs} of Phoenix "
-            "players.",
-            cost=cost,
-            theirs=theirs,
-        ),
-        "better": _(
-            "Mistakes lose {cost} places a game, clearly less than the {theirs} of Phoenix "
-            "players.",
-            cost=cost,
-            theirs=theirs,
-        ),
-        "unclear": _(
-            "Mistakes lose {cost} places a game, against {theirs} for Phoenix players. These "
-            "games are not enough to show a difference.",
-            cost=cost,
-            theirs=theirs,
-        ),
-    }[judged.get(TOTAL)]
+    yield _(_TOTALS[judged.get(TOTAL)], cost=cost, theirs=theirs)
     if not (costliest := report["costliest_kind"]):
         return
     kind, following = (names[each].lower() for each in (costliest["kind"], costliest["next"]))
-    if not report["kinds"][costliest["next"]] and not costliest["clearly"]:
-        yield _(
-            "The costliest kind is {kind}, but these games are too few to be sure of it.", kind=kind
-        )
-    elif costliest["clearly"]:
-        yield _("The costliest kind is {kind}, clearly ahead of {next}.", kind=kind, next=following)
+    if costliest["clearly"]:
+        sentence = N_("The costliest kind is {kind}, clearly ahead of {next}.")
+    elif report["kinds"][costliest["next"]]:
+        sentence = N_("The costliest kind is {kind}, but not clearly ahead of {next}.")
     else:
-        yield _(
-            "The costliest kind is {kind}, but not clearly ahead of {next}.",
-            kind=kind,
-            next=following,
-        )
+        sentence = N_("The costliest kind is {kind}, but these games are too few to be sure of it.")
+    yield _(sentence, kind=kind, next=following)
     if weak := [each for each in report["kinds"] if judged.get(each) == "worse"]:
         most = max(weak, key=lambda each: report["kinds"][each] - phoenix["kinds"][each])
         if most != costliest["kind"]:
@@ -127,18 +116,9 @@ def warnings(report: Report, _: Translator) -> Iterator[str]:
         )
 
 
-def value_of(figures: Figures, name: str) -> float | None:
-    totals = {TOTAL: figures["cost_per_game"], SMALL: figures["small_cost_per_game"]}
-    named = {RATING: figures["rating"], **totals, **figures["rates"]}
-    return named[name] if name in named else figures["kinds"][CostKind(name)]
-
-
 def written(figures: Figures, name: str, _: Translator) -> Written:
-    form = (
-        ".1%"
-        if name in figures["rates"]
-        else {RATING: ".1f", TOTAL: ".2f", SMALL: ".2f"}.get(name, ".3f")
-    )
+    forms = {RATING: ".1f", TOTAL: ".2f", SMALL: ".2f"} | dict.fromkeys(figures["rates"], ".1%")
+    form = forms.get(name, ".3f")
     value, ends = value_of(figures, name), figures["intervals"][name]
     low, high = (format(end, form) for end in ends or (0, 0))
     interval = _("{low} to {high}", low=low, high=high) if ends else ""
@@ -178,9 +158,7 @@ def _titles(_: Translator) -> dict[str, str]:
 
 def _labels(report: Report) -> dict[str, str]:
     """By page, the text of a link to it. Games of the same hour or file name are numbered."""
-    names = {
-        game["page"]: game["date"] or PurePath(game["source"]).name for game in report["by_game"]
-    }
+    names = {game["page"]: game["date"] or log_title(game["source"]) for game in report["by_game"]}
     copies, seen = Counter(names.values()), Counter[str]()
     for page, name in names.items():
         seen[name] += 1

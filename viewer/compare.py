@@ -1,10 +1,11 @@
 """The page of `machiyomi compare`, and its summary in words."""
 
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from machiyomi.analysis.compare import Compared, Gain
 from machiyomi.analysis.schema import NEAR_TIE
+from machiyomi.analysis.wording import log_title
 from machiyomi.common.translation import Language
 from machiyomi.viewer.cards import render_cards
 
@@ -48,7 +49,7 @@ def comparison_page(report: Compared) -> str:
         summary=summary(report),
         near_tie=NEAR_TIE,
         lead=lambda gain: _lead(report, gain),
-        file_name=lambda source: PurePath(source).name,
+        log_title=log_title,
     )
 
 

@@ -10,7 +10,7 @@ import time
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from machiyomi.agent.levels import Level
 from machiyomi.agent.standard import StandardAgent
@@ -34,6 +34,16 @@ class Known(NamedTuple):
 
     happenings: int
     finished_hands: int
+
+
+class News(TypedDict):
+    game: str
+    number: int
+    started: float
+    seen: int
+    first_hand: int
+    review: str
+    """From `first_hand` on. It is JSON already, since the steps go on changing."""
 
 
 class _Result(NamedTuple):
@@ -79,7 +89,7 @@ class Watcher:
         else:
             game.inbox.append(happening)
 
-    def news(self, known: Mapping[str, Known]) -> dict[str, object] | None:
+    def news(self, known: Mapping[str, Known]) -> News | None:
         """What a page lacks of one game; None if nothing. A new page gets the latest game first,
         and any other the oldest, so that it has a game's end before the next one's start."""
         games = self._games
@@ -94,9 +104,14 @@ class Watcher:
                 bot = self._bot if self._is_the_model else Level.STANDARD.value
                 review = document(game.hands, game.names, [game.seat], "", bot, game.final_scores)
                 review |= {"hands": game.hands[first:], "self_review": self._is_the_model}
-                news = {"game": game.id, "number": game.number, "started": game.started}
-                # As text, since the steps go on changing.
-                return news | {"seen": game.taken, "first_hand": first, "review": page_json(review)}
+                return {
+                    "game": game.id,
+                    "number": game.number,
+                    "started": game.started,
+                    "seen": game.taken,
+                    "first_hand": first,
+                    "review": page_json(review),
+                }
         return None
 
     def _take(self, game: _Game, happening: Event | _Result | Decision | GameOver) -> None:

@@ -87,7 +87,6 @@ def _modules() -> dict[str, str]:
             source = source.replace(f' from "{relative}"', f' from "{imported}"')
             if imported not in wanted:
                 wanted.append(imported)
-        addresses[name] = (
-            f"data:text/javascript;base64,{base64.b64encode(source.encode()).decode()}"
-        )
+        encoded = base64.b64encode(source.encode()).decode()
+        addresses[name] = f"data:text/javascript;base64,{encoded}"
     return addresses

@@ -38,22 +38,22 @@ def listen(port: int = 0) -> socket.socket:
         raise MachiyomiError(f"cannot serve on port {port}: {cause}") from error
 
 
-def address_of(listener: socket.socket) -> str:
-    return f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
-
-
-def serve(app: ASGIApp, listener: socket.socket) -> None:
-    """Until Ctrl-C, which is raised again once the server has closed."""
-    _server(app).run([listener])
-
-
 @contextmanager
 def serving(app: ASGIApp, listener: socket.socket) -> Iterator[str]:
     """Serves from a thread, and yields the address."""
-    server = _server(app)
+    config = uvicorn.Config(
+        _guarded(app),
+        ws="none",
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=_CLOSING_SECONDS,
+    )
+    server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     with listener:
-        address = address_of(listener)
+        address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
         thread.start()
         try:
             yield address
@@ -62,20 +62,7 @@ def serving(app: ASGIApp, listener: socket.socket) -> Iterator[str]:
             thread.join()
 
 
-def _server(app: ASGIApp) -> uvicorn.Server:
-    config = uvicorn.Config(
-        guarded(app),
-        ws="none",
-        log_config=None,
-        log_level="warning",
-        access_log=False,
-        proxy_headers=False,
-        timeout_graceful_shutdown=_CLOSING_SECONDS,
-    )
-    return uvicorn.Server(config)
-
-
-def guarded(app: ASGIApp) -> ASGIApp:
+def _guarded(app: ASGIApp) -> ASGIApp:
     async def guard(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

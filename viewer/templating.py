@@ -20,7 +20,7 @@ class _PageTranslator(Translator):
 
 
 @cache
-def environment(package: str = "machiyomi.viewer") -> Environment:
+def _environment(package: str) -> Environment:
     """Finds a template in the package's `templates` folder, or else in the viewer's."""
     loader = ChoiceLoader([PackageLoader(package), PackageLoader("machiyomi.viewer")])
     made = Environment(
@@ -45,7 +45,7 @@ def render(
     messages = script_messages(language, *domains)
     _ = _PageTranslator(language, messages)
     words = {"_": _, "ngettext": _.ngettext, "pgettext": _.pgettext, "messages": messages}
-    page = environment(package).get_template(template)
+    page = _environment(package).get_template(template)
     return page.render(language=language, **words, **context)
 
 

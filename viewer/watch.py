@@ -46,9 +46,8 @@ class _LiveView:
         )
 
     def _page(self, request: Request) -> Response:
-        if (
-            request.headers.get("sec-fetch-mode", "navigate") == "navigate"
-        ):  # Not the worker's copy.
+        # The service worker fetches a copy too, which will ask nothing.
+        if request.headers.get("sec-fetch-mode", "navigate") == "navigate":
             self._expected[_LOADING] = time.monotonic() + _LOADING_SECONDS
         return HTMLResponse(render_page(None), headers={"X-Live-View": "1"})
 

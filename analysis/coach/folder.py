@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from machiyomi import __version__
-from machiyomi.analysis.cards import card_of
+from machiyomi.analysis.cards import cards_of
 from machiyomi.analysis.coach import games
 from machiyomi.analysis.coach.players import Found, Players, choose_player
 from machiyomi.analysis.coach.report import report_of
 from machiyomi.analysis.coach.schema import WORST, Card, GameRecord, Reference, Report
 from machiyomi.analysis.schema import Review
+from machiyomi.analysis.wording import log_title
 from machiyomi.common.console import one_line
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.files import refuse_overwrite, write_text
@@ -69,8 +70,6 @@ def coach(
 ) -> Report:
     folder, skipped = coaching.folder, Skipped()
     games.valuing_model(coaching.bundle, coaching.objective)
-    if folder.exists() and not folder.is_dir():
-        raise MachiyomiError(f"{folder}: --out must be a folder")
     refuse_overwrite(folder / INDEX, [*logs, coaching.bundle], ours=lambda _: True)
     out = OutputFolder(folder, _is_page_of_first_release)
     out.check(INDEX)
@@ -82,8 +81,7 @@ def coach(
             tables.append(Players(game.names, game.header.seat, game.one_seat))
         if not tables:
             raise MachiyomiError(f"no readable game in {', '.join(map(str, logs))}")
-        player, seat_in = choose_player(tables, player, seat)
-        seats = [seat_in(table) for table in tables]
+        player, seats = choose_player(tables, player, seat)
         count = sum(type(each) is int for each in seats)
         log.info("games of %s: %d", one_line(player), count)
         with owning(folder):
@@ -100,7 +98,9 @@ def _is_page_of_first_release(path: Path) -> bool:
     return page.startswith(b"<!doctype html>") and b'id="tile-art"' in page
 
 
-def _tasks(spool: IO[bytes], seats: list[Found], skipped: Skipped) -> Iterator[tuple[RawLog, int]]:
+def _tasks(
+    spool: IO[bytes], seats: Sequence[Found], skipped: Skipped
+) -> Iterator[tuple[RawLog, int]]:
     spool.seek(0)
     for seat in seats:
         raw = pickle.load(spool)
@@ -117,11 +117,8 @@ def _analysed(
     raw, seat = task
     game = raw.game()
     name = f"{game.id:016x}-{seat}"
-    page, kept, key = (
-        f"games/{name}.html",
-        out.path / ".analysed" / f"{name}.json",
-        _key(coaching, game),
-    )
+    page, kept = f"games/{name}.html", out.path / ".analysed" / f"{name}.json"
+    key = _key(coaching, game)
     analysed = None
     with suppress(OSError, ValueError, KeyError, TypeError):
         stored = json.loads(kept.read_bytes())
@@ -130,12 +127,12 @@ def _analysed(
     if analysed is None:
         try:
             game.require_result()
-            title = Path(raw.source).name
+            title = log_title(raw.source)
             review = games.reviewed(game, [seat], coaching.bundle, coaching.objective, title)
         except Exception as error:
             return _Failed(raw.source, cause(error))
         record = games.record_of(game, seat, review)
-        cards = [card_of(review, each["hand"], each["step"], seat) for each in record["costliest"]]
+        cards = cards_of(review, record)
         out.write_text(page, coaching.review_page(review))
         write_text(kept, json.dumps({"key": key, "record": record, "cards": cards}))
         analysed = _Analysed(record, cards, is_new=True)

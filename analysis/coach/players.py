@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from machiyomi.common.errors import MachiyomiError
@@ -22,25 +22,22 @@ class Players(NamedTuple):
 
 def choose_player(
     tables: list[Players], player: str | None, seat: int | None
-) -> tuple[str, Callable[[Players], Found]]:
-    """What to call the player, and how to find their seat in a game."""
+) -> tuple[str, Sequence[Found]]:
+    """What to call the player, and their seat in each game."""
     games = Counter(name for table in tables for name in dict.fromkeys(table.names) if name.strip())
     if player is None and (seat is not None or all(each.seen_from is not None for each in tables)):
-
-        def own(table: Players) -> int:
-            return (table.seen_from or 0) if seat is None else seat
-
-        names = {table.names[own(table)] for table in tables}
+        seats = [(table.seen_from or 0) if seat is None else seat for table in tables]
+        names = {table.names[own] for table, own in zip(tables, seats, strict=True)}
         if len(names) == 1 and (name := names.pop()).strip():
-            return name, own
+            return name, seats
         if seat is not None or not games:
-            return "The player" if seat is None else f"Seat {seat}", own
+            return "The player" if seat is None else f"Seat {seat}", seats
 
     if player is None:
         found = [name for name, count in games.items() if count == len(tables)]
         fault = f"{len(found) or 'no'} names are in every game"
     else:
-        found = [player] if player in games else [n for n in games if _folded(n) == _folded(player)]
+        found = [player] if player in games else [n for n in games if folded(n) == folded(player)]
         fault = f"{player} is in none of the games"
     if not games:
         raise MachiyomiError("the logs name no players: give --seat 0 to 3")
@@ -53,19 +50,19 @@ def choose_player(
             error.add_note(line)
         raise error
     (chosen,) = found
-
-    def named(table: Players) -> Found:
-        seats = [index for index, name in enumerate(table.names) if name == chosen]
-        if not seats:
-            return None
-        if len(seats) > 1 and table.seen_from not in seats:
-            return f"{len(seats)} players are called {chosen}; give --seat"
-        index = table.seen_from if table.seen_from in seats else seats[0]
-        hidden = table.one_seat and index != table.seen_from
-        return f"it does not show the tiles of {chosen}" if hidden or index is None else index
-
-    return chosen, named
+    return chosen, [_seat_of(chosen, table) for table in tables]
 
 
-def _folded(name: str) -> str:
+def _seat_of(player: str, table: Players) -> Found:
+    seats = [index for index, name in enumerate(table.names) if name == player]
+    if not seats:
+        return None
+    if table.seen_from in seats:
+        return table.seen_from
+    if len(seats) > 1:
+        return f"{len(seats)} players are called {player}; give --seat"
+    return f"it does not show the tiles of {player}" if table.one_seat else seats[0]
+
+
+def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().strip()

@@ -1,6 +1,5 @@
 """Sums games' records into the coach's report, without reading a review or any compiled code."""
 
-import heapq
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +16,6 @@ from machiyomi.analysis.coach.schema import (
     TOTAL,
     Card,
     CostliestKind,
-    CostlyMove,
     Figures,
     GameRecord,
     Measured,
@@ -64,11 +62,6 @@ def select(
         for record in records
         if site in (None, record["site"]) and winds in (None, record["winds"]) and in_span(record)
     ]
-
-
-def costliest(records: Iterable[GameRecord], count: int) -> list[tuple[GameRecord, CostlyMove]]:
-    moves = ((record, move) for record in records for move in record["costliest"])
-    return heapq.nlargest(count, moves, key=lambda each: each[1]["cost"])
 
 
 def report_of(
@@ -123,16 +116,34 @@ def summarise(records: Sequence[GameRecord], spreads: Mapping[str, float]) -> Fi
         count = sum(record["counts"][name] for record in records)
         estimates[f"{name}_rate"] = intervals.proportion(count, hands)
     means = {name: round(estimate.value, 4) for name, estimate in estimates.items()}
+    ends = {name: ends_of(estimate) for name, estimate in estimates.items()}
+    return _figures(len(records), hands, fmean(ratings) if ratings else None, means, ends)
+
+
+def _figures(
+    games: int,
+    hands: int,
+    rating: float | None,
+    means: Mapping[str, float],
+    ends: dict[str, list[float] | None],
+) -> Figures:
     return {
-        "games": len(records),
+        "games": games,
         "hands": hands,
-        "rating": round(fmean(ratings), 1) if ratings else None,
+        "rating": None if rating is None else round(rating, 1),
         "cost_per_game": means[TOTAL],
         "small_cost_per_game": means[SMALL],
         "kinds": {kind: means[kind] for kind in sorted(CostKind, key=lambda kind: -means[kind])},
         "rates": {f"{name}_rate": means[f"{name}_rate"] for name in RATES},
-        "intervals": {name: _ends(estimate) for name, estimate in estimates.items()},
+        "intervals": ends,
     }
+
+
+def value_of(figures: Figures, name: str) -> float | None:
+    """By the name that its interval has."""
+    totals = {TOTAL: figures["cost_per_game"], SMALL: figures["small_cost_per_game"]}
+    named = {RATING: figures["rating"], **totals, **figures["rates"]}
+    return named[name] if name in named else figures["kinds"][CostKind(name)]
 
 
 def verdicts(ours: Figures, theirs: Figures, with_costs: bool = True) -> dict[str, Verdict]:
@@ -154,7 +165,7 @@ def verdicts(ours: Figures, theirs: Figures, with_costs: bool = True) -> dict[st
     return found
 
 
-def _ends(estimate: intervals.Estimate) -> list[float] | None:
+def ends_of(estimate: intervals.Estimate) -> list[float] | None:
     _, low, high = estimate.rounded(4)
     return None if low is None or high is None else [low, high]
 
@@ -173,37 +184,22 @@ def _phoenix_like(
         share = 1 if record["place"] else record["hands"] * usual["games"] / usual["hands"]
         games[record["winds"]] += min(share, 1)
 
-    def mixed(name: str, figure: Callable[[Measured], float | None]) -> float:
+    used = [(each, games[winds]) for winds, each in lengths.items() if games[winds]]
+
+    def mixed(name: str, figure: Callable[[Measured, str], float | None]) -> float:
         is_cost = name != RATING and name not in reference["south"]["rates"]
-        total = sum(games[winds] * (figure(each) or 0) for winds, each in lengths.items())
+        total = sum(count * (figure(each, name) or 0) for each, count in used)
         return round(total / (len(records) if is_cost else sum(games.values())), 4)
 
-    def ends(name: str) -> list[float]:
-        low = mixed(name, lambda each: (each["intervals"][name] or [0])[0])
-        return [low, mixed(name, lambda each: (each["intervals"][name] or [0])[-1])]
-
-    def kind_cost(kind: CostKind) -> float:
-        return mixed(kind, lambda each: each["kinds"][kind])
-
-    def rate(name: str) -> float:
-        return mixed(name, lambda each: each["rates"][name])
-
-    def spread(name: str) -> float:
-        return mixed(name, lambda each: each["spreads"][name])
-
-    used = [each for winds, each in lengths.items() if games[winds]]
-    phoenix: Phoenix = {
-        "games": sum(each["games"] for each in used),
-        "hands": sum(each["hands"] for each in used),
-        "rating": round(mixed(RATING, lambda each: each["rating"]), 1),
-        "cost_per_game": mixed(TOTAL, lambda each: each["cost_per_game"]),
-        "small_cost_per_game": mixed(SMALL, lambda each: each["small_cost_per_game"]),
-        "kinds": {kind: kind_cost(kind) for kind in CostKind},
-        "rates": {name: rate(name) for name in used[0]["rates"]},
-        "intervals": {name: ends(name) for name in used[0]["intervals"]},
-        "same_bundle": same_bundle,
-    }
-    return phoenix, {name: spread(name) for name in used[0]["spreads"]}
+    means, spreads, ends = {}, {}, dict[str, list[float] | None]()
+    for name in reference["south"]["intervals"]:
+        means[name] = mixed(name, value_of)
+        spreads[name] = mixed(name, lambda each, name: each["spreads"].get(name))
+        low = mixed(name, lambda each, name: (each["intervals"][name] or [0])[0])
+        ends[name] = [low, mixed(name, lambda each, name: (each["intervals"][name] or [0])[-1])]
+    count, hands = sum(each["games"] for each, _ in used), sum(each["hands"] for each, _ in used)
+    figures = _figures(count, hands, means[RATING], means, ends)
+    return {**figures, "same_bundle": same_bundle}, spreads
 
 
 def _costliest_kind(

@@ -1,6 +1,6 @@
 """The conditions of the last hands: what a win does to the places, and which would be enough."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ def conditions(seat: Seat) -> list[Claim]:
     """The smallest wins that gain a place; for the leader, whether any win ends the game."""
     now = _Standings.of(seat)
     if now.place(now.scores) > 1:
-        return [claim.copy() for claim in _enough(now)]
+        return [claim.copy()] if (claim := _enough(now)) else []
     least = now.ron(_BASIC_POINTS[0])
     ends = all(_ends_game(seat, now.after({payer: least})) for payer in OTHERS[seat.index])
     return [Claim(kind="any_win_ends_game")] if ends else []
@@ -105,7 +105,7 @@ def _ends_game(seat: Seat, scores: Sequence[int]) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _enough(now: _Standings) -> tuple[Claim, ...]:
+def _enough(now: _Standings) -> Claim | None:
     goal = now.place(now.scores) - 1
     rival = ranks(now.scores).index(goal - 1)
 
@@ -113,20 +113,17 @@ def _enough(now: _Standings) -> tuple[Claim, ...]:
         return now.place(now.after(payments)) <= goal
 
     rons = [now.ron(basic) for basic in _BASIC_POINTS]
-    tsumos: Iterator[dict[int, int]] = map(now.tsumo, _BASIC_POINTS)
     ron = next((each for each in rons if now.worst_place_after_ron(each) <= goal), None)
     direct_hit = next((each for each in rons if reaches({rival: each})), None)
-    tsumo = next(filter(reaches, tsumos), None)
+    tsumo = next(filter(reaches, map(now.tsumo, _BASIC_POINTS)), None)
     if ron == rons[0]:
-        return (Claim(kind="any_win_is_enough", place=goal),)
+        return Claim(kind="any_win_is_enough", place=goal)
     if ron and direct_hit and tsumo:
         shares = sorted(set(tsumo.values()))
-        return (Claim(kind="enough", place=goal, ron=ron, direct_hit=direct_hit, tsumo=shares),)
-    return (
-        (Claim(kind="direct_hit_is_enough", place=goal, direct_hit=direct_hit),)
-        if direct_hit
-        else ()
-    )
+        return Claim(kind="enough", place=goal, ron=ron, direct_hit=direct_hit, tsumo=shares)
+    if direct_hit:
+        return Claim(kind="direct_hit_is_enough", place=goal, direct_hit=direct_hit)
+    return None
 
 
 def _rounded(points: int) -> int:

@@ -121,9 +121,7 @@ def _count(pair: Pair) -> list[Claim]:
     dora = [Claim(kind="calls_dora")] * takes_dora
     if best.shanten < other.shanten:
         return [pair.distances("shanten"), *dora]
-    if best.shanten > other.shanten:
-        return []
-    if best.acceptance <= other.acceptance:
+    if best.shanten > other.shanten or best.acceptance <= other.acceptance:
         return []
     if best.shanten == 0:
         return [pair.counts("thin_wait" if other.acceptance <= _THIN else "wider_wait")]

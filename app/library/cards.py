@@ -118,14 +118,15 @@ class Cards:
             if schedule.due <= now:
                 rating = fsrs.Rating.Good if correct else fsrs.Rating.Again
                 schedule, _ = _SCHEDULER.review_card(schedule, rating, now)
-                connection.execute(
-                    "UPDATE cards SET schedule = ?, due = ? WHERE id = ?",
-                    (schedule.to_json(), schedule.due.timestamp(), card.id),
-                )
+                self._schedule(card.id, schedule)
                 connection.execute(
                     "INSERT INTO answers VALUES (?, ?, ?)", (card.id, now.timestamp(), correct)
                 )
         return schedule.due
+
+    def _schedule(self, card: int, schedule: fsrs.Card) -> None:
+        query = "UPDATE cards SET schedule = ?, due = ? WHERE id = ?"
+        self._database.rows(query, schedule.to_json(), schedule.due.timestamp(), card)
 
     def retire(self, card: int, retired: bool) -> None:
         self._database.rows("UPDATE cards SET retired = ? WHERE id = ?", retired, card)
@@ -167,23 +168,16 @@ class Cards:
         last_answer = "SELECT coalesce(max(time), 0) FROM answers WHERE card = ?"
         with self._database.transaction() as connection:
             for theirs in other.of_game(its_game):
+                moved = replace(theirs, hand=first_hand + theirs.hand)
                 card = self._database.value(
                     f"INSERT INTO cards (game, {_PROMPT_COLUMNS}, retired, current) "
                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT (game, seat, hand, step, "
                     "drill) DO UPDATE SET retired = retired OR excluded.retired RETURNING id",
-                    *(
-                        game,
-                        *_prompt(replace(theirs, hand=first_hand + theirs.hand)),
-                        theirs.retired,
-                    ),
+                    *(game, *_prompt(moved), theirs.retired),
                 )
                 their_last = other._database.value(last_answer, theirs.id)
                 if theirs.schedule and their_last > self._database.value(last_answer, card):
-                    schedule = fsrs.Card.from_json(theirs.schedule)
-                    connection.execute(
-                        "UPDATE cards SET schedule = ?, due = ? WHERE id = ?",
-                        (schedule.to_json(), schedule.due.timestamp(), card),
-                    )
+                    self._schedule(card, fsrs.Card.from_json(theirs.schedule))
                 query = "SELECT ?, time, correct FROM answers WHERE card = ?"
                 answers = other._database.rows(query, card, theirs.id)
                 connection.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?, ?)", answers)

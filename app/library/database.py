@@ -73,6 +73,11 @@ class Database:
         rows = self.rows(query, *parameters)
         return rows[0][0] if rows else None
 
+    @property
+    def changes(self) -> object:
+        """Another value whenever another process has written."""
+        return self.value("PRAGMA data_version")
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All of the block is written, or none. A block within another belongs to that one."""

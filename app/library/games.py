@@ -4,7 +4,6 @@ import gzip
 import json
 import re
 import sqlite3
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
@@ -12,6 +11,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from machiyomi.analysis.coach.players import folded
 from machiyomi.app.library.database import Database
 
 NOT_MINE = -1
@@ -65,6 +65,10 @@ class Entry(Facts):
     mistakes: int | None
 
     @property
+    def when(self) -> str:
+        return self.date or self.added
+
+    @property
     def waits(self) -> bool:
         return self.analysed != self.revision
 
@@ -75,7 +79,7 @@ class Entry(Facts):
     @property
     def is_sound(self) -> bool:
         """For one from another library, which would otherwise break every list that it is in."""
-        dates = (_DATE.fullmatch(date) for date in (self.date or self.added, self.added))
+        dates = (_DATE.fullmatch(date) for date in (self.when, self.added))
         seats = {self.seen_from, None if self.chosen_seat == NOT_MINE else self.chosen_seat}
         return all(dates) and len(self.names) == 4 and seats <= {None, 0, 1, 2, 3}
 
@@ -94,10 +98,6 @@ class Entry(Facts):
         # A link to someone else's game has a seat too, so names decide where there are any.
         names_tell = names and self.names[self.seen_from].strip()
         return self.seen_from if self.seen_from in seats or not names_tell else None
-
-
-def folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().strip()
 
 
 _COLUMNS = ", ".join(field.name for field in fields(Entry))
@@ -160,9 +160,8 @@ class Games:
             connection.executemany("DELETE FROM games WHERE id = ?", [(game,) for game in games])
 
     def log(self, game: int) -> Log | None:
-        rows = self._database.rows(
-            "SELECT source, rules, seat, data FROM logs WHERE game = ?", game
-        )
+        query = "SELECT source, rules, seat, data FROM logs WHERE game = ?"
+        rows = self._database.rows(query, game)
         return Log(*rows[0])._replace(data=gzip.decompress(rows[0]["data"])) if rows else None
 
     def _find_seats(self, entries: Sequence[Entry], names: Collection[str]) -> None:

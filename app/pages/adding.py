@@ -1,31 +1,23 @@
 """The ways in which games come in: files, pasted links and a simulated game."""
 
+from functools import partial
 from http import HTTPStatus
 
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from machiyomi.app.context import context_of
 from machiyomi.app.library.imports import LARGEST_LIBRARY, LARGEST_UPLOAD, Origin
-from machiyomi.app.rendering import form_of, see, waiting_page, whole_number
+from machiyomi.app.rendering import existing, form_of, see, waiting_page, whole_number
 from machiyomi.game.rules import TENHOU
 
 _LONGEST_NAME = 300
 
 
-async def upload(request: Request) -> Response:
+async def upload(origin: Origin, request: Request) -> Response:
     """The body is the file, `name` its name, and `rules` the words of `--rules`."""
-    return await _receive(request, Origin.DROPPED)
-
-
-async def upload_library(request: Request) -> Response:
-    return await _receive(request, Origin.LIBRARY)
-
-
-async def _receive(request: Request, origin: Origin) -> Response:
     imports = context_of(request).library.imports
     name = request.query_params.get("name", "")[-_LONGEST_NAME:]
     rules = request.query_params.get("rules", "").strip() or None
@@ -49,10 +41,8 @@ def simulate(request: Request) -> Response:
 
 def follow(request: Request) -> Response:
     """Leads to the review of what was added, once it has been read."""
-    context = context_of(request)
-    entry = context.library.imports.get(whole_number(request.path_params["number"]))
-    if entry is None:
-        raise HTTPException(HTTPStatus.NOT_FOUND)
+    number = whole_number(request.path_params["number"])
+    entry = existing(context_of(request).library.imports.get(number))
     if entry.done:
         return see(f"/games/{entry.last_game}" if entry.last_game else "/")
     return waiting_page(request, for_game=True)
@@ -68,8 +58,9 @@ def dismiss(request: Request) -> Response:
     return see("/")
 
 
+upload_log, upload_library = partial(upload, Origin.DROPPED), partial(upload, Origin.LIBRARY)
 ROUTES = [
-    Route("/imports/file", upload, methods=["POST"], max_body_size=LARGEST_UPLOAD),
+    Route("/imports/file", upload_log, methods=["POST"], max_body_size=LARGEST_UPLOAD),
     Route("/imports/library", upload_library, methods=["POST"], max_body_size=LARGEST_LIBRARY),
     Route("/imports/links", paste, methods=["POST"]),
     Route("/imports/simulated", simulate, methods=["POST"]),

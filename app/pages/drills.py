@@ -1,6 +1,7 @@
 """Drills: what is due, the cards one by one, and how the player is doing."""
 
 from datetime import UTC, datetime
+from functools import partial
 from http import HTTPStatus
 
 from babel.dates import format_timedelta
@@ -18,7 +19,7 @@ from machiyomi.app.context import context_of
 from machiyomi.app.drills import ReadingKind
 from machiyomi.app.library.cards import RECENT_DAYS, Card, Drill, Tally
 from machiyomi.app.pages.names import title_of
-from machiyomi.app.rendering import form_of, render, see, whole_number, words_of
+from machiyomi.app.rendering import existing, form_of, render, see, whole_number, words_of
 from machiyomi.common.translation import Translator
 
 _MOST_RETIRED = 100
@@ -109,16 +110,14 @@ def next_card(request: Request) -> Response:
 
 
 def _card(request: Request) -> Card:
-    card = context_of(request).library.cards.get(whole_number(request.path_params["card"]))
-    if card is None:
-        raise HTTPException(HTTPStatus.NOT_FOUND)
-    return card
+    number = whole_number(request.path_params["card"])
+    return existing(context_of(request).library.cards.get(number))
 
 
 def _review(request: Request, card: Card) -> Review:
-    if not (card.current and (review := context_of(request).library.analyses.review(card.game))):
-        raise HTTPException(HTTPStatus.NOT_FOUND)
-    return review
+    return existing(
+        context_of(request).library.analyses.review(card.game) if card.current else None
+    )
 
 
 async def answer(request: Request) -> Response:
@@ -142,7 +141,6 @@ def _answer(request: Request, form: QueryParams) -> Response:
             "due": _in_words(due, _),
             "kind": _kinds(card.drill, _)[card.kind],
             "link": _link(card),
-            "near_tie": review["near_tie"],
             "reading": reading,
             "truth": steps[-1]["truth"],
             "events": [step["event"] for step in steps],
@@ -150,13 +148,8 @@ def _answer(request: Request, form: QueryParams) -> Response:
     )
 
 
-def retire(request: Request) -> Response:
-    context_of(request).library.cards.retire(_card(request).id, True)
-    return see("/drills")
-
-
-def restore(request: Request) -> Response:
-    context_of(request).library.cards.retire(_card(request).id, False)
+def retire(request: Request, retired: bool = True) -> Response:
+    context_of(request).library.cards.retire(_card(request).id, retired)
     return see("/drills")
 
 
@@ -166,5 +159,5 @@ ROUTES = [
     Route("/drills/{drill}/next", next_card),
     Route("/drills/cards/{card}/answer", answer, methods=["POST"]),
     Route("/drills/cards/{card}/retire", retire, methods=["POST"]),
-    Route("/drills/cards/{card}/restore", restore, methods=["POST"]),
+    Route("/drills/cards/{card}/restore", partial(retire, retired=False), methods=["POST"]),
 ]

@@ -1,12 +1,13 @@
 """My games: the list, and each game's review."""
 
 import re
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 from http import HTTPStatus
 from math import ceil
-from typing import Any, Self
+from operator import attrgetter
+from typing import Self
 from urllib.parse import quote, urlencode
 
 from starlette.concurrency import run_in_threadpool
@@ -16,11 +17,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from machiyomi.analysis.coach.players import folded
 from machiyomi.app.context import context_of
-from machiyomi.app.library.games import NOT_MINE, Entry, Site, folded, likely_names
+from machiyomi.app.library.games import NOT_MINE, Entry, Site, likely_names
 from machiyomi.app.library.imports import LARGEST_UPLOAD
 from machiyomi.app.pages.names import LENGTHS, SITES, title_of
 from machiyomi.app.rendering import (
+    existing,
     form_of,
     render,
     see,
@@ -37,12 +40,7 @@ _MOST_NAMES, _MOST_IMPORTS = 8, 20
 _JUST_NOW, _MOST_JUST_ADDED = timedelta(minutes=10), 3
 _IN_SIGHT = 10
 """Rows of the list."""
-_SORTS: dict[str, Callable[[Entry], Any]] = {
-    "date": lambda entry: entry.date or entry.added,
-    "place": lambda entry: entry.place,
-    "cost": lambda entry: entry.cost,
-    "mistakes": lambda entry: entry.mistakes,
-}
+_SORTS = ("date", "place", "cost", "mistakes")
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,8 @@ class View:
             page=max(1, whole_number(query.get("page", "1"))),
         )
 
-    def link(self, **changes: Any) -> str:
-        return f"/?{urlencode(asdict(replace(self, **changes)))}"
+    def link(self, **changes: object) -> str:
+        return f"/?{urlencode(asdict(self) | changes)}"
 
     def sorted_by(self, sort: str) -> str:
         """The link of a column's heading, which turns the order round if it is in use."""
@@ -76,34 +74,20 @@ class View:
     def found(self, entries: list[Entry], _: Translator) -> list[Entry]:
         """In order. Games that lack the figure to sort by come last either way."""
         if words := folded(self.q).split():
-            texts = (folded(_searched(entry, _)) for entry in entries)
-            entries = [
-                entry
-                for entry, text in zip(entries, texts, strict=True)
-                if all(word in text for word in words)
-            ]
-        key = _SORTS[self.sort]
+            entries = [entry for entry in entries if _has_words(entry, words, _)]
+        key = attrgetter("when" if self.sort == "date" else self.sort)
         known = [entry for entry in entries if key(entry) is not None]
         known.sort(key=lambda entry: (key(entry), entry.id), reverse=self.order == "descending")
         return known + [entry for entry in entries if key(entry) is None]
 
 
-def _searched(entry: Entry, _: Translator) -> str:
-    length = _(LENGTHS.get(entry.winds, ""))
-    about = entry.title, entry.date or entry.added, _(SITES[Site(entry.site)]), length
-    return " ".join([*entry.names, *about])
+def _has_words(entry: Entry, words: list[str], _: Translator) -> bool:
+    about = entry.title, entry.when, _(SITES[Site(entry.site)]), _(LENGTHS.get(entry.winds, ""))
+    text = folded(" ".join([*entry.names, *about]))
+    return all(word in text for word in words)
 
 
-def games_page(request: Request) -> Response:
-    return _listing(request, "games.html")
-
-
-def games_list(request: Request) -> Response:
-    """The part of the page that changes while games are read and analysed."""
-    return _listing(request, "games_list.html")
-
-
-def _listing(request: Request, template: str) -> Response:
+def listing(request: Request, template: str = "games.html") -> Response:
     context, view = context_of(request), View.of(request.query_params)
     library = context.library
     waiting, entries = library.imports.waiting(), library.games.all()
@@ -148,10 +132,8 @@ def _just_added(entries: list[Entry], shown: list[Entry]) -> list[Entry]:
 
 
 def _entry(request: Request) -> Entry:
-    entry = context_of(request).library.games.get(whole_number(request.path_params["game"]))
-    if entry is None:
-        raise HTTPException(HTTPStatus.NOT_FOUND)
-    return entry
+    number = whole_number(request.path_params["game"])
+    return existing(context_of(request).library.games.get(number))
 
 
 def review_page(request: Request) -> Response:
@@ -174,8 +156,7 @@ def review_page(request: Request) -> Response:
 
 def download_log(request: Request) -> Response:
     entry = _entry(request)
-    log = context_of(request).library.games.log(entry.id)
-    assert log
+    log = existing(context_of(request).library.games.log(entry.id))
     name = re.sub(r"[/\\]|\.(gz|bz2|xz|zst)$", "_", entry.title).rstrip("_")
     name = name or f"game-{entry.id}.mjson"
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
@@ -213,8 +194,9 @@ async def remove(request: Request) -> Response:
 
 
 ROUTES = [
-    Route("/", games_page),
-    Route("/games/list", games_list),
+    Route("/", listing),
+    # The part of the page that changes while games are read and analysed.
+    Route("/games/list", partial(listing, template="games_list.html")),
     Route("/games/name", add_name, methods=["POST"]),
     Route("/games/not-mine", disown, methods=["POST"]),
     Route("/games/remove", remove, methods=["POST"]),

@@ -38,7 +38,7 @@ _RANKS = {
 
 
 def title_of(entry: Entry, _: Translator) -> str:
-    return entry.title or f"{_(SITES[Site(entry.site)])} {entry.date or entry.added}"
+    return entry.title or f"{_(SITES[Site(entry.site)])} {entry.when}"
 
 
 def rank_name(rank: Rank, _: Translator) -> str:

@@ -1,5 +1,6 @@
 """My progress: the coach's report over the library."""
 
+import heapq
 from datetime import date
 from http import HTTPStatus
 
@@ -8,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from machiyomi.analysis.coach.report import costliest, report_of, select
+from machiyomi.analysis.coach.report import report_of, select
 from machiyomi.analysis.coach.schema import WORST, Card, GameRecord
 from machiyomi.app.context import context_of
 from machiyomi.app.library import Library
@@ -63,7 +64,8 @@ def _date(text: str | None) -> date | None:
 
 def _worst(library: Library, records: list[GameRecord]) -> list[Card]:
     cards = []
-    for record, move in costliest(records, WORST):
+    moves = ((record, move) for record in records for move in record["costliest"])
+    for record, move in heapq.nlargest(WORST, moves, key=lambda each: each[1]["cost"]):
         game = int(record["page"].rpartition("/")[2])
         if card := library.analyses.picture(game, move["hand"], move["step"]):
             card["page"], card["source"] = record["page"], record["source"]

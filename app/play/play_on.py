@@ -6,9 +6,10 @@ from dataclasses import replace
 from random import Random
 
 from machiyomi.agent.opponents import Threats
+from machiyomi.analysis.transcript import is_step
 from machiyomi.app.play.hidden_hands import likely_hands
 from machiyomi.app.play.saved import Opening, SavedGame
-from machiyomi.app.position.logged import LoggedDecision, is_step
+from machiyomi.app.position.logged import LoggedDecision
 from machiyomi.arena.positions import positions
 from machiyomi.common.translation import N_
 from machiyomi.game.engine import IllegalMoveError

@@ -10,7 +10,6 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
 
 from machiyomi.agent.levels import Level
-from machiyomi.analysis.schema import NEAR_TIE
 from machiyomi.app.context import context_of
 from machiyomi.app.play.bots import LEVELS
 from machiyomi.app.play.table import PlayTable, Slot, StaleError
@@ -22,7 +21,7 @@ from machiyomi.viewer.server import language_of
 
 
 def _page(request: Request) -> Response:
-    return render(request, "play.html", levels=LEVELS, presets=PRESETS, near_tie=NEAR_TIE)
+    return render(request, "play.html", levels=LEVELS, presets=PRESETS)
 
 
 def _start(table: PlayTable, query: QueryParams) -> object:

@@ -4,12 +4,13 @@ import logging
 import secrets
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import TypedDict
 
 from machiyomi.agent.levels import Level
-from machiyomi.analysis.schema import Candidate
+from machiyomi.analysis.decisions import index_of, ranked
+from machiyomi.analysis.schema import NEAR_TIE, Candidate
 from machiyomi.app import library
 from machiyomi.app.context import Context
-from machiyomi.app.play import teaching
 from machiyomi.app.play.bots import adviser, opponent
 from machiyomi.app.play.play_on import play_on
 from machiyomi.app.play.saved import SavedGame
@@ -21,6 +22,7 @@ from machiyomi.game.engine import IllegalMoveError
 from machiyomi.game.events import SEATS
 from machiyomi.game.mjai import write_mjai
 from machiyomi.game.rules import Rules
+from machiyomi.game.tiles import NAMES
 
 
 class Slot(StrEnum):
@@ -28,6 +30,13 @@ class Slot(StrEnum):
 
     GAME = library.GAME
     PLAY_ON = library.PLAY_ON
+
+
+class Objection(TypedDict):
+    """To a move that a review would call a mistake."""
+
+    chosen: Candidate
+    best: Candidate
 
 
 class StaleError(Exception):
@@ -56,23 +65,26 @@ class PlayTable:
         saved = play_on(decision, Level.STANDARD, new_wall, adviser(self.context).threats)
         return self._keep(self._session(replace(saved, origin=origin)))
 
-    def move(self, moment: str, number: int, teach: bool) -> GameView | teaching.Objection:
+    def move(self, moment: str, number: int, teach: bool) -> GameView | Objection:
         """In teaching mode a mistake is not played, so taking it back shows no later tile."""
         session = self._at(moment)
         if number >= len(options := session.options):
             raise StaleError
+        option = options[number]
         if teach and len(options) > 1:
-            found = teaching.hint(session, adviser(self.context), self.language)
-            if objection := teaching.objection(options[number], found):
-                return objection
-        session.play(options[number])
+            found = self._candidates(session)
+            tile = NAMES[option.discard.tile] if option.discard else None
+            place = index_of(found, option.move, tile)
+            if place is not None and found[place]["cost"] >= NEAR_TIE:
+                return {"chosen": found[place], "best": found[0]}
+        session.play(option)
         return self._keep(session)
 
     def hint(self, moment: str) -> list[Candidate]:
         session = self._at(moment)
         if not session.moves:
             raise StaleError
-        return teaching.hint(session, adviser(self.context), self.language)
+        return self._candidates(session)
 
     def take_back(self, moment: str) -> GameView:
         session = self._at(moment)
@@ -93,6 +105,9 @@ class PlayTable:
         if session := self._resumed():
             self._send_to_library(session)
         self.context.library.save(self.slot, None)
+
+    def _candidates(self, session: Session) -> list[Candidate]:
+        return ranked(adviser(self.context), [(session.seat, session.moves)], self.language)[0]
 
     def _resumed(self) -> Session | None:
         text = self.context.library.saved(self.slot)

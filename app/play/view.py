@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import TypedDict, cast
 
 from machiyomi.analysis.candidates import write_move
+from machiyomi.analysis.results import seats_behind
 from machiyomi.analysis.schema import MoveName, Step
 from machiyomi.analysis.transcript import Transcript
 from machiyomi.app.play.session import Option, Session
@@ -65,17 +66,12 @@ def _steps(hand: HandEngine, seat: int) -> list[Step]:
 
 def _opened_by(result: Win | NoWin, hand: HandEngine) -> list[int]:
     """The seats that lay their tiles open, as they would at a table."""
-    turn = hand.table.turn
     if isinstance(result, Win):
         return [result.seat]
     if result.tenpai:
         return [seat for seat in SEATS if result.tenpai[seat]]
-    claimants: dict[Reason | None, list[int]] = {
-        Reason.NINE_TERMINALS: [turn],
-        Reason.FOUR_RIICHI: list(SEATS),
-        Reason.TRIPLE_RON: [seat for seat in SEATS if seat != turn],
-    }
-    return claimants.get(result.reason, [])
+    is_claimed = result.reason in (Reason.NINE_TERMINALS, Reason.FOUR_RIICHI, Reason.TRIPLE_RON)
+    return seats_behind(hand.table, result) if is_claimed else []
 
 
 def _shown_tiles(hand: HandEngine, seat: int, result: object) -> tuple[Tile, ...]:

@@ -87,9 +87,8 @@ def fields_of(seat: Seat) -> Fields:
         "length": "east" if table.rules.winds == 1 else "",
     }
     if table.offered is not None and not table.replacement_turn:
-        fields["offered"] += "'" * (
-            table.tsumogiri[table.turn] >> len(table.rivers[table.turn]) - 1
-        )
+        last = len(table.rivers[table.turn]) - 1
+        fields["offered"] += "'" * (table.tsumogiri[table.turn] >> last)
     if not table.rivers[me] and len(seat.melds) == bool(fields["called"]):
         fields["turn"] = "1"
     for offset, side in enumerate(SIDE_NAMES):

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
+from machiyomi.analysis.transcript import is_step
 from machiyomi.app.library import Library
 from machiyomi.app.rendering import whole_number
 from machiyomi.app.shelving import raw_log
 from machiyomi.common.translation import N_
-from machiyomi.game.events import Call, Discard, Draw, Event, Riichi
+from machiyomi.game.events import Discard, Riichi
 from machiyomi.game.problems.phrases import PositionError
 from machiyomi.game.record import Game, Hand, deal_of
 from machiyomi.game.seat import Seat
@@ -36,11 +37,6 @@ class LoggedDecision:
     past: Hand
     """The hand's events until the decision."""
     seat: Seat
-
-
-def is_step(event: Event) -> bool:
-    """Whether a review has a step for it, between those of the deal and the result."""
-    return isinstance(event, Draw | Discard | Call | Riichi)
 
 
 def logged_decision(library: Library, origin: Origin) -> LoggedDecision:

@@ -8,15 +8,15 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route, Router
 
 from machiyomi.analysis.advise import answer
-from machiyomi.analysis.schema import NEAR_TIE, Candidate
+from machiyomi.analysis.schema import Candidate
 from machiyomi.app.context import Context, context_of
 from machiyomi.app.play.bots import adviser
 from machiyomi.app.position.fields import Fields, fields_of, problem_of
 from machiyomi.app.position.logged import Origin, logged_decision
 from machiyomi.app.position.picture import Picture, Thrown, picture_of, tiles_by_field
 from machiyomi.app.rendering import render
+from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.translation import Language
-from machiyomi.game.errors import MachiyomiError
 from machiyomi.game.problems.phrases import in_language
 from machiyomi.game.rules import PRESETS
 from machiyomi.viewer.server import language_of
@@ -55,7 +55,7 @@ def verdict_on(fields: Fields, context: Context, language: Language) -> Verdict:
 async def _page(request: Request) -> Response:
     query, context = request.query_params, context_of(request)
     if "game" not in query:
-        return render(request, "position.html", presets=PRESETS, near_tie=NEAR_TIE)
+        return render(request, "position.html", presets=PRESETS)
     with in_language(language_of(request)):
         origin = Origin.of(query)
         decision = await context.think(logged_decision, context.library, origin)

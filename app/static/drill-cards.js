@@ -3,7 +3,7 @@
 
 import { comparisonTable, factMarks } from "/viewer/comparison.js";
 import { div, html, present, span } from "/viewer/dom.js";
-import { ARROWS, heat, moveLabel, percent, places, points, sizeOf } from "/viewer/terms.js";
+import { ARROWS, costText, costVerdict, heat, hundreds, moveLabel, percent, shortCost, sizeOf } from "/viewer/terms.js";
 import { KINDS, inOrder, kindOf, tile, tileName, tiles } from "/viewer/tiles.js";
 import { _, pgettext } from "/viewer/words.js";
 
@@ -45,7 +45,7 @@ const move = {
     };
   },
 
-  explanation({ seat }, position, { picked, reading, near_tie: nearTie }) {
+  explanation({ seat }, position, { picked, reading }) {
     const { candidates, played } = reading.decision;
     // The best move is set beside the answer; or, if that is the best, beside the game's mistake.
     const other = picked || played;
@@ -54,9 +54,8 @@ const move = {
     const cuts = (at, name) => candidates[at].discard === name && ["dahai", "reach"].includes(candidates[at].move.type);
     const costOver = (name) => {
       const { cost } = candidates.find(({ move }) => move.type === "dahai" && move.pai === name) ?? {};
-      return cost === undefined ? div("over") : div(["over cost", sizeOf(cost, nearTie)], places(cost).replace(/^0/, ""));
+      return cost === undefined ? div("over") : div(["over cost", sizeOf(cost)], shortCost(cost));
     };
-    const { cost } = candidates[picked];
     return {
       hand: {
         above: costOver,
@@ -66,12 +65,12 @@ const move = {
         html(
           "p",
           { id: "reason" },
-          picked > 0 && [span(["size", sizeOf(cost, nearTie)], cost < nearTie ? _("Near-tie") : _("Costs {cost}", { cost: places(cost) })), " "],
+          picked > 0 && [costVerdict(candidates[picked].cost), " "],
           factMarks(candidates[picked]),
           candidates[other].reason,
         ),
         comparisonTable(sides, marks, seat),
-        picked > 0 && told(span("label", _("In the game")), moveLabel(candidates[played].move, seat, candidates[played].discard), span("label", _("Costs {cost}", { cost: places(candidates[played].cost) }))),
+        picked > 0 && told(span("label", _("In the game")), moveLabel(candidates[played].move, seat, candidates[played].discard), span("label", _("Costs {cost}", { cost: costText(candidates[played].cost) }))),
       ],
     };
   },
@@ -88,7 +87,7 @@ const readingAndTruth = ({ opponent }, { reading, truth }, ...modelSays) => [
     truth[opponent].furiten && span("flaw", _("furiten")),
   ),
   html("h3", {}, _("The model's reading")),
-  html("p", {}, _("Tenpai: {chance}. A deal-in would cost about {points}.", { chance: percent(reading.tenpai[opponent]), points: points(100 * Math.round(reading.value[opponent] / 100)) })),
+  html("p", {}, _("Tenpai: {chance}. A deal-in would cost about {points}.", { chance: percent(reading.tenpai[opponent]), points: hundreds(reading.value[opponent]) })),
   modelSays,
 ];
 

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from golden.probes import BUNDLES
 
 from machiyomi.app.library.imports import LARGEST_UPLOAD
 from machiyomi.game.mjai import write_mjai
@@ -154,7 +155,7 @@ def test_a_bundle_that_cannot_be_used_stops_the_app_and_is_named(tmp_path):
     with zipfile.ZipFile(bundle := tmp_path / "other.zip", "w") as archive:
         archive.writestr("notes.txt", "")
 
-    for path in (bundle, tmp_path / "missing.zip"):
+    for path in (bundle, tmp_path / "missing.zip", BUNDLES[2]):
         arguments = command(tmp_path, "--bundle", str(path))
         done = subprocess.run(arguments, capture_output=True, text=True, timeout=PATIENCE)
         assert done.returncode == 1

@@ -8,11 +8,12 @@ import pytest
 
 from machiyomi.agent.levels import make_agent
 from machiyomi.agent.simple import GreedyAgent
+from machiyomi.analysis.transcript import is_step
 from machiyomi.app.play.play_on import play_on
 from machiyomi.app.play.saved import SavedGame
 from machiyomi.app.play.session import Session
 from machiyomi.app.play.view import view_of
-from machiyomi.app.position.logged import decision_near, is_step
+from machiyomi.app.position.logged import decision_near
 from machiyomi.game.events import SEATS, Discard, Draw, Riichi, Win
 from machiyomi.game.replay import verify
 from machiyomi.game.rules import PRESETS

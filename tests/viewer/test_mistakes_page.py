@@ -6,6 +6,7 @@ from itertools import combinations, pairwise, permutations
 import pytest
 
 from machiyomi.analysis.coach.report import read_reference
+from machiyomi.analysis.schema import NEAR_TIE
 from machiyomi.viewer.page import Link
 from support.browser import decision_at, expect, jump, link_to, place, size, tiles, visit
 
@@ -58,6 +59,15 @@ def test_a_near_tie_is_not_called_a_mistake(page, valued):
     expect(page.locator("#reason")).to_contain_text("Near-tie")
     page.click("#filter >> text=0.02")
     expect(page.locator("#mistakes .current")).to_have_count(0)
+
+
+def test_a_near_tie_is_not_rounded_up_to_a_mistake(page, mistakes, copy_of_review, open_review):
+    decision = decision_at(copy_of_review, mistakes[0])
+    decision["candidates"][decision["played"]]["cost"] = NEAR_TIE - 1e-4
+    open_review(page, copy_of_review, link_to(mistakes[0]))
+    expect(page.locator("#reason")).to_contain_text("Near-tie")
+    assert comparison(page)["Cost"] == ["0.01", "0.00"]
+    expect(page.locator("#candidates tr:has(.played) .cost")).to_have_text("0.01")
 
 
 def test_a_jump_keeps_the_place_in_the_list(page, valued, mistakes):

@@ -1,10 +1,9 @@
 // Two moves side by side, in the styles of comparison.css.
 
 import { div, html, present, span } from "./dom.js";
-import { heat, moveLabel, percent, places, points, shantenName, tileCount } from "./terms.js";
+import { costText, heat, hundreds, moveLabel, percent, places, points, shantenName, tileCount, yakuName } from "./terms.js";
 import { tile, tiles } from "./tiles.js";
 import { _, namesOf } from "./words.js";
-import { yakuName } from "./yaku.js";
 
 const SHOWN_KINDS = 11;
 const FACT_NAMES = namesOf("fact");
@@ -40,10 +39,10 @@ function comparedRows(sides, valued) {
   const isTenpai = sides.every(({ hand }) => !hand?.shanten);
   const yaku = ({ yaku: names, dora }) => present([names.map(yakuName), dora > 0 && _("{count} dora", { count: dora })]).join(_(", "));
   return [
-    valued && row("figure charge", _("Cost"), (side) => places(side.cost)),
+    valued && row("figure charge", _("Cost"), (side) => costText(side.cost)),
     figure(_("Chance to win"), (side) => percent(side.win), (side) => side.win),
     row("figure", _("Risk now"), ({ risk }) => risk !== undefined && span(["pill", heat(risk)], percent(risk, 1))),
-    figure(_("Likely value"), (side) => side.win_points > 0 && points(100 * Math.round(side.win_points / 100)), (side) => side.win_points),
+    figure(_("Likely value"), (side) => side.win_points > 0 && hundreds(side.win_points), (side) => side.win_points),
     row("shape stage", _("Shanten"), ({ hand }) => hand && [`${shantenName(hand.shanten)} `, flaws(hand)]),
     row("shape useful", isTenpai ? _("Waits") : _("Useful tiles"), ({ hand }) => hand && usefulTiles(hand)),
     row("shape yaku", _("Yaku"), ({ hand }) => hand?.yaku && (yaku(hand) || _("none in sight"))),

@@ -1,10 +1,9 @@
 // The card that says how a hand, and perhaps the game, ended.
 
 import { html, present, span } from "./dom.js";
-import { PLACE_NAMES, playerName, points, signed } from "./terms.js";
+import { PLACE_NAMES, playerName, points, signed, yakuName } from "./terms.js";
 import { tile, tiles } from "./tiles.js";
 import { _ } from "./words.js";
-import { yakuName } from "./yaku.js";
 
 const DRAW_NAMES = {
   fanpai: _("Exhaustive draw"),

@@ -1,30 +1,42 @@
 // How figures, rounds, players and moves are written.
 
-import { html, span } from "./dom.js";
+import { div, html, span } from "./dom.js";
 import { WINDS, tile, tiles } from "./tiles.js";
 import { _, namesOf, ngettext } from "./words.js";
 
 export const points = (amount) => Math.round(amount).toLocaleString("en");
+export const hundreds = (amount) => points(100 * Math.round(amount / 100));
 export const signed = (amount) => (amount > 0 ? "+" : amount < 0 ? "−" : "") + points(Math.abs(amount));
 export const percent = (chance, decimals = 0) => `${(100 * chance).toFixed(decimals)}%`;
 export const places = (cost) => cost.toFixed(2);
 // The class that colours a chance of dealing in.
 export const heat = (chance) => `heat-${[0.005, 0.02, 0.05, 0.1].filter((step) => chance >= step).length}`;
 export const meter = (share) => span("meter", html("i", { style: `width:${100 * share}%` }));
+export const figure = (value, label) => div("", html("b", {}, value), span("label", label));
 export const shantenName = (count) => (count ? _("{count}-shanten", { count }) : _("Tenpai"));
 export const tileCount = (count) => ngettext("{count} tile", "{count} tiles", count);
 
+export const NEAR_TIE = 0.02;
 export const COSTLY = 0.05;
 export const SEVERE = 0.1;
+// A near-tie is never rounded up to the cost of a mistake.
+export const costText = (cost) => places(cost < NEAR_TIE ? Math.min(cost, NEAR_TIE - 0.01) : cost);
+// For the width of a tile.
+export const shortCost = (cost) => costText(cost).replace(/^0/, "");
 // A cost as it is shown, which is what a reader holds against a threshold.
-export const shownCost = (cost) => Number(places(cost));
+export const shownCost = (cost) => Number(costText(cost));
 
 // The class that colours a cost.
-export function sizeOf(cost, nearTie) {
-  if (cost < nearTie) return "tie";
-  return shownCost(cost) >= SEVERE ? "severe" : shownCost(cost) >= COSTLY ? "costly" : "small";
+export function sizeOf(cost) {
+  const shown = shownCost(cost);
+  return shown >= SEVERE ? "severe" : shown >= COSTLY ? "costly" : shown >= NEAR_TIE ? "small" : "tie";
 }
 
+export const sizeBadge = (cost) => span(["size", sizeOf(cost)], costText(cost));
+export const costVerdict = (cost) => span(["size", sizeOf(cost)], cost < NEAR_TIE ? _("Near-tie") : _("Costs {cost}", { cost: costText(cost) }));
+
+const YAKU_NAMES = namesOf("yaku");
+export const yakuName = (name) => YAKU_NAMES[name] ?? name;
 export const KIND_NAMES = namesOf("kind");
 
 // By side: the seat itself, then the players to its right, across and left.

@@ -3,14 +3,14 @@
 import { html, stored } from "./dom.js";
 
 const catalogues = JSON.parse(document.getElementById("messages").textContent);
-export const LANGUAGES = { en: "English", ja: "日本語", zh: "简体中文" };
+const LANGUAGES = { en: "English", ja: "日本語", zh: "简体中文" };
 
 // A server sends the one catalogue that it chose. A file has them all.
 const wanted = [stored.get("localStorage", "language"), ...navigator.languages].map((tag) => tag?.split("-")[0]);
 export const language = wanted.find((tag) => Object.hasOwn(catalogues, tag)) ?? Object.keys(catalogues)[0];
 document.documentElement.lang = language === "zh" ? "zh-Hans" : language;
 
-export function switchLanguage(chosen) {
+function switchLanguage(chosen) {
   stored.set("localStorage", "language", chosen);
   document.cookie = `language=${chosen}; path=/; max-age=${400 * 24 * 3600}; samesite=strict`;
   location.reload();
@@ -39,5 +39,3 @@ export function namesOf(context) {
 export const _ = (message, values) => filled(translated(message) ?? message, values);
 export const ngettext = (one, many, count, values) => filled(translated(one) ?? (count === 1 ? one : many), { count, ...values });
 export const pgettext = (context, message, values) => filled(translated(context + "\x04" + message) ?? message, values);
-// Marks a message that is translated later, such as one in a constant.
-export const N_ = (message) => message;

@@ -15,7 +15,6 @@ const MILLISECONDS = { slow: 600, normal: 300, fast: 110, instant: 0 };
 const HINTED_MOVES = 6;
 const link = Object.fromEntries(new URLSearchParams(location.search));
 const slot = "game" in link ? "/play/play-on" : "/play/game";
-const nearTie = Number(byId("game").dataset.nearTie);
 
 let game = null;
 let shown = 0; // The step in view, which lags while the bots' moves are paced.
@@ -151,7 +150,7 @@ function drawHand(now, options) {
   const isStopped = (name, isDrawn, at) => stopped?.tile === name && (stopped.tsumogiri ? isDrawn : at === firstCopy(name));
   const classes = (...tile) => (stopped ? isStopped(...tile) : mayThrow && turn.raised === tile[2]) && "selected";
   byId("hand").classList.toggle("to-move", Boolean(mayThrow));
-  const below = costUnder(turn.hint ?? [], nearTie, [turn.declaring ? "reach" : "dahai"]);
+  const below = costUnder(turn.hint ?? [], [turn.declaring ? "reach" : "dahai"]);
   fill("hand", ownHand(now, { pick, allowed: mayThrow && optionOf, classes, below }));
 }
 
@@ -159,7 +158,7 @@ function drawSide(options) {
   const { origin, seat } = game;
   const pick = (picked) => adjust({ picked });
   fill("objection", turn.objection && objectionCard(turn.objection, seat));
-  fill("hint", turn.hint && advice(turn.hint, { seat, nearTie, picked: turn.picked, pick, most: HINTED_MOVES }));
+  fill("hint", turn.hint && advice(turn.hint, { seat, picked: turn.picked, pick, most: HINTED_MOVES }));
   const level = document.querySelector(`.level:has([value=${game.level}]) b`).textContent;
   const [preset, ...words] = game.rules.split(",");
   const rules = [...byId("setup").rules.options].find(({ value }) => value === preset).text.trim();

@@ -9,7 +9,6 @@ import { _ } from "/viewer/words.js";
 import { activeTitle, buildForm, form, load, showTiles, typed } from "./form.js";
 
 const EXAMPLE = "hand=3456m+3405p+22678s+C&indicator=1s&turn=7";
-const nearTie = Number(form.dataset.nearTie);
 
 let verdict = null;
 let picked = 0;
@@ -53,10 +52,10 @@ function draw() {
   drawTable(byId("table"), picture);
   fill("round", roundInfo(picture));
   const pickTile = (name) => pick(moves.findIndex(({ move, discard }) => (discard ?? move.pai) === name));
-  fill("hand", ownHand(picture, { pick: pickTile, below: costUnder(moves, nearTie, ["dahai", "reach"]) }));
+  fill("hand", ownHand(picture, { pick: pickTile, below: costUnder(moves, ["dahai", "reach"]) }));
   fill(
     "answer",
-    advice(moves, { seat: picture.seat, nearTie, picked, pick, notes }),
+    advice(moves, { seat: picture.seat, picked, pick, notes }),
     html("ul", { class: "label" }, madeUp.map((each) => html("li", {}, each))),
   );
 }

@@ -118,7 +118,7 @@ function spaced(course, { width, height }) {
 }
 
 function dot({ hand, step, cost, x, y, dx, dy }, jump) {
-  const { practice, review, seat } = view;
+  const { practice, seat } = view;
   const where = `${handName(dealOf(hand))}, ${_("turn {turn}", { turn: decisionAt({ hand, step, seat }).turn })}`;
   const label = practice ? where : `${where}: ${_("Costs {cost}", { cost: places(cost) })}`;
   const at = `left:${x}px;top:${y}px`;
@@ -129,7 +129,7 @@ function dot({ hand, step, cost, x, y, dx, dy }, jump) {
   return [
     (dx !== 0 || dy !== 0) && html("i", { class: "stem", style: `${at};width:${Math.hypot(dx, dy)}px;rotate:${Math.atan2(-dy, -dx)}rad` }),
     html("button", {
-      class: ["dot", practice ? "question" : sizeOf(cost, review.near_tie)],
+      class: ["dot", practice ? "question" : sizeOf(cost)],
       style: `${at};--size:${practice ? 11 : Math.min(8 + 30 * cost, 16)}px`,
       title: label,
       "aria-label": label,

@@ -3,7 +3,7 @@
 import { comparisonTable, factMarks, figuresOf, flaws } from "../comparison.js";
 import { div, fill, html, present, span, titleRow } from "../dom.js";
 import { outcome } from "../result.js";
-import { CALL_NAMES, handName, meter, moveLabel, percent, places, playerName, shantenName, sizeOf, tileCount } from "../terms.js";
+import { CALL_NAMES, costText, costVerdict, handName, meter, moveLabel, percent, playerName, shantenName, tileCount } from "../terms.js";
 import { kindOf, tile, tiles } from "../tiles.js";
 import { _, language } from "../words.js";
 
@@ -73,13 +73,12 @@ function comparison(scene, act) {
   ];
 }
 
-function verdict({ decision, review, steps, seat, practice }, chosen, isBest) {
+function verdict({ decision, steps, seat, practice }, chosen, isBest) {
   if (!isValued(decision)) return isBest ? span("size best", _("The bot's move")) : span("size tie", _("The bot differs"));
   if (isBest) return span("size best", _("Best move"));
   const charged = !practice && chosen === decision.played && steps[decision.kept_up]?.readings[seat].decision;
   if (charged) return span("size tie", _("Counted once, on turn {turn}", { turn: charged.turn }));
-  const { cost } = decision.candidates[chosen];
-  return span(["size", sizeOf(cost, review.near_tie)], cost < review.near_tie ? _("Near-tie") : _("Costs {cost}", { cost: places(cost) }));
+  return costVerdict(decision.candidates[chosen].cost);
 }
 
 export const progress = (hand) =>
@@ -88,8 +87,6 @@ export const progress = (hand) =>
 function candidateTable({ decision, reading, seat, review, picked, answer, practice }, act) {
   const { candidates, bot, played } = decision;
   const valued = isValued(decision);
-  const searchedPlace = (candidate) => (valued ? null : candidate.placement);
-  const searched = candidates.some((each) => searchedPlace(each) !== null);
   const marks = (at) => [
     at === bot && span("mark bot", valued && !bot && !review.self_review ? _("Best") : _("Bot")),
     at === answer && span("mark played", _("Your pick")),
@@ -97,20 +94,19 @@ function candidateTable({ decision, reading, seat, review, picked, answer, pract
   ];
   const row = (candidate, at) => {
     const { move, discard, preference, risk, cost } = figuresOf(candidate, reading);
-    const isExtra = at >= SHOWN_CANDIDATES && move.type === "dahai" && searchedPlace(candidate) === null;
+    const isExtra = at >= SHOWN_CANDIDATES && move.type === "dahai";
     if (isExtra && ![bot, played, picked, answer].includes(at)) return null;
     return html(
       "tr",
       { class: at === picked && "current" },
       html("th", {}, html("button", { onclick: () => act.pick(at), title: _("Compare this move") }, moveLabel(move, seat, discard))),
       html("td", { class: "who" }, marks(at)),
-      valued && html("td", { class: "cost" }, places(cost)),
+      valued && html("td", { class: "cost" }, costText(cost)),
       html("td", { class: "share" }, meter(preference), percent(preference)),
       html("td", {}, risk !== undefined && percent(risk, 1)),
-      searched && html("td", { class: "placement" }, searchedPlace(candidate)?.toFixed(2)),
     );
   };
-  const titles = present([_("Move"), " ", valued && _("Cost"), _("Pref."), _("Risk"), searched && _("Search")]);
+  const titles = present([_("Move"), " ", valued && _("Cost"), _("Pref."), _("Risk")]);
   return html("table", {}, titleRow(titles), candidates.map(row));
 }
 

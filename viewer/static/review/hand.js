@@ -2,7 +2,7 @@
 
 import { byId, div, fill, html, present, span } from "../dom.js";
 import { ownHand } from "../table.js";
-import { ARROWS, heat, percent, places, playerName, signed, sizeOf } from "../terms.js";
+import { ARROWS, heat, percent, playerName, shortCost, signed, sizeOf } from "../terms.js";
 import { WINDS, inOrder, kindOf, tile } from "../tiles.js";
 import { _ } from "../words.js";
 import { bestMark, bestOf, candidateAt, isValued, progress } from "./decision.js";
@@ -56,7 +56,7 @@ export function drawHand(scene, act) {
   fill("detail", fresh && shown && detail(scene, shown));
 }
 
-function figures({ reading, seat, fresh, decision, review }, name, valued) {
+function figures({ reading, seat, fresh, decision }, name, valued) {
   if (!reading) return null;
   const facts = reading.tiles[name];
   if (!facts) return [OPPONENT_ORDER.map(() => span("cell")), ["seen", "progress", "preference"].map((each) => span(["line", each])), valued && span("line")];
@@ -89,7 +89,7 @@ function figures({ reading, seat, fresh, decision, review }, name, valued) {
       { class: ["line preference", preference >= 0.05 && "best"], style: `--share:${100 * (preference ?? 0)}%` },
       preference !== undefined && [Math.round(100 * preference), span("long", "%")],
     ),
-    valued && span(["line cost", cut && sizeOf(cut.cost, review.near_tie)], cut && places(cut.cost).replace(/^0/, "")),
+    valued && span(["line cost", cut && sizeOf(cut.cost)], cut && shortCost(cut.cost)),
   ];
 }
 

@@ -3,7 +3,7 @@
 import { factMarks } from "../comparison.js";
 import { div, fill, html, present, span, titleRow } from "../dom.js";
 import { byScore, leftoverSticks } from "../result.js";
-import { COSTLY, KIND_NAMES, SEVERE, handName, meter, moveLabel, percent, places, playerName, points, signed, sizeOf } from "../terms.js";
+import { COSTLY, KIND_NAMES, NEAR_TIE, SEVERE, figure, handName, meter, moveLabel, percent, places, playerName, points, signed, sizeBadge } from "../terms.js";
 import { tile } from "../tiles.js";
 import { _, ngettext } from "../words.js";
 import { bestOf, candidateAt } from "./decision.js";
@@ -41,7 +41,6 @@ export function drawPanels(act) {
 
 const isInView = (place) => placeKey(place) === placeKey(view);
 const label = ({ move, discard }) => moveLabel(move, view.seat, move.type === "reach" && discard);
-const size = (cost) => span(["size", sizeOf(cost, view.review.near_tie)], places(cost));
 
 function versus(place) {
   const decision = decisionAt(place);
@@ -58,12 +57,12 @@ function mistakeList(entry, act) {
     const at = answerAt({ review, ...each }, decision);
     if (at === undefined) return span("versus", _("What would you do?"));
     const answer = decision.candidates[at];
-    return [span("versus", _("You:"), label(answer)), valued && (at === 0 ? span("size best", places(0)) : size(answer.cost))];
+    return [span("versus", _("You:"), label(answer)), valued && (at === 0 ? span("size best", places(0)) : sizeBadge(answer.cost))];
   };
   const mistake = (each) => [
     versus(each),
     valued
-      ? span("sized", size(each.cost), span("label", KIND_NAMES[each.cost_kind]))
+      ? span("sized", sizeBadge(each.cost), span("label", KIND_NAMES[each.cost_kind]))
       : html("b", {}, each.cost === null ? percent(each.gap) : places(each.cost)),
   ];
   const entries = listed().map((each) => entry(each, placeKey(each) === view.visited, practice ? question(each) : mistake(each)));
@@ -73,7 +72,7 @@ function mistakeList(entry, act) {
   return [
     html("h2", {}, valued ? _("Mistakes") : _("Largest disagreements"), chip(byTurn, { byTurn: !byTurn }, _("In game order"))),
     valued
-      ? html("div", { id: "filter", class: "chips", role: "group", "aria-label": _("Smallest cost shown") }, span("label", measure), [review.near_tie, COSTLY, SEVERE].map(filter))
+      ? html("div", { id: "filter", class: "chips", role: "group", "aria-label": _("Smallest cost shown") }, span("label", measure), [NEAR_TIE, COSTLY, SEVERE].map(filter))
       : html("p", { class: "label" }, _("This bundle gives no costs, so these are ranked by how sure the bot is.")),
     entries.length ? div("list", entries) : html("p", { class: "label" }, none),
   ];
@@ -109,7 +108,7 @@ function dealInList(entry) {
   return [html("h2", {}, _("Deal-ins")), entries.length ? div("list", entries) : html("p", { class: "label" }, _("None."))];
 }
 
-const cells = (figures) => present(figures).map((figure) => html("td", {}, figure));
+const cells = (figures) => present(figures).map((each) => html("td", {}, each));
 
 function handTable(link) {
   const { hands, placement } = view.review.summary.seats[view.seat];
@@ -155,7 +154,6 @@ function usualRatings() {
 function seatSummary() {
   const { review, seat } = view;
   const { agreement, expected_loss: loss, riichi, calls, placement, rating } = review.summary.seats[seat];
-  const figure = (value, text) => div("", html("b", {}, value), span("label", text));
   const agreed = Object.entries(agreement).map(([kind, count]) => `${DECISION_NAMES[kind]} ${count.agreed}/${count.decisions}`);
   if (!agreed.length) return null;
   const kinds = Object.entries(placement?.kinds ?? {}).sort((a, b) => b[1] - a[1]);

@@ -2,7 +2,7 @@
 
 import { byId } from "../dom.js";
 import { isResult, positionAt } from "../position.js";
-import { COSTLY, shownCost } from "../terms.js";
+import { COSTLY, NEAR_TIE, shownCost } from "../terms.js";
 import { answerAt } from "./practice.js";
 
 const OPENING_MISTAKES = 3;
@@ -40,7 +40,7 @@ export const decisionAt = ({ hand, step, seat }) => stepsOf(hand)[step].readings
 export const mistakesFrom = (least) => ofSeat(view.review.summary.mistakes).filter(({ cost }) => shownCost(cost) >= least);
 
 // Until the filter is touched: the costly mistakes, or all of them if those are very few.
-export const leastCost = () => view.least ?? (mistakesFrom(COSTLY).length >= OPENING_MISTAKES ? COSTLY : view.review.near_tie);
+export const leastCost = () => view.least ?? (mistakesFrom(COSTLY).length >= OPENING_MISTAKES ? COSTLY : NEAR_TIE);
 
 // The mistakes that pass the filter; or, from a bundle without values, the largest disagreements.
 export function listed() {
