@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from machiyomi.agent.costs import TERMS, Situation, Weights
+from machiyomi.agent.costs import Situation, Weights
 from machiyomi.agent.forecast import Finish, Forecast
 from machiyomi.agent.listing import ABORT, WIN
 from machiyomi.agent.mixture import Mixture
@@ -13,7 +13,7 @@ from machiyomi.agent.placement import WIN_POINTS
 from machiyomi.agent.reading import Reading
 from machiyomi.agent.stakes import LOSS, PLACE, POINTS, Stakes
 from machiyomi.features.arrays import Array, group_starts, sigmoid
-from machiyomi.features.endings import wins_of
+from machiyomi.features.endings import SIZES, wins_of
 from machiyomi.features.inputs.candidates import Action, LegalMoves
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.game.rules import Rules
@@ -22,6 +22,8 @@ _LEAST_CHANCE, _LEAST_STAKE = 1e-4, 0.05
 _THREAT = 0.5
 """From this chance that an opponent is tenpai, a discard is a matter of push or fold."""
 _USUAL_SIZES = slice(2, 7)
+_USUAL_SWING = 8 * SIZES[_USUAL_SIZES].mean()
+"""The points between dealing in and winning, which a hand's stake gives in places."""
 
 
 class Estimates(NamedTuple):
@@ -145,19 +147,20 @@ def finish_measures(finish: Finish, stakes: Stakes) -> Array:
 
 
 def with_finish(
-    values: Values, finish: Finish, stake: Array, stakes: Stakes, weights: Weights, mixture: Mixture
+    values: Values, finish: Finish, stake: Array, stakes: Stakes, mixture: Mixture
 ) -> Values:
     """Adds a win or an abort. Its preference follows from what it gains over playing on."""
     measures, own = finish_measures(finish, stakes), values.decision == finish.decision
+    best = np.flatnonzero(own)[values.measures[own, PLACE].argmin()]
     # An estimate can stray below first place, which nothing can beat.
-    best = values.measures[own, PLACE].min()
-    shift = np.full(2, max(1 - best, 0.0))
-    log_odds = (best + shift[PLACE] - measures[PLACE]) / stake[PLACE] / mixture.temperature
+    shift = np.full(2, max(1 - values.measures[best, PLACE], 0.0))
     if finish.is_win:
-        log_odds += mixture.win_log_odds
-        # Passing up a win is a surprise, and counts as one does among calls.
-        surprise = weights.terms[Situation.CALL, TERMS.index("surprise")]
-        shift += surprise * stake * mixture.win_log_odds
+        # More points would come from the riichi that the player has already decided against. So
+        # a pass must gain a place, and by enough that people would pass too.
+        hoped_for = max(values.points[best] - measures[POINTS], 0) / _USUAL_SWING
+        shift += stake * (hoped_for + mixture.temperature * mixture.win_log_odds)
+    gain = values.measures[best, PLACE] + shift[PLACE] - measures[PLACE]
+    log_odds = gain / stake[PLACE] / mixture.temperature
     taken, left = sigmoid(log_odds), np.where(own, sigmoid(-log_odds), 1)
     values = values._replace(
         chance=values.chance * left,

@@ -77,7 +77,7 @@ class ValueAgent(StandardAgent):
         stakes = estimates.stake[group_starts(values.decision)]
         for finish in finishes(decisions):
             stake = stakes[finish.decision]
-            values = with_finish(values, finish, stake, self.stakes, self.weights, fitted)
+            values = with_finish(values, finish, stake, self.stakes, fitted)
         return values
 
     def expectations(self, decisions: Sequence[Decision]) -> Array:

@@ -16,7 +16,7 @@ from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.solo import Solo
 
 _MIXTURE = Mixture(
-    dict.fromkeys(("chi", "pon", "kan", "riichi"), 0.2), temperature=0.07, win_log_odds=4.6
+    dict.fromkeys(("chi", "pon", "kan", "riichi"), 0.2), temperature=0.02, win_log_odds=4.6
 )
 _NOISE = np.array([0.3, 0.02, 0.02, 0.02])
 

@@ -148,9 +148,21 @@ def test_it_passes_a_ron_that_ends_the_game_last_while_third_is_near(round_):
     assert value_of(listed, Win(0, 2)).placement == pytest.approx(4)
 
 
-def test_it_takes_an_ordinary_win():
-    best = values("234m 567p 22p 345s 67s", offered="8s", seat="E", turn=9, dora="1z")[0]
-    assert (type(best.move), best.points, best.win, best.deal_in) == (Win, 2900, 1, 0)
+@pytest.mark.parametrize("turn", [2, 5, 9, 14])
+@pytest.mark.parametrize(
+    ("shape", "offered", "seat", "dora", "points"),
+    [
+        ("67s", "8s", "E", "1z", 2900),
+        ("78s", "9s", "S", "4z", 1000),
+        ("78s", "9s", "S", "2p", 3900),
+    ],
+)
+def test_it_takes_an_ordinary_win(shape, offered, seat, dora, points, turn):
+    best = values(f"234m 567p 22p 345s {shape}", offered=offered, seat=seat, turn=turn, dora=dora)[
+        0
+    ]
+    assert (type(best.move), best.points, best.win, best.deal_in) == (Win, points, 1, 0)
+    assert best.preference > 0.9
 
 
 @pytest.mark.parametrize("hand", ["19m 19p 19s 1234566z", "119m 19p 19s 123457z"])
