@@ -5,7 +5,7 @@ The trainers and the public datasets are both made of `Streams`.
 
 import logging
 import signal
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice, zip_longest
@@ -16,6 +16,7 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+from torch.utils.data.dataloader import _MultiProcessingDataLoaderIter
 
 from machiyomi.common.errors import MachiyomiError
 from machiyomi.common.workers import WORKER_DIED, start_worker
@@ -154,16 +155,19 @@ def loading(streams: Streams, workers: int, device: torch.device) -> Iterator[It
         generator=torch.Generator(),
         prefetch_factor=max(2, _BATCHES_AHEAD // workers) if workers else None,
     )
-    deliveries = _unwrapped(iter(loader))
+    items = iter(loader)
     try:
-        yield deliveries
+        try:
+            yield _unwrapped(items)
+        finally:
+            # Until then, torch would raise a dead worker's error again, at any later moment.
+            if isinstance(items, _MultiProcessingDataLoaderIter):
+                items._shutdown_workers()  # type: ignore[no-untyped-call]
     except RuntimeError as error:
         # Torch raises it from a signal handler, so it can come from anywhere in the block.
         if "DataLoader worker (pid" in str(error):
             raise MachiyomiError(WORKER_DIED) from error
         raise
-    finally:
-        deliveries.close()
 
 
 def compute_alike() -> None:
@@ -179,9 +183,12 @@ def _start(level: int, _worker: int) -> None:
     compute_alike()
 
 
-def _unwrapped(items: Iterator[Delivery | Exception | None]) -> Generator[Delivery, None, None]:
-    for item in items:
-        if isinstance(item, Exception):
-            raise item
-        if item is not None:
-            yield item
+def _unwrapped(items: Iterator[Delivery | Exception | None]) -> Iterator[Delivery]:
+    try:
+        for item in items:
+            if isinstance(item, Exception):
+                raise item
+            if item is not None:
+                yield item
+    except (ConnectionError, EOFError) as error:  # It died while it was handing over a batch.
+        raise MachiyomiError(WORKER_DIED) from error
