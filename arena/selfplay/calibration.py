@@ -10,14 +10,14 @@ from machiyomi.arena.selfplay.trials import Trials
 from machiyomi.features.arrays import Array, group_starts
 
 _PRIOR = {"hand": 1, "danger": 1, "surprise": 0.01, "call": 0, "declares": 0}
-_DOUBT = {"hand": 0.25, "danger": 0.25, "surprise": 0.006, "call": 0.01, "declares": 0.01}
+_DOUBT = {"hand": 0.25, "danger": 0.1, "surprise": 0.006, "call": 0.01, "declares": 0.01}
 """The mean of each weight before any roll-out, and its standard deviation."""
-_OWN_DOUBT = 0.5
+_OWN_DOUBT = 0.25
 """How far one situation's weights may stray from the others', as a multiple of that."""
 _FACTORS, _SCALE_DOUBT = np.geomspace(0.25, 4, 71), 0.3
 _NOISES = (0.0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32)
-_CLOSE, _EARLY_SHARE, _LEAST_SLOPE = 0.06, 0.5, 0.3
-_LEAST_SURPRISE = 0.002
+_CLOSE, _EARLY_SHARE, _LEAST_SLOPE = 0.15, 0.5, 0.3
+_LEAST_SURPRISE = 0.004
 """Between moves that roll-outs cannot tell apart, the bot should play the one that people do."""
 
 
