@@ -45,7 +45,7 @@ ObjectiveOption = Annotated[
     ),
 ]
 SearchIterationsOption = Annotated[
-    int | None, typer.Option(help="Level search: the most iterations a decision. Repeatable.")
+    int | None, typer.Option(help="Level search: the most roll-outs a decision.")
 ]
 SearchSecondsOption = Annotated[
     float | None,
