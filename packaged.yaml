@@ -1,21 +1,24 @@
 # The settings of the packaged bundle. docs/training.md says how to make it:
 #
-#     machiyomi run LOGS --work data/packaged --params packaged.yaml --test TEST_LOGS
+#     machiyomi run LOGS --work data/packaged --params packaged.yaml --from agent/bundle.zip --test TEST_LOGS
 
 preset: full
-seed: 0
+seed: 2
 origin: Four-player Phoenix-room games from tenhou.net, 2009 to 2024
+split: {blend: 6, decisions: 10}
 
-# These models are carried over, with their records. Delete both lines to train them too.
+# These are carried over, with their records. Delete both lines to train them too.
 base: agent/bundle.zip
-keep: [danger, reader, baselines, scaling, blend, placement]
+keep: [baselines, scaling, placement]
 
-improve:
-  rounds: 8
-  games: 1000
-  match_games: 1000
-  proof_games: 400
+# These four go on from trained weights. Without --from, delete their lines.
+danger: {epochs: 3, share: 0.1, learning_rate: 0.0006, patience: 12}
+reader: {epochs: 1, share: 0.8, batch: 192, learning_rate: 0.002, patience: 12}
+blend: {epochs: 2, share: 0.5, learning_rate: 0.001, patience: 12}
+moves: {share: 0.55, batch: 2048, learning_rate: 0.0015}
 
-coach_reference:
-  games: 100
-  bot_games: 24
+forests: {max_rows: 200000}
+
+improve: {from_scratch: true, rounds: 1, games: 720, match_games: 10, proof_games: 200}
+
+coach_reference: {games: 60, bot_games: 12}
