@@ -162,7 +162,7 @@ def loading(streams: Streams, workers: int, device: torch.device) -> Iterator[It
         finally:
             # Until then, torch would raise a dead worker's error again, at any later moment.
             if isinstance(items, _MultiProcessingDataLoaderIter):
-                items._shutdown_workers()  # type: ignore[no-untyped-call]
+                items._shutdown_workers()
     except RuntimeError as error:
         # Torch raises it from a signal handler, so it can come from anywhere in the block.
         if "DataLoader worker (pid" in str(error):
