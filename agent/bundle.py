@@ -185,7 +185,7 @@ def write_bundle(path: Path, files: Mapping[str, bytes], about: Mapping[str, Any
     members = {MANIFEST: json.dumps(manifest, indent=1).encode(), **files}
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 9)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
 @lru_cache(maxsize=4)
