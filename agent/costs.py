@@ -16,8 +16,9 @@ FILE = "costs.json"
 """Its name in a bundle."""
 TERMS = ("hand", "danger", "surprise", "call", "declares")
 """The expected place if the tile passes; what the tile's own risk adds to that; and three that
-count in proportion to the hand's stake: minus the log of the preference, a call, and a riichi."""
-_DANGER = TERMS.index("danger")
+count in proportion to the hand's stake: minus the log of the preference, a call, and a riichi.
+Each is less its mean under the policy, so the first two sum to the move's advantage."""
+_IS_ESTIMATE = np.isin(TERMS, ("hand", "danger"))
 
 
 class Situation(IntEnum):
@@ -34,13 +35,12 @@ class Weights:
     terms: Array
     """(situations, TERMS)"""
     noise: Array
-    """By situation: the gap of which half is noise."""
+    """By situation: the advantage of which half is noise, as a share of the stake."""
 
     @classmethod
     def unfitted(cls) -> "Weights":
         """Of a bot that takes the networks' estimates as they are."""
-        raw = [float(term in ("hand", "danger")) for term in TERMS]
-        return cls(np.tile(raw, (len(Situation), 1)), np.zeros(len(Situation)))
+        return cls(np.tile(1.0 * _IS_ESTIMATE, (len(Situation), 1)), np.zeros(len(Situation)))
 
     @property
     def is_fitted(self) -> bool:
@@ -58,20 +58,18 @@ class Weights:
         named = {each.name.lower(): row for each, row in zip(Situation, rows, strict=True)}
         return json.dumps(named, indent=1).encode()
 
-    def gaps(self, terms: Array, situation: Array, starts: Array) -> Array:
-        """Of each row to the best of its decision. Each decision begins at one of `starts`."""
+    def costs(self, terms: Array, stake: Array, situation: Array, starts: Array) -> Array:
+        """Of each row against the best of its decision. Each decision begins at one of `starts`."""
+        terms = shrunk(terms, self.noise[situation] * stake)
         scores = np.einsum("rt,rt->r", terms, self.terms[situation])
         least = np.minimum.reduceat(scores, starts)
-        gaps: Array = scores - least.repeat(np.diff(starts, append=len(scores)))
-        return gaps
-
-    def costs(self, terms: Array, situation: Array, starts: Array) -> Array:
-        """Small gaps shrink, as roll-outs show that much of one is noise. The part that is the
-        tile's own risk does not, as the opponent model knows that well."""
-        gaps, sizes = self.gaps(terms, situation, starts), np.diff(starts, append=len(terms))
-        danger = terms[:, _DANGER] * self.terms[situation, _DANGER]
-        of_best = np.minimum.reduceat(np.where(gaps > 0, np.inf, danger), starts).repeat(sizes)
-        known = (danger - of_best).clip(0, gaps)
-        rest = gaps - known
-        costs: Array = known + rest**2 / np.maximum(rest + self.noise[situation], 1e-12)
+        costs: Array = scores - least.repeat(np.diff(starts, append=len(scores)))
         return costs
+
+
+def shrunk(terms: Array, noise: Array) -> Array:
+    """Roll-outs show that most of a small advantage is noise, so the policy decides close moves.
+    The noise is in the `hand` term: an advantage that is all the tile's own risk stays whole."""
+    size = np.maximum(abs(terms @ _IS_ESTIMATE), 1e-12)
+    kept = size / (size + noise * np.minimum(abs(terms[:, TERMS.index("hand")]) / size, 1))
+    return np.where(_IS_ESTIMATE, terms * kept[:, None], terms)

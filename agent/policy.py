@@ -77,7 +77,7 @@ class PolicyAgent:
         positions = Positions.of_seats(seats)
         legal = legal_moves([(seat, every_move(seat, moves)) for seat, moves in decisions])
         rivers, sees = self._reader.rivers(seats, positions), np.ones(len(seats), bool)
-        inputs, found, _, _ = move_inputs(positions, legal, rivers, sees)
+        inputs, found, *_ = move_inputs(positions, legal, rivers, sees)
         order = self._order(found, ask_policy(self._models, inputs).plain)
         return [next(each).move for each in listed(decisions, found, order)]
 

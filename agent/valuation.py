@@ -48,10 +48,12 @@ class Estimates(NamedTuple):
         action = self.forecast.candidates.action
         traits = _surprise(self.forecast), action <= Action.PON, action == Action.RIICHI
         scaled = (self.stake[:, measure] * each for each in traits)
-        return np.column_stack([self.hand[:, measure], self.danger[:, measure], *scaled])
+        terms = np.column_stack([self.hand[:, measure], self.danger[:, measure], *scaled])
+        relative: Array = terms - self.mean(terms)[self.forecast.candidates.decision]
+        return relative
 
     def mean(self, values: Array) -> Array:
-        """(decisions, 2): of values by row, were a Phoenix player to move."""
+        """A row a decision: of values by candidate, were a Phoenix player to move."""
         starts = group_starts(self.forecast.candidates.decision)
         means: Array = np.add.reduceat(values * self.forecast.chance[:, None], starts)
         return means
@@ -116,8 +118,8 @@ def value(estimates: Estimates, weights: Weights) -> Values:
     forecast, situation = estimates.forecast, estimates.situation
     found, wins = forecast.candidates, wins_of(forecast.endings)
     starts = group_starts(found.decision)
-    terms = (estimates.terms(each) for each in (PLACE, LOSS))
-    costs = np.column_stack([weights.costs(each, situation, starts) for each in terms])
+    measures = ((estimates.terms(each), estimates.stake[:, each]) for each in (PLACE, LOSS))
+    costs = np.column_stack([weights.costs(*each, situation, starts) for each in measures])
     best = estimates.mean(estimates.hand + estimates.danger - costs)
     risk = forecast.deal_ins.sum((1, 2))
     return Values(

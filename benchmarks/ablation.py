@@ -2,8 +2,8 @@
 
     python benchmarks/ablation.py WORK
 
-Each part is taken out of the weights in turn, and the rest are rescaled on the rounds' games. On
-the proof's games, it then gives how much more the costs err, and what the move chosen loses.
+Each part is taken out in turn, and the rest are fitted again on the rounds' games. On the
+proof's games, it then gives how much more the costs err, and what the move chosen loses.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import numpy as np
 from machiyomi.agent.bundle import load_bundle
 from machiyomi.agent.costs import TERMS, Weights
 from machiyomi.agent.value_agent import ValueAgent
-from machiyomi.arena.selfplay.calibration import costs, gaps, rescaled
+from machiyomi.arena.selfplay.calibration import costs, fitted_weights, rescaled
 from machiyomi.arena.selfplay.trials import Trials, joined
 from machiyomi.common import intervals
 from machiyomi.features.arrays import Array, group_starts
@@ -27,8 +27,8 @@ def stored(folder: Path, name: str) -> Trials:
 
 def by_position(trials: Trials, weights: Weights) -> tuple[Array, Array]:
     """The squared error of the costs, and the placement after the move that they choose."""
-    gap, starts = gaps(trials, weights), group_starts(trials.position)
-    errors = trials.placement - costs(trials, weights)
+    gap, starts = costs(trials, weights), group_starts(trials.position)
+    errors = trials.placement - gap
     sums, sizes = np.add.reduceat(errors, starts), np.diff(starts, append=len(gap))
     chosen = np.lexsort((gap, trials.position))[starts]
     return np.add.reduceat(errors**2, starts) - sums**2 / sizes, trials.placement[chosen]
@@ -41,10 +41,9 @@ def main() -> None:
     weights = ValueAgent(load_bundle(folder / "bundle.zip")).weights
     fitting, fresh = stored(folder, "round"), stored(folder, "proof")
     without = {
-        term: rescaled(fitting, Weights(weights.terms * (np.array(TERMS) != term), weights.noise))
-        for term in TERMS
+        part: rescaled(fitting, fitted_weights(fitting, Weights.unfitted(), [part]))
+        for part in (*TERMS, "noise")
     }
-    without["shrinking"] = rescaled(fitting, weights, noises=[0.0])
     game = np.unique(fresh.game[group_starts(fresh.position)], return_inverse=True)[1]
     error, placement = by_position(fresh, weights)
     print("| Without | Squared error rises by | The move chosen loses, in places |\n|---|---|---|")

@@ -13,7 +13,7 @@ from machiyomi.features.tables.shards import Rows, Shard
 
 CHUNK = 256
 """Decisions to expand at once: few enough that their arrays stay in the processor's cache."""
-_TYPICAL_YEAR, _TYPICAL_RATING = 2020, 2175
+_TYPICAL_YEAR, USUAL_RATING = 2020, 2175.0
 
 
 def drawn(rows: Array, share: float, random: np.random.Generator) -> Array:
@@ -96,7 +96,7 @@ def players(shard: Shard, hand: Array, seat: Array) -> Array:
     ratings = np.full((len(dates), 4), np.nan)
     ratings[game[::4]] = listed.reshape(-1, 4)
     game = shard.game_of(shard.hands)[hand]
-    own = np.nan_to_num(ratings, nan=_TYPICAL_RATING)[game, seat]
+    own = np.nan_to_num(ratings, nan=USUAL_RATING)[game, seat]
     return np.column_stack([years[game], own]).astype(np.float32)
 
 

@@ -15,7 +15,7 @@ from machiyomi.models.settings import MODELS, PARTS, Preset, Settings
 
 T = TypeVar("T")
 _LEAST = {
-    **dict.fromkeys(("seed", "weight_decay", "self_play", "rounds", "proof_games"), 0),
+    **dict.fromkeys(("seed", "weight_decay", "self_play", "td_lambda", "rounds", "proof_games"), 0),
     "leaves": 2,
     "width": 2,
     "match_games": 2,
@@ -24,7 +24,7 @@ _LEAST = {
 """Every other number must be above 0."""
 _MOST = {
     "share": 1,
-    "self_play_share": 1,
+    "td_lambda": 1,
     "self_play_visits": 1,
     "max_features": 1,
     "streams": 1024,

@@ -1,7 +1,5 @@
 """Feature version 3 has the policy and the outcome network in one graph, and no solo chances."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from machiyomi.agent import costs
@@ -24,13 +22,23 @@ _NOISE = np.array([0.3, 0.02, 0.02, 0.02])
 def parts(bundle: Bundle) -> tuple[Forecaster, costs.Weights]:
     weights = costs.Weights.loads(bundle.files[costs.FILE])
     if not weights.noise.any():
-        weights = replace(weights, noise=_NOISE)
+        weights = _Weights(weights.terms, weights.noise)
     return _Forecaster(bundle, _MIXTURE), weights
 
 
 def improved_weights(rows: list[list[float]]) -> costs.Weights:
     """From `improve.json` of format 1, whose first four terms and last are today's."""
-    return costs.Weights(np.array(rows)[: len(costs.Situation), [0, 1, 2, 3, -1]], _NOISE)
+    terms = np.array(rows)[: len(costs.Situation), [0, 1, 2, 3, -1]]
+    return costs.Weights(terms, np.zeros(len(terms)))
+
+
+class _Weights(costs.Weights):
+    """They were fitted without shrinking, so only their sum shrinks, which changes no move."""
+
+    def costs(self, terms: Array, stake: Array, situation: Array, starts: Array) -> Array:
+        gaps = super().costs(terms, stake, situation, starts)
+        shrunk: Array = gaps**2 / (gaps + _NOISE[situation])
+        return shrunk
 
 
 class _Forecaster(Forecaster):

@@ -19,7 +19,7 @@ from machiyomi.agent.lookahead.worlds import Worlds
 from machiyomi.agent.objective import PLACEMENT, Objective
 from machiyomi.agent.policy import PolicyAgent
 from machiyomi.agent.stakes import LOSS
-from machiyomi.agent.valuation import Estimates, value
+from machiyomi.agent.valuation import Estimates, Values
 from machiyomi.agent.value_agent import ValueAgent, best_first
 from machiyomi.features.arrays import Array, group_starts
 from machiyomi.game.engine import HandEngine
@@ -28,10 +28,10 @@ from machiyomi.game.seat import Seat
 from machiyomi.game.tiles import KIND_OF, mask_of
 
 DEFAULT_SECONDS = 1.0
-_CLOSE, _MOST_MOVES = 0.01, 3
-"""Moves are searched whose gap to the best is less than this, before small gaps shrink."""
-_DOUBT = 0.015
-"""The standard deviation of the outcome network's error in a gap between two close moves."""
+_CLOSE, _MOST_MOVES = 0.004, 3
+"""Moves are searched that cost less than this."""
+_DOUBT = 0.012
+"""The standard deviation of the error in a gap between two close moves."""
 _LEAST_NOISE = 0.1
 """That of a rare event, such as a big win, which a few worlds have yet to show."""
 _FIRST_WORLDS, _MOST_WORLDS = 2, 32
@@ -53,18 +53,17 @@ class SearchAgent(ValueAgent):
         objective: Objective = PLACEMENT,
     ) -> None:
         super().__init__(bundle, True, objective)
-        self._quick, self._policy = ValueAgent(bundle, True, objective), PolicyAgent(bundle)
+        self._policy = PolicyAgent(bundle)
         self._iterations, self._seed = iterations or inf, seed
         self._seconds = seconds or (inf if iterations else DEFAULT_SECONDS)
         self._searched: WeakKeyDictionary[Seat, tuple[object, dict[int, Array]]] = (
             WeakKeyDictionary()
         )
 
-    def estimate(self, decisions: Sequence[Decision]) -> Estimates:
-        estimates = self._quick.estimate(decisions)
+    def value(self, decisions: Sequence[Decision], estimates: Estimates) -> Values:
+        values = super().value(decisions, estimates)
         first = group_starts(estimates.forecast.candidates.decision)
-        gaps = self.weights.gaps(estimates.terms(LOSS), estimates.situation, first)
-        ranked, due = best_first(decisions, value(estimates, self.weights)), []
+        ranked, due = best_first(decisions, values), []
         for (seat, moves), start, entries in zip(decisions, first, ranked, strict=True):
             # One search serves all that is asked of a moment, and the discard after a riichi.
             moment = len(seat.table.history), seat.table.tiles_left
@@ -72,8 +71,9 @@ class SearchAgent(ValueAgent):
                 errors: dict[int, Array] = {}
                 self._searched[seat] = moment, errors
                 may_finish = any(type(move) in (Win, NoWin) for move in moves)
-                if not may_finish and (close := _close(entries, gaps)):
-                    hands = estimates.hand[[each.row for each in close]]
+                if not may_finish and (close := _close(entries, values)):
+                    rows = [each.row for each in close]
+                    hands = values.measures[rows] - estimates.danger[rows]
                     by_place = {each.row - start: each for each in close}
                     due.append(self._search(seat, by_place, hands, errors))
         # Searches share their batches, unless each has a clock to keep.
@@ -82,8 +82,8 @@ class SearchAgent(ValueAgent):
             self._run(due[at : at + width])
         for (seat, _), start in zip(decisions, first, strict=True):
             for place, error in self._searched[seat][1].items():
-                estimates.hand[start + place] += error
-        return estimates
+                values.measures[start + place] += error
+        return values
 
     def _run(self, searches: Sequence[_Search]) -> None:
         asked = {search: next(search, None) for search in searches}
@@ -108,16 +108,16 @@ class SearchAgent(ValueAgent):
             else:
                 leaves[row] = hand.seats[me], hand.moves[me]
         if leaves:
-            losses[list(leaves)] = self._quick.expectations(list(leaves.values()))
+            losses[list(leaves)] = self.expectations(list(leaves.values()))
         return losses
 
     def _search(
         self, seat: Seat, close: dict[int, Entry], estimates: Array, errors: dict[int, Array]
     ) -> _Search:
-        """Fills in `errors`, to be added to the estimates. Every move meets the same worlds, so
+        """Fills in `errors`, to be added to the values. Every move meets the same worlds, so
         most luck cancels."""
         started = monotonic()
-        worlds = Worlds(seat, self._quick.threats(seat))
+        worlds = Worlds(seat, self.threats(seat))
         random = Random(crc32(b"%d" % self._seed + b"".join(seat.table.rivers) + seat.counts))
         # The risk of each tile itself is known, so only worlds in which all of them pass count.
         thrown = mask_of(
@@ -148,9 +148,10 @@ class SearchAgent(ValueAgent):
         errors.update(zip(close, gaps.mean(0) * prior / (prior + noise), strict=True))
 
 
-def _close(entries: Iterable[Entry], gaps: Array) -> list[Entry]:
+def _close(entries: Iterable[Entry], values: Values) -> list[Entry]:
     """The moves worth searching, from all that play on. None, if the decision is clear."""
-    close = [each for each in entries if each.part > 0.5 and gaps[each.row] < _CLOSE]
+    whole, loss = [each for each in entries if each.part > 0.5], values.measures[:, LOSS]
+    close = [each for each in whole if loss[each.row] < loss[whole[0].row] + _CLOSE]
     return close[:_MOST_MOVES] if len(close) > 1 else []
 
 

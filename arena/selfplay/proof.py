@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 
 from machiyomi.agent.costs import Situation, Weights
-from machiyomi.arena.selfplay.calibration import costs, gaps
+from machiyomi.arena.selfplay.calibration import costs
 from machiyomi.arena.selfplay.trials import Trials
 from machiyomi.common import intervals
 from machiyomi.features.arrays import Array, group_starts
@@ -34,9 +34,10 @@ def proof(trials: Trials, weights: Weights) -> dict[str, Figures]:
 
     For all moves, for each situation, and for five kinds of move that people seldom make.
     """
-    gap, starts = gaps(trials, weights), group_starts(trials.position)
-    best = np.lexsort((gap, trials.position))[starts].repeat(np.diff(starts, append=len(gap)))
-    predicted = costs(trials, weights)
+    predicted, starts = costs(trials, weights), group_starts(trials.position)
+    best = np.lexsort((predicted, trials.position))[starts].repeat(
+        np.diff(starts, append=len(predicted))
+    )
     measured, game = trials.placement - trials.placement[best], trials.game
     band = np.searchsorted(BANDS[1:], predicted, "right")
 
@@ -55,7 +56,7 @@ def proof(trials: Trials, weights: Weights) -> dict[str, Figures]:
 
     is_riskier = trials.risk >= trials.risk[best] + _RISKIER
     kinds = {
-        "all": np.ones(len(gap), bool),
+        "all": np.ones(len(predicted), bool),
         **{each.name.lower(): trials.situation == each for each in Situation},
         "lost_shanten": trials.shanten > trials.shanten[best],
         "needless_risk": is_riskier & (trials.win < trials.win[best] + _FASTER),
@@ -63,5 +64,5 @@ def proof(trials: Trials, weights: Weights) -> dict[str, Figures]:
         "furiten": trials.furiten | trials.furiten[best],
         "yakuless_call": trials.yakuless_call | trials.yakuless_call[best],
     }
-    others = {name: rows & (best != np.arange(len(gap))) for name, rows in kinds.items()}
+    others = {name: rows & (best != np.arange(len(predicted))) for name, rows in kinds.items()}
     return {name: figures(rows) for name, rows in others.items() if predicted[rows].any()}

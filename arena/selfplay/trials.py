@@ -33,6 +33,7 @@ class Trials(NamedTuple):
     situation: Array
     terms: Array
     """Those of its cost, which do not depend on the weights."""
+    stake: Array
     shanten: Array
     win: Array
     risk: Array
@@ -76,6 +77,7 @@ def try_moves(agent: ValueAgent, seeds: Sequence[int]) -> Trials:
         position=position,
         situation=estimates.situation[rows],
         terms=estimates.terms()[rows],
+        stake=estimates.stake[rows, PLACE],
         shanten=estimates.forecast.candidates.column("shanten")[rows],
         win=values.win[rows],
         risk=values.risk[rows],

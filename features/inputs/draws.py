@@ -403,7 +403,7 @@ def _own_hand(graph: Any, setting: _Setting, hand: Bitboard, shanten: int, riich
     at, is_tenpai = max(setting.draws - 1, 0), shanten == 0
     to_beat = _merit(graph.curves[plain, at], is_tenpai, 0) if plain >= 0 else 0.0
     # A tenpai that stays may still change later, so what a change must beat is found by iteration.
-    for _ in range(3 * is_tenpai):
+    for _ in range(3 * (is_tenpai and not riichi)):
         _work_out(graph, setting, 0, riichi, to_beat)
         to_beat = _merit(graph.curves[0, at], is_tenpai, 0)
     return _work_out(graph, setting, 0, riichi, to_beat)

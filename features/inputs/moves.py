@@ -87,6 +87,8 @@ class Expansion(NamedTuple):
     candidates: Candidates
     order: Array
     """(decisions, 3): the opponents, 0 for right, as inputs and outputs order them."""
+    opponents: dict[str, Array]
+    """(decisions, 3, 36), in that order: what is known of each, by kind."""
     names: dict[str, list[str]]
     """The columns of each input."""
 
@@ -122,7 +124,7 @@ def move_inputs(positions: Positions, legal: LegalMoves, risks: Risks, sees: Arr
         "suit": [],
         "habits": list(history),
     }
-    return Expansion(inputs, found, risks.by_threat[1], names)
+    return Expansion(inputs, found, risks.by_threat[1], opponents, names)
 
 
 def _spread(flags: Array, like: Array) -> Array:

@@ -8,12 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from machiyomi.features.arrays import KIND, WIDTH, Array, Columns, as_columns, group_starts
+from machiyomi.features.arrays import (
+    FROM_EDGE,
+    IS_HONOUR,
+    KIND,
+    RANK,
+    WIDTH,
+    Array,
+    Columns,
+    as_columns,
+    group_starts,
+    mask_bits,
+)
 from machiyomi.features.inputs.candidates import HIGH_THREE, LOW_THREE, OUTER, LegalMoves
 from machiyomi.features.inputs.draws import DEEPEST
 from machiyomi.features.inputs.moves import Expansion, any_decision
 from machiyomi.features.inputs.positions import Positions
 from machiyomi.features.inputs.solo import TYPICAL_WIDTHS, Solo
+from machiyomi.features.inputs.spare import spare_kinds
 from machiyomi.game.shanten import HONOURS, ORPHANS
 
 _SHAPE = (
@@ -27,6 +39,8 @@ _SHAPE = (
 )
 """Those of the policy's `after` that count no useful tiles."""
 _BITS = 1 << np.arange(WIDTH)
+_SIDES = ((RANK > 0) & (RANK < 7))[:-1]
+"""The lower tiles of two-sided shapes."""
 
 
 class OutcomeInputs(NamedTuple):
@@ -64,6 +78,7 @@ def _hand(positions: Positions, legal: LegalMoves, expansion: Expansion, solo: S
         "dora_waits": ((positions.public.dora > 0) @ _BITS)[found.decision],
     }
     waits = np.maximum(np.bitwise_count(found.useful), 1)
+    useful = np.maximum(found.column("acceptance"), 1)
     return {
         **{name: expansion.inputs.after[:, names.index(name)] for name in _SHAPE},
         **{
@@ -81,6 +96,43 @@ def _hand(positions: Positions, legal: LegalMoves, expansion: Expansion, solo: S
         "log_solo_points": np.log(solo.points / 960),
         "double_riichi": positions.is_double_riichi[found.decision] * found.column("in_riichi"),
         "unseen_reds": (positions.unseen_reds.sum(1) * legal.red_fives)[found.decision] / 3,
+        "log_near_acceptance": (~tenpai & ~far) * np.log(width) / 3,
+        **{
+            f"useful_{name}_share": ~tenpai * found.column(f"accepted_{name}") / useful
+            for name in ("orphans", "dora")
+        },
+        "sides": ((found.counts[:, :-1] * found.counts[:, 1:] > 0) & _SIDES).sum(1) / 3,
+        **_ahead(positions, expansion),
+    }
+
+
+def _ahead(positions: Positions, expansion: Expansion) -> Columns:
+    """What the hand has yet to discard, and how safe its waits are for the others to discard."""
+    found, opponents = expansion.candidates, expansion.opponents
+    by_kind = {
+        "loss": np.sqrt(opponents["loss"].sum(1)),
+        "if_tenpai": opponents["if_tenpai"].mean(1),
+        "safe_0": opponents["safe"][:, 0],
+        "dora": positions.public.dora > 0,
+    }
+    loss, if_tenpai, safe, dora = (each[found.decision] for each in by_kind.values())
+    tenpai = found.column("shanten")[:, None] == 0
+    spare, waits = spare_kinds(found.counts) & ~tenpai, mask_bits(found.useful) & tenpai
+
+    def mean(values: Array, kinds: Array) -> Array:
+        means: Array = (values * kinds).sum(1) / np.maximum(kinds.sum(1), 1)
+        return means
+
+    return {
+        "spare_kinds": np.sqrt(spare.sum(1)) / 2,
+        "spare_middles": np.sqrt((spare & (FROM_EDGE >= 2)).sum(1)) / 2,
+        "spare_honours": np.sqrt((spare & IS_HONOUR).sum(1)) / 2,
+        "spare_dora": mean(dora, spare),
+        "spare_loss": mean(loss, spare),
+        "least_spare_loss": np.where(spare, loss, 9).min(1) * spare.any(1),
+        "spare_if_tenpai": mean(if_tenpai, spare),
+        "waits_loss": mean(loss, waits),
+        "safe_waits_share": mean(safe, waits),
     }
 
 

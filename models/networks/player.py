@@ -6,8 +6,10 @@ A bundle is never told them. It takes the year as `YEAR`, and each network fixes
 import torch
 from torch import Tensor, nn
 
-YEAR, USUAL_RATING, STRONG_RATING = 2021.0, 2175.0, 2250.0
-"""The ratings are of the Phoenix room."""
+from machiyomi.models.examples import USUAL_RATING
+
+YEAR, STRONG_RATING = 2021.0, 2250.0
+"""The rating is of the Phoenix room."""
 PLAYER_INPUTS = 4
 
 

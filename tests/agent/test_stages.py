@@ -6,7 +6,7 @@ The seat deals the last hand, in second place. Any win by another seat ends the 
 import numpy as np
 import pytest
 
-from machiyomi.agent.costs import Weights
+from machiyomi.agent.costs import Weights, shrunk
 from machiyomi.agent.forecast import Forecaster
 from machiyomi.agent.mixture import Mixture
 from machiyomi.agent.objective import PLACEMENT, Objective
@@ -83,15 +83,30 @@ def test_a_dora_deals_in_for_one_more_han():
     assert values.measures[rows, PLACE] == pytest.approx([2, 2.2, 2.2])
 
 
-def test_small_gaps_shrink_but_a_known_risk_does_not_and_the_mean_stays():
-    """The 2p deals in one time in ten, for two places. The 5p and the 2p also hurt the hand."""
-    found = estimated((LEFT, RIGHT, 960), ron=["2p"], dora="7z")
-    rows = [row_of(found.forecast.candidates, name) for name in ("5p", "2p")]
-    found.hand[rows] += 0.05
-    values = value(found, Weights(Weights.unfitted().terms, np.full(4, 0.2)))
-    places = values.measures[:, PLACE]
-    assert places[rows] - places.min() == pytest.approx([0.05**2 / 0.25, 0.2 + 0.05**2 / 0.25])
-    assert places.mean() == pytest.approx(2 + 0.3 / 13)
+@pytest.mark.parametrize(
+    ("hand", "danger", "kept"),
+    [(0.05, 0, 0.01), (-0.2, 0, -0.1), (0, 0.05, 0.05), (0.05, 0.15, 0.16), (-0.15, 0.2, 0.01)],
+)
+def test_a_small_advantage_shrinks_unless_it_is_the_tiles_own_risk(hand, danger, kept):
+    terms = shrunk(np.array([[hand, danger, 1, 2, 3]]), np.array([0.2]))[0]
+    assert [terms[:2].sum(), *terms[2:]] == pytest.approx([kept, 1, 2, 3])
+
+
+def test_the_policy_decides_a_close_move_but_not_a_clear_one():
+    weights = Weights(np.tile([1, 1, 0.003, 0, 0], (4, 1)), np.full(4, 0.1))
+    terms = np.array([[0, 0, 0, 0, 0], [-0.01, 0, 1, 0, 0], [0, 0, 0, 0, 0], [-0.025, 0, 1, 0, 0]])
+    costs = weights.costs(terms, np.ones(4), np.zeros(4, int), np.array([0, 2]))
+    assert costs == pytest.approx([0, 0.003 - 0.01 / 11, 0.005 - 0.003, 0])
+
+
+def test_costs_follow_the_advantage_over_the_policy_and_the_mean_stays():
+    """Of thirteen moves that are liked equally, one hurts the hand by 0.13."""
+    found = estimated((LEFT, RIGHT, 960))
+    found.hand[row := row_of(found.forecast.candidates, "5p")] += 0.13
+    noise = np.full(4, 0.04 / found.stake[0, PLACE])
+    places = value(found, Weights(Weights.unfitted().terms, noise)).measures[:, PLACE]
+    assert places[row] - places.min() == pytest.approx(0.12**2 / 0.16 + 0.01**2 / 0.05)
+    assert places.mean() == pytest.approx(2.01)
 
 
 @pytest.mark.parametrize(("forest", "odds"), [(0.5, 1), (0.9, 3), (0.1, 1 / 3)])

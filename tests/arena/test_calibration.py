@@ -8,40 +8,45 @@ from machiyomi.arena.selfplay.calibration import fitted_weights, rescaled
 from machiyomi.arena.selfplay.proof import proof
 from machiyomi.arena.selfplay.trials import Trials, joined
 
-TRUE = Weights(np.tile([0.8, 1.0, 0.004, 0, 0], (4, 1)), np.array([0.08, 0.02, 0.02, 0]))
+TRUE = Weights(np.tile([0.8, 1.0, 0.004, 0, 0], (4, 1)), np.full(4, 0.1))
 TRUE.terms[Situation.CALL, TERMS.index("call")] = -0.02
 DOUBLED = Weights(2 * TRUE.terms, TRUE.noise)
 
 
 def trials(seed, positions, true=TRUE):
     random, rows = np.random.default_rng(seed), 3 * positions
-    terms = random.exponential([0.05, 0.03, 2, 0.5, 0.5], (rows, len(TERMS)))
+    terms = random.laplace(0, [0.06, 0.03, 1.5, 0.4, 0.4], (rows, len(TERMS)))
+    stake = random.uniform(0.3, 1, positions).repeat(3)
     position = np.arange(positions).repeat(3)
     situation = random.integers(0, 4, positions)[position]
-    costs = true.costs(terms, situation, np.arange(0, rows, 3))
+    costs = true.costs(terms, stake, situation, np.arange(0, rows, 3))
     placement = costs + random.normal(2.5, 0.6, positions)[position] + random.normal(0, 0.1, rows)
     zeros, never = np.zeros(rows), np.zeros(rows, bool)
-    facts = zeros, zeros, zeros, never, never, never
+    facts = stake, zeros, zeros, zeros, never, never, never
     return Trials(position // 20, position, situation, terms, *facts, placement, placement)
 
 
 def test_the_fit_finds_the_true_weights_through_the_luck_of_each_position():
-    played = joined([trials(n, 50_000, Weights(TRUE.terms, np.zeros(4))) for n in (0, 1)])
-    weights = fitted_weights(played, fitted_weights(played, Weights.unfitted()))
-    found, true = (each.terms / each.terms[:, :1] for each in (weights, TRUE))
-    assert found[:, 1] == pytest.approx(true[:, 1], abs=0.15)
-    assert found[:, 2:] == pytest.approx(true[:, 2:], abs=0.008)
+    weights = fitted_weights(joined([trials(n, 30_000) for n in (0, 1)]), Weights.unfitted())
+    assert weights.terms[:, :2] == pytest.approx(TRUE.terms[:, :2], abs=0.1)
+    assert weights.terms[:, 2:] == pytest.approx(TRUE.terms[:, 2:], abs=0.004)
+    assert weights.noise == pytest.approx(TRUE.noise)
+
+
+def test_a_part_that_is_left_out_gets_no_weight():
+    weights = fitted_weights(trials(0, 2000), TRUE, without=["surprise", "noise"])
+    assert not weights.noise.any()
+    assert (weights.terms != 0).tolist() == [[term != "surprise" for term in TERMS]] * 4
 
 
 def test_few_roll_outs_leave_the_weights_nearly_as_they_were():
     assert fitted_weights(trials(0, 8), TRUE).terms == pytest.approx(TRUE.terms, abs=0.25)
 
 
-def test_rescaling_finds_the_scale_and_the_noise_and_keeps_the_proportions():
-    weights = rescaled(trials(0, 40_000), Weights(DOUBLED.terms, np.zeros(4)))
-    assert weights.terms == pytest.approx(TRUE.terms, rel=0.15)
+def test_rescaling_finds_the_scale_and_keeps_the_proportions():
+    weights = rescaled(trials(0, 40_000), DOUBLED)
+    assert weights.terms == pytest.approx(TRUE.terms, rel=0.1)
     assert weights.terms[:, 0] / weights.terms[:, 1] == pytest.approx(0.8)
-    assert weights.noise[0] >= 0.04 > 0.01 >= weights.noise[3]
 
 
 def test_the_proof_tells_true_costs_from_inflated_ones():

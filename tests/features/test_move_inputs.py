@@ -30,7 +30,7 @@ def fingerprints():
         engine.step(chosen)
     positions = Positions.of_seats([seat for seat, _ in decisions])
     readings = random.normal(-1, 1, (len(decisions), 3, READING)).astype(np.float32)
-    inputs, _, _, names = move_inputs(
+    inputs, *_, names = move_inputs(
         positions,
         legal_moves(decisions),
         river_risks(positions, readings),

@@ -12,6 +12,7 @@ from machiyomi.agent.lookahead import agent as lookahead
 from machiyomi.agent.lookahead.agent import SearchAgent
 from machiyomi.agent.lookahead.worlds import Worlds
 from machiyomi.agent.simple import GreedyAgent
+from machiyomi.agent.value_agent import ValueAgent
 from machiyomi.arena.players.entrants import parse_entrant, play_alike
 from machiyomi.cli.main import app
 from machiyomi.game.engine import Engine
@@ -39,18 +40,15 @@ def search(**options):
 def test_roll_outs_overrule_an_estimate_that_is_wrong(monkeypatch):
     """The networks are made to think that breaking a run is as good as throwing a wind."""
     agent, seat = search(iterations=200), scripted(*CLOSE).seen_by(0)
-    honest = agent._quick.estimate
+    honest = ValueAgent.value
 
-    def fooled(decisions):
-        found = honest(decisions)
-        if decisions[0][0] is seat:
-            (row,) = (found.forecast.candidates.discard == tile("2m")).nonzero()[0]
-            excess = agent.weights.gaps(found.terms(), found.situation, [0])[row] + 0.002
-            found.hand[row] -= excess / agent.weights.terms[found.situation[row], 0]
+    def fooled(self, decisions, estimates):
+        found = honest(self, decisions, estimates)
+        found.measures[found.discard == tile("2m")] = found.measures.min(0) - 0.002
         return found
 
-    monkeypatch.setattr(agent._quick, "estimate", fooled)
-    assert agent._quick.choose(seat, seat.legal_moves()) == Discard(0, tile("2m"), False)
+    monkeypatch.setattr(ValueAgent, "value", fooled)
+    assert make_agent().choose(seat, seat.legal_moves()) == Discard(0, tile("2m"), False)
     assert agent.choose(seat, seat.legal_moves()).tile in (tile("3z"), tile("4z"))
 
 
