@@ -210,6 +210,7 @@ stages:
       - models/networks/outcomes.py
       - models/recipe.py
       - models/recipes/outcomes.py
+      - models/temporal_difference.py
       - models/training/corpus.py
       - models/training/loader.py
       - models/training/optimiser.py
