@@ -54,7 +54,7 @@ def _ridge(trials: Trials, start: Array, noise: Array) -> tuple[float, Weights]:
         moments[block] = own.T @ errors / variance
         misfit += errors @ errors / variance
     step = np.linalg.solve(precision, moments)
-    return misfit - step @ moments, Weights(start + step.reshape(-1, size), noise)
+    return float(misfit - step @ moments), Weights(start + step.reshape(-1, size), noise)
 
 
 def rescaled(trials: Trials, weights: Weights) -> Weights:
