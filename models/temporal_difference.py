@@ -8,7 +8,7 @@ from itertools import permutations
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import logsigmoid, one_hot
 
 from machiyomi.features.arrays import Array
@@ -43,51 +43,56 @@ def _by_seat(order: tuple[int, ...]) -> list[int]:
     return events
 
 
-_CONDITIONS = _conditions()
-_BY_SEAT = torch.zeros(3, 3, sum(_PARTS), dtype=torch.int64)
-for _order in permutations(range(3)):
-    _BY_SEAT[_order[:2]] = torch.tensor(_by_seat(_order))
+class Events(nn.Module):
+    """The events that make up a hand's result. As a module, it follows a network to its device."""
 
+    conditions: Tensor
+    by_seat: Tensor
 
-def log_chances(heads: Heads, order: Tensor) -> Tensor:
-    """(rows, events), each given the ending that allows it. Opponents are by seat, since their
-    `order` in the inputs changes in the course of a hand."""
-    either = [
-        logsigmoid(sign * x) for x in (heads.tenpai, heads.stick[:, None]) for sign in (1, -1)
-    ]
-    joined = torch.cat(
-        [heads.ending.log_softmax(1), heads.size.log_softmax(2).flatten(1), *either], 1
-    )
-    return joined.gather(1, _BY_SEAT.to(order.device)[order[:, 0], order[:, 1]])
+    def __init__(self) -> None:
+        super().__init__()
+        by_seat = torch.zeros(3, 3, sum(_PARTS), dtype=torch.int64)
+        for order in permutations(range(3)):
+            by_seat[order[:2]] = torch.tensor(_by_seat(order))
+        self.register_buffer("by_seat", by_seat, persistent=False)
+        self.register_buffer("conditions", _conditions(), persistent=False)
 
+    def log_chances(self, heads: Heads, order: Tensor) -> Tensor:
+        """(rows, events), each given the ending that allows it. Opponents are by seat, since
+        their `order` in the inputs changes in the course of a hand."""
+        either = [
+            logsigmoid(sign * x) for x in (heads.tenpai, heads.stick[:, None]) for sign in (1, -1)
+        ]
+        joined = torch.cat(
+            [heads.ending.log_softmax(1), heads.size.log_softmax(2).flatten(1), *either], 1
+        )
+        return joined.gather(1, self.by_seat[order[:, 0], order[:, 1]])
 
-def happened(ending: Tensor, size: Tensor, tenpai: Tensor, stick: Tensor) -> Tensor:
-    """(rows, events): 1 for those of the hand's real result."""
-    sizes = one_hot(size.clamp(min=0), len(SIZES)).repeat(1, _WINS)
-    paid = stick[:, None]
-    return _joint(
-        torch.cat([one_hot(ending, _ENDINGS), sizes, tenpai, 1 - tenpai, paid, 1 - paid], 1)
-    )
+    def happened(self, ending: Tensor, size: Tensor, tenpai: Tensor, stick: Tensor) -> Tensor:
+        """(rows, events): 1 for those of the hand's real result."""
+        sizes = one_hot(size.clamp(min=0), len(SIZES)).repeat(1, _WINS)
+        paid = stick[:, None]
+        return self._joint(
+            torch.cat([one_hot(ending, _ENDINGS), sizes, tenpai, 1 - tenpai, paid, 1 - paid], 1)
+        )
 
+    @torch.no_grad()
+    def targets(self, logs: Tensor, result: Tensor, carried: Tensor) -> Tensor:
+        """The λ-return of each row: a mix of the next row's chances and the next row's own target.
 
-@torch.no_grad()
-def targets(logs: Tensor, result: Tensor, carried: Tensor) -> Tensor:
-    """The λ-return of each row: a mix of the next row's chances and the next row's own target.
+        A seat's rows of a hand are together, in order. `carried` is λ, but negative for the last.
+        """
+        is_last = carried[:, None] < 0
+        weight = carried[:, None].clamp(min=0)
+        total = torch.where(is_last, result, (1 - weight) * self._joint(logs.exp()).roll(-1, 0))
+        for step in range(_DOUBLINGS):
+            total = total + weight * total.roll(-(1 << step), 0)
+            weight = weight * weight.roll(-(1 << step), 0)
+        return total
 
-    A seat's rows of a hand are together, in order. `carried` is λ, but negative for the last.
-    """
-    is_last = carried[:, None] < 0
-    weight = carried[:, None].clamp(min=0)
-    total = torch.where(is_last, result, (1 - weight) * _joint(logs.exp()).roll(-1, 0))
-    for step in range(_DOUBLINGS):
-        total = total + weight * total.roll(-(1 << step), 0)
-        weight = weight * weight.roll(-(1 << step), 0)
-    return total
-
-
-def _joint(chances: Tensor) -> Tensor:
-    ending, rest = chances[:, :_ENDINGS], chances[:, _ENDINGS:]
-    return torch.cat([ending, rest * (ending @ _CONDITIONS.to(ending.device))], 1)
+    def _joint(self, chances: Tensor) -> Tensor:
+        ending, rest = chances[:, :_ENDINGS], chances[:, _ENDINGS:]
+        return torch.cat([ending, rest * (ending @ self.conditions)], 1)
 
 
 def in_sequence(owner: Array, step: Array, rows: Array, random: np.random.Generator) -> Array:

@@ -22,7 +22,7 @@ from machiyomi.models.exploration import as_shard, exploring_games
 from machiyomi.models.networks.outcomes import ABORTED, DRAW_NOTEN, Outcomes
 from machiyomi.models.recipe import Context, NetworkRecipe, Sample, by_row, with_last_row
 from machiyomi.models.settings import SizedFit
-from machiyomi.models.temporal_difference import happened, in_sequence, log_chances, targets
+from machiyomi.models.temporal_difference import Events, in_sequence
 from machiyomi.models.training.loader import Batch, Batches, Tensors
 
 _COMMITMENTS = 4
@@ -40,6 +40,13 @@ class OutcomeFit(SizedFit):
     """The part of the shards with which they are all played. Many at once are much quicker."""
 
 
+class Network(Outcomes):
+    def __init__(self, settings: SizedFit) -> None:
+        widths = {name: len(each) for name, each in input_names().items()}
+        super().__init__(widths, settings.width, settings.depth)
+        self.events = Events()
+
+
 def dataset(context: Context[OutcomeFit], shard: Shard, random: np.random.Generator) -> Batches:
     models, settings = context.models, context.settings
     size, batches = _examples(models, shard, settings, random)
@@ -53,13 +60,15 @@ def dataset(context: Context[OutcomeFit], shard: Shard, random: np.random.Genera
     return size + len(own), chain(own, batches)
 
 
-def loss(outcomes: Outcomes, batch: Tensors) -> tuple[Tensor, Tensor]:
+def loss(outcomes: Network, batch: Tensors) -> tuple[Tensor, Tensor]:
     """Against the targets, and against the real results."""
     heads = outcomes.logits(*(batch[name] for name in (*OutcomeInputs._fields, "self_play")))
-    logs = log_chances(heads, batch["order"])
-    result = happened(batch["ending"], batch["size"], batch["tenpai"], batch["stick"])
+    events = outcomes.events
+    logs = events.log_chances(heads, batch["order"])
+    result = events.happened(batch["ending"], batch["size"], batch["tenpai"], batch["stick"])
     weighted = logs * batch["weight"][:, None] / -batch["weight"].sum()
-    return (weighted * targets(logs, result, batch["carried"])).sum(), (weighted * result).sum()
+    targets = events.targets(logs, result, batch["carried"])
+    return (weighted * targets).sum(), (weighted * result).sum()
 
 
 def labels(ended: Results, seats: Array) -> Batch:
@@ -119,13 +128,7 @@ def _samples(models: Models, shard: Shard) -> list[Sample]:
     return with_last_row(*(batch[name] for name in OutcomeInputs._fields))
 
 
-def _network(settings: SizedFit) -> Outcomes:
-    return Outcomes(
-        {name: len(each) for name, each in input_names().items()}, settings.width, settings.depth
-    )
-
-
-RECIPE: NetworkRecipe[OutcomeFit, Outcomes] = NetworkRecipe(
+RECIPE: NetworkRecipe[OutcomeFit, Network] = NetworkRecipe(
     name="outcomes",
     full=OutcomeFit(
         share=0.55,
@@ -143,7 +146,7 @@ RECIPE: NetworkRecipe[OutcomeFit, Outcomes] = NetworkRecipe(
     ),
     needs=("reader", "moves"),
     part="training",
-    network=_network,
+    network=Network,
     dataset=dataset,
     loss=loss,
     inputs=by_row(*OutcomeInputs._fields),

@@ -5,14 +5,14 @@ import pytest
 import torch
 
 from machiyomi.models.networks.outcomes import DRAW_TENPAI, Heads
-from machiyomi.models.temporal_difference import happened, in_sequence, log_chances, targets
+from machiyomi.models.temporal_difference import Events, in_sequence
 
-ENDINGS = 19
+ENDINGS, EVENTS = 19, Events()
 
 
 def result(ending, size=-1, tenpai=(0, 0, 0), stick=0):
     whole = (torch.tensor([each]) for each in (ending, size))
-    return happened(*whole, torch.tensor([tenpai]).float(), torch.tensor([float(stick)]))
+    return EVENTS.happened(*whole, torch.tensor([tenpai]).float(), torch.tensor([float(stick)]))
 
 
 def sure(ending, size=0, tenpai=(0, 0, 0), stick=0):
@@ -25,8 +25,8 @@ def sure(ending, size=0, tenpai=(0, 0, 0), stick=0):
 
 def expected_by(heads, order):
     """The target of a row that learns only from a next one with these heads."""
-    logs = log_chances(heads, torch.tensor([order])).repeat(2, 1)
-    return targets(logs, result(0, 0).repeat(2, 1), torch.tensor([0.0, -1]))[:1]
+    logs = EVENTS.log_chances(heads, torch.tensor([order])).repeat(2, 1)
+    return EVENTS.targets(logs, result(0, 0).repeat(2, 1), torch.tensor([0.0, -1]))[:1]
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))
@@ -55,9 +55,9 @@ def test_a_result_has_only_the_events_that_its_ending_allows(events, count):
 
 def test_a_target_mixes_the_later_rows_of_its_own_hand_with_the_result():
     order = torch.tensor([[0, 1, 2]])
-    logs = torch.cat([log_chances(sure(ending), order) for ending in (1, 2, 3, 5, 6)])
+    logs = torch.cat([EVENTS.log_chances(sure(ending), order) for ending in (1, 2, 3, 5, 6)])
     results = torch.cat([result(0, 0)] * 3 + [result(4, 0)] * 2)
-    found = targets(logs, results, torch.tensor([0.5, 0.5, -1, 0.5, -1]))[:, :7]
+    found = EVENTS.targets(logs, results, torch.tensor([0.5, 0.5, -1, 0.5, -1]))[:, :7]
     expected = [
         [0.25, 0, 0.5, 0.25, 0, 0, 0],
         [0.5, 0, 0, 0.5, 0, 0, 0],
@@ -69,9 +69,11 @@ def test_a_target_mixes_the_later_rows_of_its_own_hand_with_the_result():
 
 
 def test_at_a_lambda_of_one_even_a_long_hand_learns_from_its_result():
-    logs = log_chances(sure(1), torch.tensor([[0, 1, 2]])).repeat(60, 1)
+    logs = EVENTS.log_chances(sure(1), torch.tensor([[0, 1, 2]])).repeat(60, 1)
     results = result(4, 2).repeat(60, 1)
-    torch.testing.assert_close(targets(logs, results, torch.tensor([1.0] * 59 + [-1])), results)
+    torch.testing.assert_close(
+        EVENTS.targets(logs, results, torch.tensor([1.0] * 59 + [-1])), results
+    )
 
 
 def test_each_owners_rows_come_together_and_in_order():
