@@ -20,6 +20,6 @@ moves: {share: 0.55, batch: 2048, learning_rate: 0.0015}
 forests: {max_rows: 200000}
 outcomes: {share: 0.35}
 
-improve: {from_scratch: true, rounds: 1, games: 480, match_games: 10, proof_games: 200}
+improve: {from_scratch: true, rounds: 1, games: 480, match_games: 10, proof_games: 300}
 
 coach_reference: {games: 60, bot_games: 12}

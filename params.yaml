@@ -21,7 +21,7 @@ forests:
 moves:
   epochs: 1
 outcomes:
-  weight_decay: 0.2
+  td_lambda: 0.6
 mixture: {}
 placement:
   learning_rate: 0.003

@@ -2,8 +2,9 @@
 
     python benchmarks/ablation.py WORK
 
-Each part is taken out in turn, and the rest are fitted again on the rounds' games. On the
-proof's games, it then gives how much more the costs err, and what the move chosen loses.
+Each part is taken out in turn, and then all but the networks' two estimates. The rest are fitted
+again on the rounds' games. On the proof's games, it gives how much more the costs err, and what
+the move chosen loses.
 """
 
 import argparse
@@ -40,9 +41,10 @@ def main() -> None:
     folder = parser.parse_args().work / "improved"
     weights = ValueAgent(load_bundle(folder / "bundle.zip")).weights
     fitting, fresh = stored(folder, "round"), stored(folder, "proof")
+    parts = (*TERMS, "noise")
     without = {
-        part: rescaled(fitting, fitted_weights(fitting, Weights.unfitted(), [part]))
-        for part in (*TERMS, "noise")
+        ", ".join(some): rescaled(fitting, fitted_weights(fitting, Weights.unfitted(), some))
+        for some in (*([part] for part in parts), parts[2:])
     }
     game = np.unique(fresh.game[group_starts(fresh.position)], return_inverse=True)[1]
     error, placement = by_position(fresh, weights)
