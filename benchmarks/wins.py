@@ -63,7 +63,7 @@ def show(title: str, moves: pd.DataFrame) -> None:
         if len(own := moves[rows]):
             by_game = own.groupby("game")["won"]
             won, low, high = intervals.ratio(by_game.sum(), by_game.size())
-            happened = f"{won:.1%} ({max(low, 0):.1%} to {high:.1%})"
+            happened = f"{won:.1%} ({max(low, 0):.1%} to {high:.1%})" if won else "None"
             print(f"| {name} | {len(own):,} | {own['win'].mean():.1%} | {happened} |")
 
 
