@@ -109,13 +109,9 @@ def _hand(positions: Positions, legal: LegalMoves, expansion: Expansion, solo: S
 def _ahead(positions: Positions, expansion: Expansion) -> Columns:
     """What the hand has yet to discard, and how safe its waits are for the others to discard."""
     found, opponents = expansion.candidates, expansion.opponents
-    by_kind = {
-        "loss": np.sqrt(opponents["loss"].sum(1)),
-        "if_tenpai": opponents["if_tenpai"].mean(1),
-        "safe_0": opponents["safe"][:, 0],
-        "dora": positions.public.dora > 0,
-    }
-    loss, if_tenpai, safe, dora = (each[found.decision] for each in by_kind.values())
+    loss = np.sqrt(opponents["loss"].sum(1))[found.decision]
+    if_tenpai = opponents["if_tenpai"].mean(1)[found.decision]
+    safe, dora = opponents["safe"][found.decision, 0], positions.public.dora[found.decision] > 0
     tenpai = found.column("shanten")[:, None] == 0
     spare, waits = spare_kinds(found.counts) & ~tenpai, mask_bits(found.useful) & tenpai
 
